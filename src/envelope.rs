@@ -1,0 +1,1 @@
+//! Reads a request envelope into its type.

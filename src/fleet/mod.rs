@@ -1,0 +1,1 @@
+//! Splits a request's files among its targets.

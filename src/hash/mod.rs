@@ -1,0 +1,1 @@
+//! Hashes of watched fields.

@@ -1,0 +1,1 @@
+//! JSON bytes as Go's encoding/json writes them.

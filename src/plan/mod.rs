@@ -1,0 +1,1 @@
+//! Strategy and merge together.

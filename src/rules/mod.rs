@@ -1,0 +1,1 @@
+//! Ignore and redact rules.

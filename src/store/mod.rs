@@ -1,0 +1,1 @@
+//! Hash history in Postgres or SQLite.

@@ -1,0 +1,1 @@
+//! PipelineSync or QuickSync.

@@ -1,0 +1,1 @@
+//! Text to values, as kubectl reads it.

@@ -1,0 +1,1 @@
+//! Client-side and server-side apply against recordings of a real API server.

@@ -1,0 +1,1 @@
+//! `driftgate plan`, uploads and the comment.

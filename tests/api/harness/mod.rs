@@ -1,0 +1,3 @@
+//! Starts the service and its database.
+
+pub mod postgres;

@@ -1,0 +1,1 @@
+//! A real Postgres, started by the tests.

@@ -1,0 +1,1 @@
+//! Hash history, on both stores.

@@ -1,0 +1,1 @@
+//! `POST /v1/strategy` and `/v1/versions`.
