@@ -1,0 +1,1 @@
+providerKey: not-a-real-key

@@ -1,0 +1,3 @@
+tag: "3.2.0"
+replicas: 2
+providerKey: not-a-real-key

@@ -1,0 +1,1 @@
+"""The parts of scripts/bench.py: its inputs, the programs it drives, and its measurements."""
