@@ -1,9 +1,10 @@
 //! What an answer cannot vouch for.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::object::Resource;
+use crate::object::{Resource, text};
 
 /// Something the answer does not cover, or that deserves a person's look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -29,6 +30,12 @@ impl Warning {
             resource: None,
             path: None,
         }
+    }
+
+    pub fn version_mismatch(old: &Value, new: &Value) -> Option<Self> {
+        let (old, new) = (text(&old["apiVersion"]), text(&new["apiVersion"]));
+        let message = || format!("{old} is compared with {new} field by field: nothing converts between versions.");
+        (old != new).then(|| Self::new("VersionMismatch", message()))
     }
 
     pub fn in_target(self, target: impl Into<String>) -> Self {

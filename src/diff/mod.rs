@@ -1,1 +1,157 @@
-//! Changes between two objects.
+//! The differences between two values.
+
+mod hidden;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+pub use hidden::{Hidden, REDACTED};
+
+use crate::object::{items, looks_like_pod_template, size};
+use crate::path::{FieldPath, Trail};
+use crate::schema::{Form, Keyer, ListNames, Shape};
+use crate::stored::quantity;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Op {
+    Add,
+    Replace,
+    Remove,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+pub struct Change {
+    pub path: FieldPath,
+    pub op: Op,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Value>,
+}
+
+impl Change {
+    pub fn new(trail: Trail, before: Option<&Value>, after: Option<&Value>, hidden: &Hidden) -> Self {
+        let op = match (before, after) {
+            (None, _) => Op::Add,
+            (_, None) => Op::Remove,
+            _ => Op::Replace,
+        };
+        let show = |value| hidden.show(value);
+        Self { path: hidden.path(trail), op, before: before.map(show), after: after.map(show) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.before.iter().chain(&self.after).map(size).sum::<usize>() + self.path.size()
+    }
+}
+
+/// The changes between two objects as stored.
+pub fn changes(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
+        changes.push(Change::new(trail, before, after, hidden));
+    };
+    Walk { reading: Reading::Stored, report: &mut report }.compare(Some(before), Some(after), shape, Trail::Root);
+    changes
+}
+
+/// Whether two values as stored are equal: null is absent, and quantities go by value.
+pub fn same(left: &Value, right: &Value, shape: Shape) -> bool {
+    match (left, right) {
+        (Value::Object(left), Value::Object(right)) => {
+            zip_fields(left, right).all(|(key, left, right)| {
+                left == right || same(or_null(left), or_null(right), shape.field(key))
+            })
+        }
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(l, r)| same(l, r, shape.item()))
+        }
+        _ if left == right => true,
+        _ => shape.form() == Form::Quantity && quantity::amount(left).is_some_and(|n| Some(n) == quantity::amount(right)),
+    }
+}
+
+pub fn or_null(value: Option<&Value>) -> &Value {
+    value.unwrap_or(&Value::Null)
+}
+
+/// The keys of two maps in order, each with its value on both sides.
+pub fn zip_fields<'a>(
+    left: &'a Map<String, Value>,
+    right: &'a Map<String, Value>,
+) -> impl Iterator<Item = (&'a str, Option<&'a Value>, Option<&'a Value>)> {
+    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
+    std::iter::from_fn(move || {
+        let order = match (left.peek(), right.peek()) {
+            (Some((l, _)), Some((r, _))) => l.cmp(r),
+            (l, r) => r.is_some().cmp(&l.is_some()),
+        };
+        let (l, r) = (left.next_if(|_| order.is_le()), right.next_if(|_| order.is_ge()));
+        Some((l.or(r)?.0.as_str(), l.map(|(_, value)| value), r.map(|(_, value)| value)))
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// As in [`same`].
+    Stored,
+    /// The same, and a pod template in a custom kind is read like a built-in one.
+    Rollout,
+    /// Every byte counts, as it does for a hash.
+    Exact,
+}
+
+pub type Report<'r> = dyn FnMut(Trail, Option<&Value>, Option<&Value>) + 'r;
+
+/// Reports each difference, with where it is and the values before and after.
+pub struct Walk<'w, 'r> {
+    pub reading: Reading,
+    pub report: &'w mut Report<'r>,
+}
+
+impl Walk<'_, '_> {
+    pub fn compare(&mut self, before: Option<&Value>, after: Option<&Value>, shape: Shape, trail: Trail) {
+        let is_stored = self.reading != Reading::Exact;
+        let [before, after] = [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
+        if before == after {
+            return;
+        }
+        let is_template = self.reading == Reading::Rollout && !shape.is_typed && after.is_some_and(looks_like_pod_template);
+        let shape = if is_template { Shape::pod_template() } else { shape };
+        // Where empty and absent are one, a first label reads like any other.
+        let absent_is_empty = is_stored && shape.is_typed && shape.is_collection();
+        let both = |test: fn(&Value) -> bool| [before, after].iter().all(|side| side.map_or(absent_is_empty, test));
+        if both(Value::is_object) {
+            let none = Map::new();
+            let [before, after] = [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
+            for (key, before, after) in zip_fields(before, after).filter(|(_, b, a)| b != a) {
+                self.compare(before, after, shape.field(key), Trail::Field(&trail, key));
+            }
+        } else if let Some(keyer) = shape.keyer().filter(|_| both(Value::is_array)) {
+            self.keyed_lists(before, after, keyer, trail);
+        } else if !(is_stored && same(or_null(before), or_null(after), shape)) {
+            (self.report)(trail, before, after);
+        }
+    }
+
+    fn keyed_lists(&mut self, before: Option<&Value>, after: Option<&Value>, keyer: Keyer, trail: Trail) {
+        let (old, new) = (items(or_null(before)), items(or_null(after)));
+        let partners = keyer.pair(new, old);
+        if !partners.iter().flatten().is_sorted() {
+            return (self.report)(trail, before, after);
+        }
+        let (old_names, new_names) = (ListNames::new(keyer, old, new), ListNames::new(keyer, new, old));
+        for position in Keyer::unpaired(&partners, old.len()) {
+            (self.report)(Trail::Item(&trail, &old_names, position), Some(&old[position]), None);
+        }
+        for (position, (item, partner)) in new.iter().zip(partners).enumerate() {
+            let trail = Trail::Item(&trail, &new_names, position);
+            match partner {
+                Some(partner) => self.compare(Some(&old[partner]), Some(item), keyer.item, trail),
+                None => (self.report)(trail, None, Some(item)),
+            }
+        }
+    }
+}

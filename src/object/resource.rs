@@ -33,6 +33,13 @@ pub fn group_of(api_version: &str) -> &str {
 }
 
 impl Resource {
+    /// With the namespace it lands in: none for a cluster-scoped kind, else its own or the default.
+    pub fn placed(&self, is_namespaced: bool, default: &str) -> Self {
+        let own = self.namespace.as_deref().filter(|own| !own.is_empty());
+        let namespace = is_namespaced.then(|| own.unwrap_or(default).into());
+        Self { api_version: self.api_version.clone(), kind: self.kind.clone(), namespace, name: self.name.clone() }
+    }
+
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             group: group_of(&self.api_version),

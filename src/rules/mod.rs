@@ -1,1 +1,199 @@
-//! Ignore and redact rules.
+//! A request's `ignore` and `redact` rules, and which of them apply to an object.
+
+mod restore;
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+pub use restore::{masked, restore};
+
+use crate::error::{Error, Result};
+use crate::limits::{self, MAX_PATH_WORK, MAX_RULES, Tally};
+use crate::object::{LAST_APPLIED, Resource, group_of, size};
+use crate::ownership::Owner;
+use crate::path::{FieldPath, PathTree};
+use crate::schema::Shape;
+use crate::warning::Warning;
+
+/// In the objects it selects, these fields keep their remote or running value and are never
+/// reported. With neither `paths` nor `managers`, that is the whole object.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IgnoreRule {
+    /// The API group; `""` for the core group.
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    /// Only in these targets.
+    targets: Option<Vec<String>>,
+    paths: Option<Vec<FieldPath>>,
+    /// The fields that these field managers own in the live object.
+    managers: Option<Vec<String>>,
+}
+
+/// In the objects it selects, the values at these paths read `(redacted)`, as a Secret's do.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RedactRule {
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    paths: Vec<FieldPath>,
+}
+
+fn selects(selector: [&Option<String>; 4], resource: &Resource) -> bool {
+    let namespace = resource.namespace.as_deref().unwrap_or_default();
+    let actual = [group_of(&resource.api_version), &resource.kind, namespace, &resource.name];
+    selector.iter().zip(actual).all(|(wanted, actual)| wanted.as_deref().is_none_or(|wanted| wanted == actual))
+}
+
+/// Counts the work that multiplies: rules by objects, and paths by values.
+pub struct PathWork(Tally);
+
+impl Default for PathWork {
+    fn default() -> Self {
+        Self(Tally::new("paths times values", MAX_PATH_WORK))
+    }
+}
+
+impl PathWork {
+    /// So few cost no more than reading the object did.
+    const FREE_PATHS: usize = 16;
+
+    pub fn spend(&self, paths: usize, values: impl FnOnce() -> usize) -> Result<()> {
+        if paths <= Self::FREE_PATHS {
+            return Ok(());
+        }
+        self.0.add(paths * values())
+    }
+}
+
+/// The rules of one request. Each remembers whether it has been of use.
+#[derive(Default)]
+pub struct Rules {
+    ignore: Vec<(IgnoreRule, AtomicBool)>,
+    redact: Vec<(RedactRule, AtomicBool)>,
+    pub work: PathWork,
+}
+
+impl Rules {
+    pub fn new(ignore: Vec<IgnoreRule>, redact: Vec<RedactRule>) -> Result<Self> {
+        let refuse = |message: &str, pointer: String| Err(Error::invalid("InvalidRule", message).at_pointer(pointer));
+        let mut entries = ignore.len() + redact.len();
+        for (index, rule) in ignore.iter().enumerate() {
+            if *rule == IgnoreRule::default() {
+                return refuse("an empty rule would ignore everything", format!("/ignore/{index}"));
+            }
+            let lengths = [
+                ("targets", rule.targets.as_ref().map(Vec::len)),
+                ("paths", rule.paths.as_ref().map(Vec::len)),
+                ("managers", rule.managers.as_ref().map(Vec::len)),
+            ];
+            for (field, length) in lengths {
+                if length == Some(0) {
+                    return refuse("the list is empty; fill it or leave it out", format!("/ignore/{index}/{field}"));
+                }
+                entries += length.unwrap_or_default();
+            }
+        }
+        for (index, rule) in redact.iter().enumerate() {
+            if rule.paths.is_empty() {
+                return refuse("the list is empty", format!("/redact/{index}/paths"));
+            }
+            entries += rule.paths.len();
+        }
+        limits::check(entries, "rules and entries in them", MAX_RULES)?;
+        Ok(Self {
+            ignore: ignore.into_iter().map(|rule| (rule, false.into())).collect(),
+            redact: redact.into_iter().map(|rule| (rule, false.into())).collect(),
+            work: PathWork::default(),
+        })
+    }
+
+    /// The rules for one resource, of which `objects` are the versions at hand.
+    pub fn on(&self, resource: &Resource, target: Option<&str>, objects: &[&Value], shape: Shape) -> Result<Applicable<'_>> {
+        let mut applicable = Applicable { is_secret: resource.is("", "Secret"), ..Applicable::default() };
+        self.work.spend(self.ignore.len() + self.redact.len(), || 1)?;
+        for (rule, used) in &self.ignore {
+            let in_target = rule.targets.as_ref().is_none_or(|names| names.iter().any(|name| Some(&**name) == target));
+            if in_target && selects([&rule.group, &rule.kind, &rule.namespace, &rule.name], resource) {
+                used.store(true, Relaxed);
+                applicable.ignores_object |= rule.paths.is_none() && rule.managers.is_none();
+                applicable.ignored.extend(rule.paths.iter().flatten());
+                applicable.managers.extend(rule.managers.iter().flatten());
+            }
+        }
+        let values = std::cell::LazyCell::new(|| objects.iter().copied().map(size).sum());
+        let selecting = self.redact.iter().filter(|(r, _)| selects([&r.group, &r.kind, &r.namespace, &r.name], resource));
+        let selecting: Vec<_> = selecting.collect();
+        applicable.redacted.extend(selecting.iter().flat_map(|(rule, _)| &rule.paths));
+        self.work.spend(applicable.ignored.len() + applicable.redacted.len(), || *values)?;
+        // A misspelt path leaks, so a rule to redact has to find a value to count as used.
+        for (rule, used) in selecting.into_iter().filter(|(_, used)| !used.load(Relaxed)) {
+            let tree = PathTree::from_iter(&rule.paths);
+            objects.iter().for_each(|object| tree.select(object, shape, &mut |_| used.store(true, Relaxed)));
+        }
+        Ok(applicable)
+    }
+
+    pub fn unused(&self) -> Vec<Warning> {
+        let unused = |(index, used): (usize, &AtomicBool)| (!used.load(Relaxed)).then_some(index);
+        let ignore = self.ignore.iter().map(|(_, used)| used).enumerate().filter_map(unused);
+        let redact = self.redact.iter().map(|(_, used)| used).enumerate().filter_map(unused);
+        (ignore.map(|index| Warning::new("UnusedIgnore", format!("The rule ignore[{index}] selects no object."))))
+            .chain(redact.map(|index| Warning::new("UnusedRedact", format!("The rule redact[{index}] hides no value."))))
+            .collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Applicable<'r> {
+    pub ignores_object: bool,
+    ignored: Vec<&'r FieldPath>,
+    managers: Vec<&'r String>,
+    redacted: Vec<&'r FieldPath>,
+    is_secret: bool,
+}
+
+static SECRET_PATHS: LazyLock<PathTree> = LazyLock::new(|| {
+    let paths = [&["data"][..], &["stringData"], &["metadata", "annotations"]];
+    paths.map(FieldPath::of_fields).iter().collect()
+});
+
+impl Applicable<'_> {
+    pub fn names_managers(&self) -> bool {
+        !self.managers.is_empty()
+    }
+
+    pub fn missing_owners(&self, owners: &[Owner]) -> Option<Warning> {
+        let message = "An ignore rule names managers, but the live object has no managedFields. \
+            `kubectl get` hides them without --show-managed-fields.";
+        (self.names_managers() && owners.is_empty()).then(|| Warning::new("NoManagedFields", message))
+    }
+
+    /// The ignored fields, given the live object and who owns what in it.
+    pub fn ignored(&self, owners: &[Owner], live: &Value, shape: Shape) -> PathTree {
+        let mut tree: PathTree = self.ignored.iter().copied().collect();
+        tree.whole = self.ignores_object;
+        for owner in owners.iter().filter(|owner| self.managers.iter().any(|name| *name == owner.manager())) {
+            restore::add_owned(&mut tree, &owner.fields, live, shape);
+        }
+        tree
+    }
+
+    pub fn redacted(&self) -> Cow<'static, PathTree> {
+        let mut tree = if self.is_secret { Cow::Borrowed(&*SECRET_PATHS) } else { Cow::default() };
+        if !self.redacted.is_empty() {
+            let last_applied = FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]);
+            self.redacted.iter().copied().chain([&last_applied]).for_each(|path| tree.to_mut().add(path));
+        }
+        tree
+    }
+}

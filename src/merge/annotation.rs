@@ -1,0 +1,54 @@
+//! kubectl's last-applied annotation: reading it, and writing it byte for byte.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::Mode;
+use crate::error::Result;
+use crate::object::{LAST_APPLIED, go_json, map_at};
+use crate::schema::{Kind, Shape};
+use crate::stored::{Parts, Side};
+use crate::yaml;
+
+/// What the annotation says was applied last. An unreadable one says nothing.
+pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side>> {
+    let text = annotation.and_then(Value::as_str).unwrap_or_default();
+    yaml::json::check_size(text)?;
+    let Some(mut recorded) = serde_json::from_str::<Value>(text).ok().filter(Value::is_object) else {
+        return Ok(None);
+    };
+    yaml::json::settle(&mut recorded)?;
+    Side::new(Parts::of(recorded, kind).body, kind.shape).map(Some)
+}
+
+/// kubectl reads annotations as strings, so a null one becomes empty before anything is sent.
+pub fn coerce_annotations(local: &mut Value) {
+    let annotations = local["metadata"].get_mut("annotations").and_then(Value::as_object_mut);
+    for value in annotations.into_iter().flat_map(|map| map.values_mut()).filter(|value| value.is_null()) {
+        *value = "".into();
+    }
+}
+
+/// A copy of `local` with its annotations coerced, if that makes a difference in this mode.
+pub fn as_kubectl_sends(local: &Side, mode: Mode, shape: Shape) -> Result<Option<Side>> {
+    let annotations = local.sent["metadata"]["annotations"].as_object();
+    if mode == Mode::ThreeWay || !annotations.is_some_and(|map| map.values().any(Value::is_null)) {
+        return Ok(None);
+    }
+    let mut sent = local.as_written().clone();
+    coerce_annotations(&mut sent);
+    Side::new(sent, shape).map(Some)
+}
+
+/// The annotation for this manifest. Only client-side apply always writes `"annotations"` in it.
+pub fn write(local: &Value, is_client_side: bool) -> String {
+    let mut metadata = local["metadata"].as_object().cloned().unwrap_or_default();
+    if is_client_side || metadata.get("annotations").is_some_and(Value::is_object) {
+        map_at(&mut metadata, "annotations").remove(LAST_APPLIED);
+    }
+    let metadata = Value::Object(metadata);
+    let fields = local.as_object().into_iter().flatten();
+    let fields: BTreeMap<_, _> = fields.map(|(key, value)| (key, if key == "metadata" { &metadata } else { value })).collect();
+    go_json::to_string(&fields) + "\n"
+}

@@ -1,0 +1,110 @@
+//! What `kubectl apply` leaves: a strategic merge patch for built-in kinds, and a JSON merge patch
+//! for custom ones. The patch is never written out; its faults are copied all the same.
+
+mod conflicts;
+mod lists;
+
+use serde_json::{Map, Value};
+
+pub use conflicts::find_conflicts;
+
+use super::Apply;
+use crate::diff::{Hidden, or_null, zip_fields};
+use crate::path::Trail;
+use crate::schema::{Origin, Shape};
+use crate::stored::aliases;
+use crate::warning::Warning;
+
+pub fn merge(apply: &Apply, recorded: &Value, hidden: &Hidden, warnings: &mut Vec<Warning>) -> Value {
+    let local = apply.local.as_written();
+    let Some(remote) = apply.remote else { return local.clone() };
+    let mut patcher = Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, hidden, warnings };
+    let mut merged = patcher.value(recorded, local, remote.sent, apply.kind.shape, Trail::Root);
+    // kubectl always sends its own annotation, so it never removes the map as a whole.
+    if local["metadata"]["annotations"].is_null() {
+        let dropped = &recorded["metadata"]["annotations"];
+        let mut kept = remote.sent["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
+        kept.retain(|key, _| dropped.get(key).is_none());
+        if !kept.is_empty() {
+            merged["metadata"]["annotations"] = kept.into();
+        }
+    }
+    merged
+}
+
+struct Patcher<'a> {
+    is_strategic: bool,
+    hidden: &'a Hidden<'a>,
+    warnings: &'a mut Vec<Warning>,
+}
+
+/// A patch that adds something whole is first cleared of its nulls.
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.clone(), without_nulls(value))).collect()
+        }
+        Value::Array(list) => list.iter().map(without_nulls).collect(),
+        scalar => scalar.clone(),
+    }
+}
+
+impl Patcher<'_> {
+    fn value(&mut self, recorded: &Value, local: &Value, remote: &Value, shape: Shape, trail: Trail) -> Value {
+        let is_strategic = self.is_strategic;
+        match (local, remote) {
+            (Value::Object(_), Value::Object(_)) if is_strategic && shape.patch_replaces => local.clone(),
+            (Value::Object(local), Value::Object(remote)) => {
+                self.map(recorded, local, remote, shape, is_strategic && shape.retains_keys, trail)
+            }
+            (Value::Array(list), Value::Array(remote)) if is_strategic => match shape.patch_keyer() {
+                Some(keyer) if !remote.is_empty() => self.list(recorded, list, remote, shape, keyer, trail).into(),
+                _ => local.clone(),
+            },
+            _ if local == remote => local.clone(),
+            _ => without_nulls(local),
+        }
+    }
+
+    fn map(
+        &mut self,
+        recorded: &Value,
+        local: &Map<String, Value>,
+        remote: &Map<String, Value>,
+        shape: Shape,
+        retains_keys: bool,
+        trail: Trail,
+    ) -> Value {
+        let retains_keys = retains_keys && local.values().any(|value| !value.is_null());
+        let mut merged = Map::new();
+        for (key, own, theirs) in zip_fields(local, remote) {
+            let value = match own {
+                // A JSON merge patch only holds the nulls that are new.
+                Some(Value::Null) if !self.is_strategic && recorded.get(key) == own => theirs.cloned(),
+                Some(Value::Null) => None,
+                Some(own @ (Value::Object(_) | Value::Array(_))) => {
+                    Some(self.value(&recorded[key], own, or_null(theirs), shape.field(key), Trail::Field(&trail, key)))
+                }
+                Some(scalar) => Some(scalar.clone()),
+                None if retains_keys || recorded.get(key).is_some() => None,
+                None => theirs.cloned(),
+            };
+            if let Some(value) = value {
+                merged.insert(key.into(), value);
+            }
+        }
+        if let Some([name, alias]) = aliases(shape)
+            && !recorded[name].is_null()
+            && !merged.contains_key(name)
+            && merged.contains_key(alias) != local.contains_key(alias)
+        {
+            let message = format!("kubectl removes this field, but it comes back through {alias}.");
+            self.warn(message, Trail::Field(&trail, name));
+        }
+        merged.into()
+    }
+
+    fn warn(&mut self, message: String, trail: Trail) {
+        self.warnings.push(Warning::new("ApplyLosesData", message).at(self.hidden.path(trail)));
+    }
+}

@@ -1,0 +1,197 @@
+//! The merge request: from its three manifests to the whole merged object.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
+use crate::diff::Change;
+use crate::error::{Error, Result};
+use crate::object::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
+use crate::ownership;
+use crate::rules::{IgnoreRule, RedactRule, Rules};
+use crate::schema::Schemas;
+use crate::stored::{Parts, Side};
+use crate::warning::Warning;
+
+pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \
+    nothing else says what was applied last, so deletions and conflicts cannot be seen.";
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct MergeRequest {
+    /// One object: what you want. Without a namespace it takes remote's.
+    local: Manifests,
+    /// The live object. Absent means that local is being created.
+    remote: Option<Manifests>,
+    /// What was applied last. The default is remote's last-applied annotation.
+    recorded: Option<Manifests>,
+    #[serde(default)]
+    mode: Mode,
+    /// Answer 409 if there is a conflict.
+    #[serde(default)]
+    pub fail_on_conflict: bool,
+    /// In three-way mode, drop the conflicts where local already equals remote.
+    #[serde(default)]
+    ignore_converged: bool,
+    /// Give `merged` as the API server would store it, not in local's spelling.
+    #[serde(default)]
+    server_defaults: bool,
+    /// Who applies, in server-side mode.
+    #[serde(default = "default_field_manager")]
+    #[schema(default = "kubectl")]
+    field_manager: String,
+    /// CustomResourceDefinitions whose schemas apply.
+    crds: Option<Manifests>,
+    /// An OpenAPI v2 or v3 document whose schemas apply.
+    #[schema(value_type = Option<Object>)]
+    openapi: Option<Value>,
+    #[serde(default)]
+    ignore: Vec<IgnoreRule>,
+    #[serde(default)]
+    redact: Vec<RedactRule>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct MergeResponse {
+    /// The whole object, ready for PUT. Secret values appear here and nowhere else.
+    #[schema(value_type = Object)]
+    pub merged: Value,
+    pub changed: bool,
+    /// From remote to merged, both as stored.
+    pub changes: Vec<Change>,
+    /// The edits that were overridden.
+    pub conflicts: Vec<Conflict>,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn default_field_manager() -> String {
+    server_side::KUBECTL.into()
+}
+
+pub fn check_field_manager(name: &str) -> Result<()> {
+    if name.is_empty() || name.len() > 128 || name.contains(char::is_control) {
+        let message = "a field manager has 1 to 128 printable characters";
+        return Err(Error::invalid("InvalidRequest", message).at_pointer("/fieldManager"));
+    }
+    Ok(())
+}
+
+pub fn no_baseline(message: &str, pointer: &str) -> Error {
+    Error::invalid("NoBaseline", message).at_pointer(pointer)
+}
+
+pub fn add_schemas(schemas: &mut Schemas, crds: Option<Manifests>, openapi: Option<Value>) -> Result<()> {
+    if let Some(mut document) = openapi.filter(|document| document.as_object().is_none_or(|map| !map.is_empty())) {
+        let added = crate::yaml::json::settle(&mut document).and_then(|()| schemas.add_openapi(&document));
+        added.map_err(|error| error.at_pointer("/openapi"))?;
+    }
+    for crd in crds.map(|crds| crds.into_objects("/crds")).transpose()?.unwrap_or_default() {
+        schemas.add_crd(&crd.value).map_err(|error| error.at(crd.place))?;
+    }
+    Ok(())
+}
+
+/// Local's resource, once it is sure that all the sides are that one resource.
+fn identify(local: &Object, others: [&Option<Object>; 2], schemas: &Schemas) -> Result<Resource> {
+    let mut resource = local.resource.clone();
+    let is_namespaced = schemas.is_namespaced(&resource.api_version, &resource.kind);
+    resource.namespace.take_if(|_| !is_namespaced);
+    for other in others.into_iter().flatten() {
+        let mut theirs = other.resource.clone();
+        theirs.namespace = theirs.namespace.filter(|_| is_namespaced).or(resource.namespace.clone());
+        resource.namespace = resource.namespace.or(theirs.namespace.clone());
+        if theirs.identity() != resource.identity() {
+            let message = format!("this is {theirs} ({}), but local is {resource} ({})", theirs.api_version, resource.api_version);
+            return Err(Error::invalid("IdentityMismatch", message).at(other.place.clone()));
+        }
+    }
+    Ok(resource)
+}
+
+pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
+    let MergeRequest { mode, ref field_manager, ignore_converged, .. } = request;
+    check_field_manager(field_manager)?;
+    let rules = Rules::new(request.ignore, request.redact)?;
+    let mut schemas = Schemas::default();
+    add_schemas(&mut schemas, request.crds, request.openapi)?;
+    let single = |manifests: Option<Manifests>, pointer| manifests.map_or(Ok(None), |m| m.into_single(pointer));
+    let no_local = || Error::invalid("NotOneObject", "expected one object, found none").at_pointer("/local");
+    let mut local = request.local.into_single("/local")?.ok_or_else(no_local)?;
+    let (remote, recorded) = (single(request.remote, "/remote")?, single(request.recorded, "/recorded")?);
+    let resource = identify(&local, [&remote, &recorded], &schemas)?;
+    let kind = schemas.kind(&resource.api_version, &resource.kind);
+    let shape = kind.shape;
+    let objects: Vec<&Value> = remote.iter().chain(&recorded).chain([&local]).map(|object| &object.value).collect();
+    // A rule may name the namespace that an object without one would land in.
+    let is_namespaced = schemas.is_namespaced(&resource.api_version, &resource.kind);
+    let applicable = rules.on(&resource.placed(is_namespaced, DEFAULT_NAMESPACE), None, &objects, shape)?;
+
+    match (&resource.namespace, local.value["metadata"].as_object_mut()) {
+        (Some(namespace), Some(metadata)) => drop(metadata.insert("namespace".into(), namespace.as_str().into())),
+        (None, Some(metadata)) => drop(metadata.remove("namespace")),
+        _ => {}
+    }
+    if mode != Mode::ThreeWay {
+        annotation::coerce_annotations(&mut local.value);
+    }
+    let exists = remote.is_some();
+    let mut live = remote.map(|remote| Parts::of(remote.value, kind)).unwrap_or_default();
+    let writes_annotation = match mode {
+        Mode::ThreeWay => live.last_applied.is_some(),
+        Mode::ClientSide => true,
+        Mode::ServerSide => live.last_applied.is_some() && field_manager == server_side::KUBECTL,
+    };
+    let writes_annotation = writes_annotation && !(exists && applicable.ignores_object);
+    let annotation = writes_annotation.then(|| annotation::write(&local.value, mode != Mode::ServerSide));
+    let sent = Parts::of(local.value, kind);
+
+    let local = Side::new(sent.body, shape)?;
+    let remote = exists.then(|| Side::new(live.body.take(), shape)).transpose()?;
+    let recorded = match recorded {
+        _ if mode == Mode::ServerSide => None,
+        Some(recorded) => Some(Side::new(Parts::of(recorded.value, kind).body, shape)?),
+        None => recorded_in(live.last_applied.as_ref(), kind)?,
+    };
+    if request.fail_on_conflict && exists && recorded.is_none() && mode != Mode::ServerSide && !applicable.ignores_object {
+        return Err(no_baseline(&format!("{NO_BASELINE} Send `recorded`."), "/remote"));
+    }
+    let entries = match mode {
+        Mode::ServerSide if !applicable.ignores_object => live.managed_fields.take(),
+        _ => live.managed_fields.as_ref().filter(|_| applicable.names_managers() || applicable.ignores_object).cloned(),
+    };
+    let mut owners = ownership::read(entries).map_err(|error| error.at_pointer("/remote"))?;
+    let mut warnings = Vec::from_iter(applicable.missing_owners(&owners).filter(|_| exists));
+    let ignored = applicable.ignored(&owners, remote.as_ref().map_or(&Value::Null, |remote| &remote.sent), shape);
+
+    let apply = Apply {
+        kind,
+        mode,
+        field_manager,
+        ignore_converged,
+        local: &local,
+        recorded: recorded.as_ref(),
+        remote: remote.as_ref().map(Side::view),
+        last_applied: live.last_applied.as_ref(),
+        ignored: &ignored,
+        redacted: &applicable.redacted(),
+    };
+    let mut applied = apply.run(&mut owners).map_err(|error| error.at_pointer("/local"))?;
+    warnings.append(&mut applied.warnings);
+
+    if !exists {
+        live.status = sent.status.filter(|_| !request.server_defaults);
+    }
+    live.metadata.extend(resource.namespace.clone().map(|namespace| ("namespace".into(), namespace.into())));
+    live.managed_fields = live.managed_fields.or_else(|| ownership::write(owners).filter(|_| mode == Mode::ServerSide));
+    live.last_applied = annotation.map(Value::from).or(live.last_applied.filter(|_| applied.keeps_annotation || applicable.ignores_object));
+    live.body = if request.server_defaults { applied.merged.stored } else { applied.merged.sent };
+    let warnings = warnings.into_iter().map(|warning| warning.about(resource.clone())).chain(rules.unused()).collect();
+    Ok(MergeResponse {
+        merged: live.assemble(),
+        changed: !applied.changes.is_empty(),
+        changes: applied.changes,
+        conflicts: applied.conflicts,
+        warnings,
+    })
+}

@@ -1,0 +1,196 @@
+//! What `kubectl apply --server-side --force-conflicts` leaves: the server's apply, and then
+//! kubectl's migration of what client-side apply owned.
+
+mod overlay;
+
+use serde_json::Value;
+
+use super::conflict::{Conflicts, Sides};
+use super::{Apply, recorded_in};
+use crate::diff::Hidden;
+use crate::error::{Error, Result};
+use crate::object::{LAST_APPLIED, text};
+use crate::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
+use crate::path::Trail;
+use crate::schema::{ListNames, Shape};
+use crate::stored::{Side, View};
+
+/// The manager under which the server and kubectl keep the last-applied annotation going.
+pub const KUBECTL: &str = "kubectl";
+const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
+
+pub struct Outcome {
+    pub merged: Side,
+    pub keeps_annotation: bool,
+}
+
+/// Leaves out what no manager can own.
+fn ownable(mut fields: FieldSet) -> FieldSet {
+    for path in [&[][..], &["apiVersion"], &["kind"], &["metadata"], &["metadata", "name"]] {
+        fields.subtract(&FieldSet::of_fields(path));
+    }
+    fields
+}
+
+/// The entry that creating this object by server-side apply leaves.
+pub fn first_owner(local: &Side, shape: Shape, manager: &str) -> Owner {
+    let fields = ownable(FieldSet::of(local.as_written(), shape));
+    Owner::new(manager, "Apply", text(&local.sent["apiVersion"]), fields)
+}
+
+/// The keys of a Secret that this manager last sent as `stringData`.
+pub fn string_data_keys(owners: &[Owner], manager: &str) -> Vec<String> {
+    let own = owners.iter().filter(|owner| owner.is_applier(manager) || owns_annotation(owner));
+    let elements = own.filter_map(|owner| owner.fields.at(&["stringData"])).flat_map(FieldSet::children);
+    elements.map(|(element, _)| element[2..].to_owned()).collect()
+}
+
+fn owns_annotation(owner: &Owner) -> bool {
+    owner.fields.at(&ANNOTATION).is_some()
+}
+
+pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts: &mut Conflicts) -> Result<Outcome> {
+    let (shape, manager) = (apply.kind.shape, apply.field_manager);
+    let local = apply.local.as_written();
+    if let Some(path) = overlay::unkeyable_item(local, shape, Trail::Root, hidden) {
+        let message = format!("server-side apply refuses {path}: each item of this list needs a key of its own");
+        return Err(Error::invalid("ApplyRefused", message));
+    }
+    let own = first_owner(apply.local, shape, manager);
+    let Some(remote) = apply.remote else {
+        owners.extend(Some(own).filter(|own| !own.fields.is_empty()));
+        return Ok(Outcome { merged: apply.settle(local.clone())?, keeps_annotation: false });
+    };
+    let has_annotation = apply.last_applied.is_some();
+    if owners.is_empty() {
+        owners.push(before_first_apply(remote.stored, shape, has_annotation));
+    }
+
+    let (merged, taken) = apply_once(apply, remote.sent, own, owners);
+    if !taken.is_empty() {
+        let excused = if manager == KUBECTL { untouched_since_client_side(apply, remote)? } else { FieldSet::default() };
+        let sides = Sides { recorded: View::ABSENT, local: apply.local.view(), remote, shape };
+        for (manager, mut fields) in taken {
+            fields.subtract(&excused);
+            report(&fields, sides, Trail::Root, &manager, conflicts);
+        }
+    }
+    let mut merged = apply.settle(merged)?;
+
+    if manager == KUBECTL && has_annotation && !owners.iter().any(|owner| owner.applied() && owns_annotation(owner)) {
+        let keeper = Owner::new("kubectl-last-applied", "Apply", text(&local["apiVersion"]), FieldSet::of_fields(&ANNOTATION));
+        owners.insert(owners.iter().take_while(|owner| owner.applied()).count(), keeper);
+    }
+    let mut keeps_annotation = has_annotation;
+    if migrate(owners, manager, text(&local["apiVersion"])) {
+        let own = first_owner(apply.local, shape, manager);
+        let again = apply_once(apply, &merged.sent, own, owners).0;
+        merged = Apply { remote: Some(merged.view()), ..*apply }.settle(again)?;
+        keeps_annotation &= owners.iter().any(owns_annotation);
+    }
+    Ok(Outcome { merged, keeps_annotation })
+}
+
+/// The result, and the fields that were taken from each other manager.
+fn apply_once(apply: &Apply, live: &Value, own: Owner, owners: &mut Vec<Owner>) -> (Value, Vec<(String, FieldSet)>) {
+    let (shape, manager) = (apply.kind.shape, apply.field_manager);
+    let mut merged = overlay::overlay(live, apply.local.as_written(), shape);
+    match owners.iter().position(|owner| owner.is_applier(manager)) {
+        Some(position) => {
+            owners[position].set_api_version(own.api_version());
+            let last = std::mem::replace(&mut owners[position].fields, own.fields);
+            // `metadata` holds the name, whoever owns what else is in it.
+            let name = FieldSet::of_fields(&["metadata", "name"]);
+            let sets: Vec<&FieldSet> = owners.iter().map(|owner| &owner.fields).chain([&name]).collect();
+            prune(&mut merged, shape, &last, &sets);
+        }
+        None => owners.insert(owners.iter().take_while(|owner| owner.applied()).count(), own),
+    }
+    let merged = apply.with_ignored(merged);
+    let Comparison { mut changed, mut removed } = Comparison::of(Some(live), Some(&merged), shape);
+    if apply.last_applied.is_some() {
+        // The annotation is set aside here, but it keeps its map in being.
+        let map = FieldSet::of_fields(&ANNOTATION[..2]);
+        changed.subtract(&map);
+        removed.subtract(&map);
+    }
+    let mut taken = Vec::new();
+    for owner in owners.iter_mut().filter(|owner| !owner.is_applier(manager)) {
+        let lost = owner.fields.intersection(&changed);
+        owner.fields.subtract(&lost);
+        owner.fields.subtract(&removed);
+        taken.extend((!lost.is_empty()).then(|| (owner.manager().to_owned(), lost)));
+    }
+    owners.retain(|owner| !owner.fields.is_empty());
+    (merged, taken)
+}
+
+/// The server gives an object without managedFields one owner for all that is not a Go zero value.
+fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner {
+    fn zero(shape: Shape) -> Value {
+        let fields = shape.defaulted_fields().filter(|(_, field)| field.is_typed);
+        let value = |field: Shape| match field.default_value() {
+            Some(Value::Object(_)) => Some(zero(field)),
+            Some(Value::Null) => Some(Value::Null),
+            _ => None,
+        };
+        fields.filter_map(|(name, field)| Some((name, value(field)?))).collect()
+    }
+    let mut fields = Comparison::of(Some(&zero(shape)), Some(live), shape).changed;
+    if has_annotation {
+        fields.add(FieldSet::of_fields(&ANNOTATION));
+        fields.add(FieldSet::of_fields(&ANNOTATION[..2]));
+    }
+    Owner::new("before-first-apply", "Update", text(&live["apiVersion"]), ownable(fields))
+}
+
+/// The server lets kubectl take, unforced, the fields that still are as client-side apply left them.
+fn untouched_since_client_side(apply: &Apply, remote: View) -> Result<FieldSet> {
+    let recorded = recorded_in(apply.last_applied, apply.kind)?;
+    let Some(recorded) = recorded.filter(|recorded| recorded.sent["apiVersion"] == apply.local.sent["apiVersion"]) else {
+        return Ok(FieldSet::default());
+    };
+    let mut fields = FieldSet::of(recorded.as_written(), apply.kind.shape);
+    let edits = Comparison::of(Some(&recorded.stored), Some(remote.stored), apply.kind.shape);
+    fields.subtract(&edits.changed);
+    fields.subtract(&edits.removed);
+    Ok(fields)
+}
+
+/// Hands over the fields of every manager that wrote the annotation. Tells whether there was one.
+fn migrate(owners: &mut Vec<Owner>, manager: &str, api_version: &str) -> bool {
+    let writers = owners.iter().filter(|owner| !owner.applied() && owns_annotation(owner));
+    let names: Vec<String> = writers.map(|owner| owner.manager().into()).collect();
+    let is_client_side = |owner: &mut Owner| {
+        !owner.applied() && !owner.is_of_subresource() && names.iter().any(|name| name == owner.manager())
+    };
+    let moved: Vec<Owner> = owners.extract_if(.., is_client_side).collect();
+    if !moved.is_empty() && !owners.iter().any(|owner| owner.is_applier(manager)) {
+        owners.insert(0, Owner::new(manager, "Apply", api_version, FieldSet::default()));
+    }
+    if let Some(own) = owners.iter_mut().find(|owner| owner.is_applier(manager)) {
+        moved.into_iter().filter(|old| old.api_version() == api_version).for_each(|old| own.fields.add(old.fields));
+    }
+    !names.is_empty()
+}
+
+fn report(fields: &FieldSet, sides: Sides, trail: Trail, manager: &str, conflicts: &mut Conflicts) {
+    if fields.member {
+        conflicts.owned(sides, trail, manager);
+    }
+    if let Some(keyer) = sides.shape.apply_keyer() {
+        let (local, remote) = (sides.local.items(), sides.remote.items());
+        let names = ListNames::new(keyer, local, remote);
+        for (position, partner) in keyer.pair(local, remote).into_iter().enumerate() {
+            if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position]))) {
+                let item = sides.item([None, Some(position), partner]);
+                report(inner, item, Trail::Item(&trail, &names, position), manager, conflicts);
+            }
+        }
+    }
+    for (element, inner) in fields.children() {
+        if let Some(name) = element.strip_prefix("f:") {
+            report(inner, sides.field(name), Trail::Field(&trail, name), manager, conflicts);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Between objects and field sets: what an object sets, what differs, and what is no longer wanted.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::{Element, FieldSet};
+use crate::diff::zip_fields;
+use crate::object::{go_json, items};
+use crate::schema::{Keyer, Shape};
+
+/// How `FieldsV1` names a list item.
+pub fn item_element(keyer: Keyer, item: &Value) -> String {
+    if keyer.is_set() {
+        return ["v:", &go_json::to_string(item)].concat();
+    }
+    let keys: BTreeMap<_, _> = keyer.key(item).fields().filter_map(|(name, value)| Some((name, value?))).collect();
+    ["k:", &go_json::to_string(&keys)].concat()
+}
+
+fn field_element(name: &str) -> String {
+    ["f:", name].concat()
+}
+
+impl FieldSet {
+    /// The fields that applying this value claims.
+    pub fn of(value: &Value, shape: Shape) -> Self {
+        match (value, shape.apply_keyer()) {
+            (Value::Object(map), _) if !shape.is_atomic() && !map.is_empty() => {
+                let field = |(key, value): (&String, &Value)| {
+                    let mut set = Self::of(value, shape.field(key));
+                    set.member |= !shape.names(key);
+                    (field_element(key), set)
+                };
+                Self::new(false, map.iter().map(field).collect())
+            }
+            (Value::Array(list), Some(keyer)) => {
+                let item = |item| {
+                    let mut set = if keyer.is_set() { Self::MEMBER } else { Self::of(item, keyer.item) };
+                    set.member = true;
+                    (item_element(keyer, item), set)
+                };
+                Self::new(false, list.iter().map(item).collect())
+            }
+            _ => Self::MEMBER,
+        }
+    }
+}
+
+/// The difference between two values as the server's field manager sees it: to the byte.
+#[derive(Default)]
+pub struct Comparison {
+    /// Added or modified.
+    pub changed: FieldSet,
+    pub removed: FieldSet,
+}
+
+impl Comparison {
+    pub fn of(old: Option<&Value>, new: Option<&Value>, shape: Shape) -> Self {
+        if old == new {
+            return Self::default();
+        }
+        let (mut changed, mut removed) = (Vec::new(), Vec::new());
+        let mut record = |element: String, inner: Self| {
+            removed.extend((!inner.removed.is_empty()).then(|| (element.clone(), inner.removed)));
+            changed.push((element, inner.changed));
+        };
+        let none = Map::new();
+        let maps = [old, new].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
+        let lists = [old, new].map(|side| side.map_or(&[][..], items));
+        let is_scalar = |side: &Value| !(side.is_object() || side.is_array() || side.is_null());
+        let mut is_leaf = old.into_iter().chain(new).any(is_scalar);
+        if !shape.is_atomic() && maps.iter().any(|map| !map.is_empty()) {
+            for (key, old, new) in zip_fields(maps[0], maps[1]).filter(|(_, old, new)| old != new) {
+                record(field_element(key), Self::of(old, new, shape.field(key)));
+            }
+        } else if let Some(keyer) = shape.apply_keyer().filter(|_| lists.iter().any(|list| !list.is_empty())) {
+            let [old, new] = lists;
+            let partners = keyer.pair(new, old);
+            let gone = Keyer::unpaired(&partners, old.len()).map(|position| (Some(&old[position]), None));
+            let kept = new.iter().zip(&partners).map(|(item, partner)| (partner.map(|at| &old[at]), Some(item)));
+            for (old, new) in kept.chain(gone).filter(|(old, new)| old != new) {
+                let element = old.or(new).map(|item| item_element(keyer, item));
+                record(element.unwrap_or_default(), Self::of(old, new, keyer.item));
+            }
+        } else {
+            is_leaf = true;
+        }
+        Self {
+            changed: FieldSet::new(old.is_none() || (is_leaf && new.is_some()), changed),
+            removed: FieldSet::new(new.is_none(), removed),
+        }
+    }
+}
+
+/// Removes what was in `last`, the applier's previous set, and is in none of `owners` now.
+pub fn prune(value: &mut Value, shape: Shape, last: &FieldSet, owners: &[&FieldSet]) {
+    prune_within(value, shape, last, owners, false);
+}
+
+/// Inside an item that nobody owns, the server spares nothing that the applier had.
+fn prune_within(value: &mut Value, shape: Shape, last: &FieldSet, owners: &[&FieldSet], is_orphan: bool) {
+    if last.children().is_empty() || (!is_orphan && owners.contains(&last)) {
+        return;
+    }
+    // Owning anything in a named field counts as owning that field.
+    let keeps = |element: Element, is_named: bool, child: &mut Value, shape: Shape| {
+        let Some(last) = last.get(element) else { return true };
+        let owners: Vec<&FieldSet> = owners.iter().filter_map(|owner| owner.get(element)).collect();
+        let is_owned = !is_orphan && owners.iter().any(|owner| owner.member || is_named);
+        let goes = !is_owned && (last.member || is_named);
+        if !goes {
+            prune_within(child, shape, last, &owners, !is_owned);
+        }
+        !goes
+    };
+    let is_empty = match (&mut *value, shape.apply_keyer()) {
+        (Value::Object(map), _) if !shape.is_atomic() => {
+            map.retain(|key, child| keeps(Element::Field(key), shape.names(key), child, shape.field(key)));
+            map.is_empty()
+        }
+        (Value::Array(list), Some(keyer)) => {
+            list.retain_mut(|item| keeps(Element::Spelt(&item_element(keyer, item)), false, item, keyer.item));
+            list.is_empty()
+        }
+        _ => false,
+    };
+    if is_empty {
+        *value = Value::Null;
+    }
+}

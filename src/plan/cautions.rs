@@ -1,0 +1,57 @@
+//! The warnings that a careful reviewer would raise.
+
+use serde_json::Value;
+
+use super::Action;
+use crate::fleet::Subject;
+use crate::object::Object;
+use crate::path::FieldPath;
+use crate::warning::Warning;
+
+pub fn is_encrypted(subject: &Subject) -> bool {
+    let has_sops = |object: &&Object| object.value["sops"].is_object();
+    subject.resource.is("", "Secret") && subject.running.iter().chain(&subject.desired).any(has_sops)
+}
+
+pub fn about(subject: &Subject, action: Action) -> impl Iterator<Item = Warning> {
+    let encrypted = (is_encrypted(subject) && (action.is_change() || subject.live.is_some())).then(|| {
+        let message = "SOPS encrypts this Secret, so its values cannot be compared: new ciphertext \
+            may hold the same values, and hand edits go unseen.";
+        Warning::new("EncryptedSecret", message)
+    });
+    [data_loss(subject, action), autoscaled_replicas(subject), encrypted].into_iter().flatten()
+}
+
+fn data_loss(subject: &Subject, action: Action) -> Option<Warning> {
+    let verb = match action {
+        Action::Delete => "Deleting",
+        Action::Replace => "Replacing",
+        _ => return None,
+    };
+    let spec = subject.running.map_or(&Value::Null, |object| &object.value["spec"]);
+    let identity = subject.resource.identity();
+    let loss = match (identity.group, identity.kind) {
+        ("", "PersistentVolumeClaim" | "PersistentVolume") => "can destroy the data on its volume",
+        ("", "Namespace") => "deletes every object in it",
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => "deletes every object of its kind",
+        ("apps", "StatefulSet") if spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete" => {
+            "deletes its PersistentVolumeClaims"
+        }
+        _ => return None,
+    };
+    Some(Warning::new("DataLoss", format!("{verb} this {} {loss}.", identity.kind)))
+}
+
+fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {
+    let desired = subject.desired.filter(|_| subject.target.is_autoscaled(subject.resource))?;
+    let sets = |object: &Object| !object.value["spec"]["replicas"].is_null();
+    let message = if sets(desired) {
+        "An autoscaler controls this workload, and every apply resets its replicas. Drop or ignore the field."
+    } else if subject.running.is_some_and(sets) {
+        "An autoscaler controls this workload, and dropping replicas can scale it to 1 until the autoscaler acts."
+    } else {
+        return None;
+    };
+    let path = FieldPath::of_fields(&["spec", "replicas"]);
+    (!subject.ignored.covers(&path)).then(|| Warning::new("AutoscaledReplicas", message).at(path))
+}

@@ -1,0 +1,140 @@
+//! The one walk that does to an object what the API server does before it stores it.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value};
+
+use super::{defaults, quantity};
+use crate::error::Result;
+use crate::limits::{self, MAX_DEFAULTED_VALUES, MAX_DEPTH};
+use crate::object::{map_at, size};
+use crate::schema::{Form, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fidelity {
+    AsStored,
+    /// Spellings are unified, but no default is filled in.
+    WithoutDefaults,
+}
+
+/// Never adds, drops or moves the items of a list, so positions hold before and after.
+pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result<()> {
+    fold_string_data(object, shape);
+    Normaliser { fidelity, defaulted: 0, depth: 0 }.value(object, shape)
+}
+
+/// Moves a Secret's `stringData` into its `data`.
+pub fn fold_string_data(object: &mut Value, shape: Shape) {
+    let Some(object) = object.as_object_mut().filter(|_| shape.type_name() == "core.v1.Secret") else {
+        return;
+    };
+    if object.get("stringData").is_some_and(|entries| entries.is_object() || entries.is_null())
+        && let Some(Value::Object(entries)) = object.remove("stringData")
+    {
+        for (key, value) in entries {
+            let encoded = match value {
+                Value::Null => Value::Null,
+                Value::String(text) => BASE64_STANDARD.encode(text).into(),
+                other => BASE64_STANDARD.encode(other.to_string()).into(),
+            };
+            map_at(object, "data").insert(key, encoded);
+        }
+    }
+}
+
+pub(super) struct Normaliser {
+    fidelity: Fidelity,
+    defaulted: usize,
+    depth: usize,
+}
+
+fn is_absent(value: &Value, shape: Shape) -> bool {
+    match value {
+        Value::Null => shape.drops_null,
+        Value::Array(list) => list.is_empty() && shape.is_typed,
+        Value::Object(map) => map.is_empty() && shape.is_typed && shape.is_collection(),
+        Value::String(text) => text.is_empty() && shape.omits_zero,
+        Value::Number(number) => number.as_i64() == Some(0) && shape.omits_zero,
+        Value::Bool(flag) => !flag && shape.omits_zero,
+    }
+}
+
+impl Normaliser {
+    pub(super) fn value(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
+        // A schema's defaults can hold themselves.
+        limits::check(self.depth, "levels of nesting", MAX_DEPTH)?;
+        self.depth += 1;
+        match (shape.form(), &mut *value) {
+            (Form::Quantity, _) => quantity::canonicalise(value, false),
+            (Form::Bytes, Value::String(text)) if text.contains(['\n', '\r']) => {
+                text.retain(|c| c != '\n' && c != '\r');
+            }
+            (_, Value::Object(map)) => self.map(map, shape)?,
+            (Form::List, Value::Array(list)) => {
+                list.iter_mut().try_for_each(|item| self.entry(item, shape.item()))?;
+            }
+            _ => {}
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// An item of a list or an entry of a map, where Go reads null as the type's zero.
+    fn entry(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
+        match shape.form() {
+            _ if !value.is_null() => {}
+            Form::String | Form::Bytes if shape.is_typed => *value = "".into(),
+            Form::Quantity if shape.is_typed => *value = "0".into(),
+            Form::Map if shape.is_typed => *value = Map::new().into(),
+            _ if shape.drops_null => *value = self.default(shape)?.unwrap_or_default(),
+            _ => {}
+        }
+        self.value(value, shape)
+    }
+
+    fn default(&mut self, shape: Shape) -> Result<Option<Value>> {
+        let default = shape.default_value();
+        let weight = |value: &Value| if shape.is_typed { 0 } else { size(value) };
+        self.defaulted += default.map_or(0, weight);
+        limits::check(self.defaulted, "values added by a schema's defaults", MAX_DEFAULTED_VALUES)?;
+        Ok(default.cloned())
+    }
+
+    fn map(&mut self, map: &mut Map<String, Value>, shape: Shape) -> Result<()> {
+        let mut outcome = Ok(());
+        map.retain(|key, value| {
+            let walked = match shape.named_field(key) {
+                Some(field) if is_absent(value, field) => return false,
+                Some(field) => self.value(value, field),
+                None if shape.prunes_unknown => return false,
+                None if !shape.is_collection() => return !(value.is_null() && shape.is_typed),
+                None if shape.item().form() == Form::Quantity && !value.is_null() => {
+                    quantity::canonicalise(value, true);
+                    Ok(())
+                }
+                None => self.entry(value, shape.item()),
+            };
+            if walked.is_err() {
+                outcome = walked;
+            }
+            !(value.is_null() && shape.item().drops_null)
+        });
+        outcome?;
+        for (name, field) in shape.defaulted_fields() {
+            let fills = self.fidelity == Fidelity::AsStored || field.form() == Form::Map;
+            if fills && !map.contains_key(name) && let Some(mut default) = self.default(field)? {
+                self.value(&mut default, field)?;
+                map.insert(name.into(), default);
+            }
+        }
+        if self.fidelity == Fidelity::AsStored && !shape.type_name().is_empty() {
+            defaults::apply(map, shape);
+        }
+        Ok(())
+    }
+}
+
+/// A built-in type with nothing set but its defaults.
+pub(super) fn empty(shape: Shape) -> Value {
+    let mut value = Map::new().into();
+    normalise(&mut value, shape, Fidelity::AsStored).map_or(Value::Null, |()| value)
+}

@@ -1,0 +1,91 @@
+//! Finds the pod templates of any kind, custom ones included.
+
+use serde_json::Value;
+
+use crate::object::{items, looks_like_pod_template};
+use crate::path::{FieldPath, Step, Trail};
+use crate::schema::Shape;
+
+pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+
+pub struct Template<'a> {
+    /// The fields that lead to it, without the list items on the way. A Pod's is `spec`.
+    fields: Vec<&'a str>,
+    value: &'a Value,
+    pod_spec: &'a Value,
+}
+
+pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
+    if shape.type_name() == "core.v1.Pod" || (!shape.is_typed && looks_like_pod_template(object)) {
+        return vec![Template { fields: vec!["spec"], value: &object["spec"], pod_spec: &object["spec"] }];
+    }
+    let mut found = Vec::new();
+    search(object, shape, &mut Vec::new(), &mut found);
+    found
+}
+
+fn search<'a>(value: &'a Value, shape: Shape, fields: &mut Vec<&'a str>, found: &mut Vec<Template<'a>>) {
+    if shape.type_name() == "core.v1.PodTemplateSpec" || (!shape.is_typed && looks_like_pod_template(value)) {
+        return found.push(Template { fields: fields.clone(), value, pod_spec: &value["spec"] });
+    }
+    items(value).iter().for_each(|item| search(item, shape.item(), fields, found));
+    for (key, field) in value.as_object().into_iter().flatten() {
+        let may_lead_there = match key.as_str() {
+            "spec" | "template" | "jobTemplate" => true,
+            "metadata" | "status" => false,
+            _ => !shape.is_typed,
+        };
+        if may_lead_there && (field.is_object() || field.is_array()) {
+            fields.push(key);
+            search(field, shape.field(key), fields, found);
+            fields.pop();
+        }
+    }
+}
+
+impl<'a> Template<'a> {
+    pub fn images(&self) -> impl Iterator<Item = &'a Value> {
+        let pod_spec = self.pod_spec;
+        CONTAINER_LISTS.iter().flat_map(move |list| items(&pod_spec[list])).map(|container| &container["image"])
+    }
+}
+
+/// The templates of an object before and after a change.
+pub struct Templates<'a> {
+    /// For each place, its templates on the two sides.
+    places: std::collections::BTreeMap<Vec<&'a str>, [Vec<&'a Value>; 2]>,
+}
+
+impl<'a> Templates<'a> {
+    pub fn new(objects: [&'a Value; 2], shape: Shape) -> Self {
+        let mut places = std::collections::BTreeMap::<_, [Vec<_>; 2]>::new();
+        for (side, object) in objects.into_iter().enumerate() {
+            for template in find(object, shape) {
+                places.entry(template.fields).or_default()[side].push(template.value);
+            }
+        }
+        Self { places }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    /// Whether a change at this path is in a template, or replaces something around one that differs.
+    pub fn are_changed_at(&self, path: &FieldPath) -> bool {
+        let fields: Vec<&str> = path.fields().collect();
+        let is_inside = (1..=fields.len()).any(|length| self.places.contains_key(&fields[..length]));
+        let mut around = self.places.range(fields.clone()..).take_while(|(place, _)| place.starts_with(&fields));
+        is_inside || around.any(|(_, [before, after])| before != after)
+    }
+}
+
+/// Whether the path ends at this field of a container.
+pub fn is_container_field(path: &FieldPath, name: &str) -> bool {
+    matches!(&path.0[..], [.., spec, list, Step::Keys(_) | Step::Index(_), field]
+        if spec.is_field("spec") && field.is_field(name) && CONTAINER_LISTS.iter().any(|known| list.is_field(known)))
+}
+
+pub fn is_container_list(trail: Trail) -> bool {
+    matches!(trail, Trail::Field(Trail::Field(_, "spec"), list) if CONTAINER_LISTS.contains(&list))
+}
