@@ -16,6 +16,8 @@ pub enum Fault {
     TooLarge,
     /// It can be read and makes no sense.
     Invalid,
+    /// There is no room for it just now.
+    Busy,
 }
 
 /// A refusal of the input. Its text never quotes a manifest's values, which may be a Secret's.

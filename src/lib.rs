@@ -4,6 +4,7 @@
 //! the engines stay free to change.
 
 // Pure: no async, clock, I/O, HTTP or SQL.
+mod archive;
 mod diff;
 mod envelope;
 mod error;

@@ -25,8 +25,8 @@ pub const MAX_RULES: usize = 10_000;
 pub const MAX_PATH_WORK: usize = 200_000_000;
 pub const MAX_LIST_KEYS: usize = 16;
 pub const MAX_MANAGERS: usize = 1_000;
-/// Values that a schema's defaults may add to one object.
-pub const MAX_DEFAULTED_VALUES: usize = MAX_VALUES;
+/// Values that a schema's defaults may add to an object, for each value it has.
+pub const DEFAULTS_PER_VALUE: usize = 20;
 
 pub fn exceeded(what: &str, limit: usize) -> Error {
     Error::invalid("LimitExceeded", format!("over the limit of {limit} {what}"))

@@ -123,7 +123,9 @@ impl Walk<'_, '_> {
         // Where empty and absent are one, a first label reads like any other.
         let absent_is_empty = is_stored && shape.is_typed && shape.is_collection();
         let both = |test: fn(&Value) -> bool| [before, after].iter().all(|side| side.map_or(absent_is_empty, test));
-        if both(Value::is_object) {
+        // A watched field that appears or goes is named itself, not by the maps around it.
+        let is_filled_map = |side: &Value| side.as_object().is_some_and(|map| !map.is_empty());
+        if both(Value::is_object) || (!is_stored && before.xor(after).is_some_and(is_filled_map)) {
             let none = Map::new();
             let [before, after] = [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
             for (key, before, after) in zip_fields(before, after).filter(|(_, b, a)| b != a) {

@@ -129,7 +129,7 @@ pub(super) fn is_render_input(name: &str) -> bool {
     matches!(base_name(name), "kustomization.yaml" | "kustomization.yml" | "Kustomization" | "Chart.yaml")
 }
 
-fn is_manifest_name(name: &str) -> bool {
+pub(super) fn is_manifest_name(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) || is_render_input(name)
 }

@@ -14,6 +14,8 @@ use crate::object::{Identity, Object, Resource, group_of, size, text};
 use crate::schema::Schemas;
 use crate::warning::Warning;
 
+const PARALLEL_BYTES: usize = 1 << 20;
+
 pub struct Fleet {
     /// Running, desired and live.
     sides: [Files; 3],
@@ -87,9 +89,11 @@ impl Fleet {
             }
             Some(outcome)
         };
-        let outcomes: Vec<Result<T>> = match self.targets.len() {
-            ..=4 => self.targets.iter().enumerate().filter_map(run).collect(),
-            _ => self.targets.par_iter().enumerate().filter_map(run).collect(),
+        // A small request must not queue behind a large one for the shared threads.
+        let outcomes: Vec<Result<T>> = if self.targets.len() > 1 && self.weight() > PARALLEL_BYTES {
+            self.targets.par_iter().enumerate().filter_map(run).collect()
+        } else {
+            self.targets.iter().enumerate().filter_map(run).collect()
         };
         outcomes.into_iter().collect()
     }

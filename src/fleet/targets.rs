@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::files::{is_app_config, is_render_input};
+use super::files::{is_app_config, is_manifest_name, is_render_input};
 use super::{Files, app_config, clean_name, glob};
 use crate::error::{Error, Result};
 use crate::limits::{self, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally};
@@ -220,6 +220,8 @@ pub(super) fn unclaimed_changes(targets: &[Target], [running, desired, _]: &[Fil
     for (side, (own, other)) in [(running, desired), (desired, running)].into_iter().enumerate() {
         let claimed: HashSet<usize> = targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
         let unclaimed = own.entries.iter().enumerate().filter(|(at, (name, _))| !claimed.contains(at) && !is_app_config(name));
+        // Loose manifests have no README to compare one with.
+        let unclaimed = unclaimed.filter(|(_, (name, _))| !other.is_loose || is_manifest_name(name));
         let changed = unclaimed.filter(|(_, (name, content))| other.position(name).is_none_or(|at| other.entries[at].1.differs_from(content)));
         names.extend(changed.map(|(_, (name, _))| name));
     }

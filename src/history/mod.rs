@@ -1,1 +1,207 @@
-//! What an evaluation means.
+//! What an evaluation means for a watch. The store keeps the result; nothing here knows how.
+
+mod observation;
+mod snapshot;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use observation::{EvaluationRequest, HashKey, Observation};
+pub use snapshot::ChangedField;
+
+use crate::error::{Error, Result};
+use crate::hash::HashResponse;
+
+/// Objects whose `resourceVersion` is remembered after they have left a watch.
+const REMEMBERED_OBJECTS: usize = 1_000;
+
+#[derive(Clone, Debug)]
+pub struct WatchName(String);
+
+impl WatchName {
+    pub fn new(name: String) -> Result<Self> {
+        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !Self::could_begin_with(&name) {
+            let message = "a watch name has 1 to 253 letters, digits and ._:@-, and starts with a letter or digit";
+            return Err(Error::invalid("InvalidWatchName", message));
+        }
+        Ok(Self(name))
+    }
+
+    pub fn could_begin_with(prefix: &str) -> bool {
+        prefix.len() <= 253 && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@-".contains(&byte))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    First,
+    Changed,
+    Unchanged,
+    /// Something newer has been seen. Nothing was stored.
+    Stale,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Evaluation<'a> {
+    #[serde(flatten)]
+    pub hashed: &'a HashResponse,
+    pub outcome: Outcome,
+    /// This caller should act.
+    pub reevaluate: bool,
+    /// Counts from 1 without gaps, and rises only on `first` and `changed`.
+    pub revision: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_hash: Option<String>,
+    /// The latest earlier revision with this same state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reverted_to: Option<i64>,
+    /// The refs or watchFields differ from last time.
+    pub definition_changed: bool,
+    pub changed_fields: Vec<ChangedField>,
+    /// With `leaseSeconds`, when `reevaluate` is true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lease: Option<String>,
+}
+
+/// Where a watch stands. Times are milliseconds by the database's clock.
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    /// False before the first evaluation and after a deletion, through which `revision` counts on.
+    pub exists: bool,
+    pub revision: i64,
+    pub acknowledged_revision: i64,
+    pub hash: String,
+    /// Of each identifier's presence and hash.
+    pub state_digest: String,
+    pub definition_digest: String,
+    pub seen: Seen,
+    /// The latest lease given out, held or not.
+    pub lease: String,
+    pub lease_revision: i64,
+    pub lease_expires_at: i64,
+}
+
+/// The newest that has been seen, against which late data is stale.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Seen {
+    observed_at: Option<Timestamp>,
+    /// By `uid`.
+    resource_versions: BTreeMap<String, u64>,
+}
+
+impl Seen {
+    fn is_newer_than(&self, other: &Self) -> bool {
+        let is_ahead = |(uid, version)| self.resource_versions.get(uid).is_some_and(|known| known > version);
+        self.observed_at.zip(other.observed_at).is_some_and(|(known, given)| known > given)
+            || other.resource_versions.iter().any(is_ahead)
+    }
+
+    /// A forced evaluation sets the marks back, or all that follows it would be stale as well.
+    fn advance(&mut self, to: &Self) {
+        self.observed_at = to.observed_at.or(self.observed_at);
+        let mut gone: Vec<_> = std::mem::replace(&mut self.resource_versions, to.resource_versions.clone()).into_iter().collect();
+        gone.retain(|(uid, _)| !to.resource_versions.contains_key(uid));
+        gone.sort_by_key(|(_, version)| std::cmp::Reverse(*version));
+        self.resource_versions.extend(gone.into_iter().take(REMEMBERED_OBJECTS));
+    }
+}
+
+/// What the store knows of a watch, beyond where it stands.
+pub struct Past<'a> {
+    pub now: i64,
+    /// The latest revision's snapshots. Only needed if the state differs.
+    pub snapshots: &'a str,
+    /// The latest revision with the observed state.
+    pub same_state: Option<i64>,
+}
+
+impl Watch {
+    /// Moves the watch on by one evaluation. `lease` is the token to give out, if one is due.
+    pub fn evaluate<'a>(&mut self, observation: &'a Observation, past: &Past, lease: &str) -> Evaluation<'a> {
+        let outcome = match self.exists {
+            false => Outcome::First,
+            true if !observation.force && self.seen.is_newer_than(&observation.seen) => Outcome::Stale,
+            true if self.state_digest == observation.state_digest => Outcome::Unchanged,
+            true => Outcome::Changed,
+        };
+        let mut evaluation = Evaluation {
+            hashed: &observation.hashed,
+            outcome,
+            reevaluate: false,
+            revision: self.revision,
+            previous_hash: self.exists.then(|| self.hash.clone()),
+            reverted_to: past.same_state.filter(|_| outcome == Outcome::Changed),
+            definition_changed: self.exists && self.definition_digest != observation.definition_digest,
+            changed_fields: Vec::new(),
+            lease: None,
+        };
+        match outcome {
+            Outcome::Stale => return evaluation,
+            Outcome::Unchanged => {}
+            Outcome::First | Outcome::Changed => {
+                if outcome == Outcome::Changed {
+                    evaluation.changed_fields = observation.changes_since(past.snapshots);
+                }
+                self.exists = true;
+                self.revision += 1;
+                self.hash.clone_from(&observation.hashed.hash);
+                self.state_digest.clone_from(&observation.state_digest);
+            }
+        }
+        self.definition_digest.clone_from(&observation.definition_digest);
+        self.seen.advance(&observation.seen);
+        evaluation.revision = self.revision;
+        evaluation.reevaluate = self.acknowledged_revision < self.revision && self.lease_expires_at <= past.now;
+        if evaluation.reevaluate {
+            match observation.lease_seconds {
+                Some(seconds) => {
+                    (self.lease, self.lease_revision) = (lease.into(), self.revision);
+                    self.lease_expires_at = past.now + 1000 * i64::from(seconds);
+                    evaluation.lease = Some(lease.into());
+                }
+                None => (self.lease, self.acknowledged_revision) = (String::new(), self.revision),
+            }
+        }
+        evaluation
+    }
+
+    /// False if the lease is not the latest. An expired one that nobody took over still counts,
+    /// and so does a repeated report.
+    pub fn acknowledge(&mut self, report: &Acknowledgement) -> bool {
+        if self.lease.is_empty() || self.lease != report.lease {
+            return false;
+        }
+        if report.result == LeaseResult::Succeeded {
+            self.acknowledged_revision = self.acknowledged_revision.max(self.lease_revision);
+        }
+        self.lease_expires_at = 0;
+        true
+    }
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Acknowledgement {
+    /// From the evaluation.
+    lease: String,
+    result: LeaseResult,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LeaseResult {
+    /// The leased revision is acknowledged.
+    Succeeded,
+    /// The change is offered again.
+    Failed,
+}

@@ -1,1 +1,9 @@
-//! A plan for people.
+//! A plan for people: the pull-request comment, and the same for a terminal.
+
+mod lines;
+mod markdown;
+mod outline;
+mod terminal;
+
+pub use markdown::markdown;
+pub use terminal::{printable, terminal};

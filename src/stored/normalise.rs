@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{defaults, quantity};
 use crate::error::Result;
-use crate::limits::{self, MAX_DEFAULTED_VALUES, MAX_DEPTH};
+use crate::limits::{self, DEFAULTS_PER_VALUE, MAX_DEPTH, MAX_VALUES};
 use crate::object::{map_at, size};
 use crate::schema::{Form, Shape};
 
@@ -19,7 +19,8 @@ pub enum Fidelity {
 /// Never adds, drops or moves the items of a list, so positions hold before and after.
 pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result<()> {
     fold_string_data(object, shape);
-    Normaliser { fidelity, defaulted: 0, depth: 0 }.value(object, shape)
+    let own = if shape.is_typed || shape.form() == Form::Unknown { 0 } else { size(object) };
+    Normaliser { fidelity, own, defaulted: 0, depth: 0 }.value(object, shape)
 }
 
 /// Moves a Secret's `stringData` into its `data`.
@@ -43,6 +44,8 @@ pub fn fold_string_data(object: &mut Value, shape: Shape) {
 
 pub(super) struct Normaliser {
     fidelity: Fidelity,
+    /// The values that a custom kind came with, and those its defaults have added.
+    own: usize,
     defaulted: usize,
     depth: usize,
 }
@@ -95,7 +98,8 @@ impl Normaliser {
         let default = shape.default_value();
         let weight = |value: &Value| if shape.is_typed { 0 } else { size(value) };
         self.defaulted += default.map_or(0, weight);
-        limits::check(self.defaulted, "values added by a schema's defaults", MAX_DEFAULTED_VALUES)?;
+        let allowed = MAX_VALUES.min(10_000 + DEFAULTS_PER_VALUE * self.own);
+        limits::check(self.defaulted, "values added by a schema's defaults", allowed)?;
         Ok(default.cloned())
     }
 

@@ -1,0 +1,70 @@
+-- Times are milliseconds since 1970. JSON is kept as text, because jsonb refuses \u0000.
+
+CREATE VIEW clock AS SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now;
+
+CREATE TABLE settings (
+    name  text PRIMARY KEY,
+    value text NOT NULL
+);
+
+-- A deleted watch keeps its row, so that its revisions count on if it comes back.
+CREATE TABLE watches (
+    id                    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    tenant                text COLLATE "C" NOT NULL,
+    name                  text COLLATE "C" NOT NULL,
+    -- Rises with every write, so that a writer can tell whether another came first.
+    version               bigint NOT NULL DEFAULT 0,
+    present               bigint NOT NULL DEFAULT 0,
+    revision              bigint NOT NULL DEFAULT 0,
+    acknowledged_revision bigint NOT NULL DEFAULT 0,
+    hash                  text   NOT NULL DEFAULT '',
+    state_digest          text   NOT NULL DEFAULT '',
+    definition_digest     text   NOT NULL DEFAULT '',
+    snapshots             text   NOT NULL DEFAULT '{}',
+    seen                  text   NOT NULL DEFAULT '',
+    lease                 text   NOT NULL DEFAULT '',
+    lease_revision        bigint NOT NULL DEFAULT 0,
+    lease_expires_at      bigint NOT NULL DEFAULT 0,
+    changed_at            bigint NOT NULL DEFAULT 0,
+    evaluated_at          bigint NOT NULL DEFAULT 0,
+    UNIQUE (tenant, name)
+) WITH (fillfactor = 80);
+
+CREATE TABLE revisions (
+    id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    tenant         text COLLATE "C" NOT NULL,
+    watch          text COLLATE "C" NOT NULL,
+    revision       bigint NOT NULL,
+    hash           text   NOT NULL,
+    previous_hash  text,
+    state_digest   text COLLATE "C" NOT NULL,
+    changed_fields text   NOT NULL,
+    labels         text   NOT NULL,
+    actor          text,
+    created_at     bigint NOT NULL,
+    -- Its place in the tenant's feed, given only once it is committed.
+    place          bigint,
+    UNIQUE (tenant, watch, revision)
+);
+CREATE INDEX revisions_by_state ON revisions (state_digest, watch, tenant, revision);
+CREATE INDEX revisions_unplaced ON revisions (tenant, id) WHERE place IS NULL;
+CREATE UNIQUE INDEX revisions_by_place ON revisions (tenant, place) WHERE place IS NOT NULL;
+
+CREATE TABLE feeds (
+    tenant       text COLLATE "C" PRIMARY KEY,
+    -- The last place given out, the last one pruned, and how often it has been pruned.
+    head         bigint NOT NULL DEFAULT 0,
+    pruned_place bigint NOT NULL DEFAULT 0,
+    prunings     bigint NOT NULL DEFAULT 0
+);
+
+CREATE TABLE answers (
+    tenant         text COLLATE "C" NOT NULL,
+    watch          text COLLATE "C" NOT NULL,
+    key_digest     text COLLATE "C" NOT NULL,
+    request_digest text   NOT NULL,
+    answer         text   NOT NULL,
+    created_at     bigint NOT NULL,
+    PRIMARY KEY (tenant, watch, key_digest)
+);
+CREATE INDEX answers_by_age ON answers (created_at);

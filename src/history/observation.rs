@@ -1,0 +1,123 @@
+//! An evaluation request, hashed and made safe to store.
+
+use std::collections::BTreeMap;
+
+use hmac::{Hmac, KeyInit, Mac};
+use jiff::Timestamp;
+use serde_json::Value;
+use sha2::Sha256;
+
+use super::Seen;
+use super::snapshot::{self, ChangedField, Snapshot, Snapshots};
+use crate::diff::Hidden;
+use crate::error::{Error, Result};
+use crate::hash::{HashResponse, TemplateResourceRef, hash_request, sha256_hex};
+use crate::limits;
+use crate::object::{Manifests, go_json, text};
+use crate::path::{FieldPath, PathTree};
+use crate::rules::{RedactRule, Rules};
+
+const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
+const MAX_LABEL_BYTES: usize = 16 << 10;
+
+hash_request!(EvaluationRequest {
+    /// Kept with a new revision: a commit, a pipeline's URL.
+    #[serde(default)]
+    labels: BTreeMap<String, String>,
+    /// When the snapshots were taken. One older than a time already seen is `stale`.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    observed_at: Option<Timestamp>,
+    /// Take it even if it is stale.
+    #[serde(default)]
+    force: bool,
+    /// Ask for a lease, to be acknowledged. Without it, the answer is the acknowledgement.
+    #[schema(minimum = 1, maximum = 604800)]
+    lease_seconds: Option<u32>,
+    #[serde(default)]
+    redact: Vec<RedactRule>,
+});
+
+/// The key of every HMAC in the history.
+#[derive(Clone)]
+pub struct HashKey(Hmac<Sha256>);
+
+impl HashKey {
+    pub fn new(key: &str) -> Self {
+        Self(Hmac::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length"))
+    }
+
+    pub fn hex(&self, parts: &[&[u8]]) -> String {
+        let mut mac = self.0.clone();
+        parts.iter().for_each(|part| mac.update(part));
+        hex::encode(mac.finalize().into_bytes())
+    }
+}
+
+/// Holds no redacted value, and no plain hash of one.
+pub struct Observation {
+    pub hashed: HashResponse,
+    pub state_digest: String,
+    pub labels: BTreeMap<String, String>,
+    pub(super) definition_digest: String,
+    pub(super) seen: Seen,
+    pub(super) force: bool,
+    pub lease_seconds: Option<u32>,
+    snapshots: Snapshots,
+    /// By identifier. Older snapshots may have been stored before a rule hid these.
+    redacted: BTreeMap<String, PathTree>,
+    key: HashKey,
+}
+
+impl Observation {
+    pub fn new(mut request: EvaluationRequest, key: &HashKey) -> Result<Self> {
+        if request.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds)) {
+            let message = format!("a lease lasts from 1 to {MAX_LEASE_SECONDS} seconds");
+            return Err(Error::invalid("InvalidRequest", message).at_pointer("/leaseSeconds"));
+        }
+        let label_bytes = request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
+        limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES).map_err(|error| error.at_pointer("/labels"))?;
+        let rules = Rules::new(Vec::new(), std::mem::take(&mut request.redact))?;
+        let watched = request.take_watched()?;
+        // A selector in a path can hold a value.
+        let definition_digest = key.hex(&[b"definition\0", go_json::to_string(&watched.definition).as_bytes()]);
+        let mut seen = Seen { observed_at: request.observed_at, ..Seen::default() };
+        let (mut snapshots, mut redacted) = (Snapshots::new(), BTreeMap::new());
+
+        let mut hashed = watched.hash(|found| {
+            let metadata = &found.object["metadata"];
+            let version = metadata["resourceVersion"].as_u64().or(text(&metadata["resourceVersion"]).parse().ok());
+            if let Some((uid, version)) = metadata["uid"].as_str().filter(|uid| !uid.is_empty()).zip(version) {
+                seen.resource_versions.insert(uid.into(), version);
+            }
+            let paths = rules.on(found.resource, None, &[found.object], found.shape)?.redacted();
+            let hidden = Hidden::new(&paths, [found.object], found.shape);
+            let mut is_keyed = false;
+            let mut seal = |value: &Value| {
+                is_keyed = true;
+                snapshot::seal(value, found.identifier, key)
+            };
+            let value = found.project(&mut |value| hidden.replace(value, &mut seal));
+            let (api_version, kind) = (text(&found.object["apiVersion"]).into(), found.resource.kind.clone());
+            snapshots.insert(found.identifier.into(), Snapshot { api_version, kind, value });
+            redacted.extend((!paths.is_empty()).then(|| (found.identifier.into(), paths.into_owned())));
+            Ok(is_keyed.then(|| key.hex(&[found.json.as_bytes()])))
+        })?;
+        hashed.warnings.extend(rules.unused());
+        let state: BTreeMap<_, _> = hashed.refs.iter().map(|named| (&named.identifier, &named.hash)).filter(|(_, hash)| hash.is_some()).collect();
+        let state_digest = sha256_hex(go_json::to_string(&state));
+        let EvaluationRequest { labels, force, lease_seconds, .. } = request;
+        Ok(Self { hashed, state_digest, labels, definition_digest, seen, force, lease_seconds, snapshots, redacted, key: key.clone() })
+    }
+
+    pub fn snapshots_json(&self) -> String {
+        go_json::to_string(&self.snapshots)
+    }
+
+    pub(super) fn changes_since(&self, snapshots: &str) -> Vec<ChangedField> {
+        let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
+        for (identifier, paths) in &self.redacted {
+            before.entry(identifier.clone()).and_modify(|old| old.seal(paths, identifier, &self.key));
+        }
+        snapshot::changes(&before, &self.snapshots)
+    }
+}

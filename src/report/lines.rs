@@ -1,0 +1,120 @@
+//! Changes as the lines of a diff.
+
+use serde_json::Value;
+use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+
+use crate::diff::{Change, REDACTED};
+
+/// Unchanged lines shown around a change inside a value.
+const CONTEXT: usize = 2;
+/// Beyond this many differing lines, finding the shortest diff would take too long.
+const MAX_DIFFED_LINES: usize = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Heading,
+    Context,
+    Removed,
+    Added,
+}
+
+impl Mark {
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Heading => "# ",
+            Self::Context => "  ",
+            Self::Removed => "- ",
+            Self::Added => "+ ",
+        }
+    }
+}
+
+pub type Line = (Mark, String);
+
+/// A value on one line. A string is quoted only where it could be taken for something else.
+pub fn inline(value: &Value) -> String {
+    match value {
+        Value::String(text) if !text.is_empty() && text.trim() == text && serde_json::from_str::<Value>(text).is_err() => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// A value in the manner of YAML.
+fn value_lines(value: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
+    match value {
+        Value::String(text) if text.contains('\n') => lines.extend(text.split('\n').map(String::from)),
+        Value::Object(map) if !map.is_empty() => {
+            for (key, value) in map {
+                match value_lines(value).as_slice() {
+                    [only] if !is_block(value) => lines.push(format!("{key}: {only}")),
+                    inner => {
+                        lines.push(format!("{key}:"));
+                        lines.extend(inner.iter().map(|line| format!("  {line}")));
+                    }
+                }
+            }
+        }
+        Value::Array(list) if !list.is_empty() => {
+            for inner in list.iter().map(value_lines) {
+                lines.extend(inner.iter().enumerate().map(|(n, line)| format!("{} {line}", if n == 0 { '-' } else { ' ' })));
+            }
+        }
+        scalar => lines.push(inline(scalar)),
+    }
+    lines
+}
+
+fn is_block(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains('\n'),
+        Value::Object(map) => !map.is_empty(),
+        Value::Array(list) => !list.is_empty(),
+        _ => false,
+    }
+}
+
+pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
+    let sides = [(Mark::Removed, &change.before), (Mark::Added, &change.after)];
+    if !change.before.iter().chain(&change.after).any(is_block) {
+        lines.extend(sides.iter().filter_map(|(mark, value)| Some((*mark, format!("{}: {}", change.path, inline(value.as_ref()?))))));
+        return;
+    }
+    let [mut old, mut new] = sides.map(|(_, value)| value.as_ref().map(value_lines).unwrap_or_default());
+    // The line break that ends a text is only worth a line if it is what changed.
+    if [&old, &new].iter().all(|side| side.last().is_none_or(String::is_empty)) {
+        old.pop();
+        new.pop();
+    }
+    let heading = match (&change.before, &change.after) {
+        (None, _) => Mark::Added,
+        (_, None) => Mark::Removed,
+        _ => Mark::Context,
+    };
+    lines.push((heading, format!("{}:", change.path)));
+    if old == new {
+        return lines.push((Mark::Context, format!("  a value that is {REDACTED} changes")));
+    }
+    let mut show = |mark, shown: &[String]| lines.extend(shown.iter().map(|line| (mark, format!("  {line}"))));
+    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
+    let (old, new) = (&old[start..], &new[start..]);
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
+    let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
+    if old.len() + new.len() > MAX_DIFFED_LINES {
+        show(Mark::Removed, old);
+        return show(Mark::Added, new);
+    }
+    for (index, hunk) in group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT).iter().enumerate() {
+        if index > 0 || start > 0 {
+            show(Mark::Context, &["…".into()]);
+        }
+        for (tag, in_old, in_new) in hunk.iter().map(|op| op.as_tag_tuple()) {
+            if tag == DiffTag::Equal {
+                show(Mark::Context, &old[in_old]);
+            } else {
+                show(Mark::Removed, &old[in_old]);
+                show(Mark::Added, &new[in_new]);
+            }
+        }
+    }
+}

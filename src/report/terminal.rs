@@ -1,0 +1,56 @@
+//! The plan as coloured text. The caller strips the colours where they are not wanted.
+
+use anstyle::{AnsiColor, Style};
+
+use super::lines::Mark;
+use super::outline::{Outline, Sentence, Span};
+use crate::plan::Plan;
+
+const BOLD: Style = Style::new().bold();
+
+/// Spells out what could break a line, drive a terminal or reorder text.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut printable = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { printable.extend(c.escape_default()) } else { printable.push(c) }
+    }
+    printable
+}
+
+fn painted(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+fn sentence(spans: &Sentence) -> String {
+    let write = |span: &Span| match span {
+        Span::Prose(text) => printable(text),
+        Span::Strong(text) => painted(BOLD, text),
+        Span::Code(text) => painted(AnsiColor::Cyan.on_default(), text),
+    };
+    spans.iter().map(write).collect()
+}
+
+pub fn terminal(plan: &Plan) -> String {
+    let Outline { verdict, tally, dangers, warnings, groups } = Outline::of(plan);
+    let mut lines = vec![painted(BOLD, &format!("Driftgate: {verdict}")), tally];
+    for (heading, colour, sentences) in [("Needs attention", AnsiColor::Red, dangers), ("Warnings", AnsiColor::Yellow, warnings)] {
+        if !sentences.is_empty() {
+            lines.extend([String::new(), painted(colour.on_default().bold(), heading)]);
+            lines.extend(sentences.iter().map(|spans| format!("  * {}", sentence(spans))));
+        }
+    }
+    for group in groups {
+        lines.extend([String::new(), format!("{} ({})", sentence(&group.headline), group.counts)]);
+        lines.extend(group.diff().iter().map(|(mark, text)| {
+            let style = match mark {
+                Mark::Heading => BOLD,
+                Mark::Context => Style::new(),
+                Mark::Removed => AnsiColor::Red.on_default(),
+                Mark::Added => AnsiColor::Green.on_default(),
+            };
+            format!("  {}", painted(style, &[mark.prefix(), text].concat()))
+        }));
+    }
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,223 @@
+//! The writes to a watch, serialised across replicas.
+//!
+//! Most evaluations read the watch and write it back in one statement, on condition that its
+//! version has not moved. Those that lose that race, or need more statements, take its row lock.
+
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::query::Query;
+use sqlx::{Any, AnyConnection, Row};
+
+use super::watches::{WatchItem, fetch_watch};
+use super::{Store, StoreError, StoreResult, random_hex};
+use crate::error::Error;
+use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Watch, WatchName};
+use crate::object::go_json;
+
+pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
+
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub tenant: &'a str,
+    pub actor: Option<&'a str>,
+}
+
+/// The HMACs of an `Idempotency-Key` and of the body it came with.
+pub struct Repeat {
+    pub key_digest: String,
+    pub request_digest: String,
+}
+
+/// A watch's row as it was read.
+struct Loaded {
+    watch: Watch,
+    /// Absent if there is no row.
+    id: Option<i64>,
+    version: i64,
+    now: i64,
+    snapshots: String,
+    same_state: Option<i64>,
+}
+
+/// One evaluation on its way into the store.
+struct Write<'a> {
+    caller: Caller<'a>,
+    name: &'a WatchName,
+    observation: &'a Observation,
+    lease: String,
+}
+
+type Statement<'q> = Query<'q, Any, AnyArguments>;
+
+macro_rules! update_watch {
+    ($more:literal) => {
+        concat!(
+            "UPDATE watches SET version = version + 1, acknowledged_revision = $3, definition_digest = $4, seen = $5, \
+             lease = $6, lease_revision = $7, lease_expires_at = $8", $more, " WHERE id = $1 AND version = $2"
+        )
+    };
+}
+macro_rules! advance_watch {
+    () => {
+        update_watch!(", evaluated_at = $9, changed_at = $9, present = 1, revision = $10, hash = $11, state_digest = $12, snapshots = $13")
+    };
+}
+macro_rules! insert_revision {
+    ($rest:literal) => {
+        concat!(
+            "INSERT INTO revisions (tenant, watch, revision, hash, state_digest, created_at, previous_hash, changed_fields, labels, actor) \
+             SELECT tenant, name, revision, hash, state_digest, changed_at, ", $rest
+        )
+    };
+}
+
+impl Store {
+    /// The answer's JSON, and its outcome unless it repeats an earlier answer.
+    pub async fn evaluate(
+        &self,
+        caller: Caller<'_>,
+        name: &WatchName,
+        observation: &Observation,
+        dry_run: bool,
+        repeat: Option<&Repeat>,
+    ) -> StoreResult<(String, Option<Outcome>)> {
+        let lease = observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
+        let write = Write { caller, name, observation, lease };
+        self.with_connection(async |connection| {
+            if dry_run || repeat.is_none() {
+                let mut loaded = load(connection, caller.tenant, name, &observation.state_digest).await?;
+                let mut evaluation = write.decide(&mut loaded);
+                evaluation.lease.take_if(|_| dry_run);
+                if dry_run || self.try_unlocked(connection, &write, &loaded, &evaluation).await? {
+                    return Ok((go_json::to_string(&evaluation), Some(evaluation.outcome)));
+                }
+            }
+            self.evaluate_locked(connection, &write, repeat).await
+        })
+        .await
+    }
+
+    async fn try_unlocked(&self, connection: &mut AnyConnection, write: &Write<'_>, loaded: &Loaded, evaluation: &Evaluation<'_>) -> StoreResult<bool> {
+        const ADVANCE_AND_INSERT: &str =
+            concat!("WITH advanced AS (", advance_watch!(), " RETURNING *) ", insert_revision!("$14, $15, $16, $17 FROM advanced"));
+        let statement = match evaluation.outcome {
+            Outcome::Stale => return Ok(true),
+            Outcome::Unchanged => loaded.touch(),
+            Outcome::Changed if self.is_postgres => write.bind_revision(write.advance(ADVANCE_AND_INSERT, loaded), evaluation),
+            Outcome::Changed | Outcome::First => return Ok(false),
+        };
+        Ok(statement.execute(connection).await?.rows_affected() == 1)
+    }
+
+    async fn evaluate_locked(&self, connection: &mut AnyConnection, write: &Write<'_>, repeat: Option<&Repeat>) -> StoreResult<(String, Option<Outcome>)> {
+        let (tenant, name) = (write.caller.tenant, write.name.as_str());
+        let mut transaction = self.begin(connection).await?;
+        let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
+        sqlx::query(lock).bind(tenant).bind(name).execute(&mut *transaction).await?;
+        let mut loaded = load(&mut transaction, tenant, write.name, &write.observation.state_digest).await?;
+        if let Some(repeat) = repeat {
+            let earlier = "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 AND created_at > $4";
+            let earlier = sqlx::query_as(earlier).bind(tenant).bind(name).bind(&repeat.key_digest).bind(loaded.now - ANSWER_LIFETIME_MS);
+            let earlier: Option<(String, String)> = earlier.fetch_optional(&mut *transaction).await?;
+            if let Some((request_digest, answer)) = earlier {
+                let reused = Error::invalid("IdempotencyKeyReused", "this Idempotency-Key was used on this watch with another body");
+                return if request_digest == repeat.request_digest { Ok((answer, None)) } else { Err(reused.into()) };
+            }
+        }
+        let evaluation = write.decide(&mut loaded);
+        let answer = go_json::to_string(&evaluation);
+        match evaluation.outcome {
+            Outcome::Stale => return Ok((answer, Some(Outcome::Stale))),
+            Outcome::Unchanged => drop(loaded.touch().execute(&mut *transaction).await?),
+            Outcome::First | Outcome::Changed => {
+                write.advance(advance_watch!(), &loaded).execute(&mut *transaction).await?;
+                let insert = sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1")).bind(loaded.id);
+                write.bind_revision(insert, &evaluation).execute(&mut *transaction).await?;
+            }
+        }
+        if let Some(repeat) = repeat {
+            let keep = "INSERT INTO answers (tenant, watch, key_digest, request_digest, answer, created_at) VALUES ($1, $2, $3, $4, $5, $6) \
+                ON CONFLICT (tenant, watch, key_digest) DO UPDATE SET request_digest = $4, answer = $5, created_at = $6";
+            let keep = sqlx::query(keep).bind(tenant).bind(name).bind(&repeat.key_digest).bind(&repeat.request_digest);
+            keep.bind(&answer).bind(loaded.now).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await?;
+        Ok((answer, Some(evaluation.outcome)))
+    }
+
+    pub async fn acknowledge(&self, tenant: &str, name: &WatchName, report: &Acknowledgement) -> StoreResult<WatchItem> {
+        self.with_connection(async |connection| {
+            let mut transaction = self.begin(connection).await?;
+            let lock = "UPDATE watches SET version = version WHERE tenant = $1 AND name = $2 AND present = 1 RETURNING state_digest";
+            let locked = sqlx::query_scalar(lock).bind(tenant).bind(name.as_str()).fetch_optional(&mut *transaction).await?;
+            let state_digest: String = locked.ok_or(StoreError::NoSuchWatch)?;
+            let mut loaded = load(&mut transaction, tenant, name, &state_digest).await?;
+            if !loaded.watch.acknowledge(report) {
+                return Err(StoreError::LeaseLost);
+            }
+            loaded.update(update_watch!("")).execute(&mut *transaction).await?;
+            let item = fetch_watch(&mut transaction, tenant, name).await?;
+            transaction.commit().await?;
+            Ok(item)
+        })
+        .await
+    }
+}
+
+async fn load(connection: &mut AnyConnection, tenant: &str, name: &WatchName, state_digest: &str) -> StoreResult<Loaded> {
+    let select = "SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, definition_digest, seen, \
+            lease, lease_revision, lease_expires_at, \
+            CASE WHEN state_digest = $3 THEN '' ELSE snapshots END, \
+            CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
+                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1), 0) END \
+        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2";
+    let row: AnyRow = sqlx::query(select).bind(tenant).bind(name.as_str()).bind(state_digest).fetch_one(connection).await?;
+    let (now, id) = (row.try_get(0)?, row.try_get::<Option<i64>, _>(1)?);
+    if id.is_none() {
+        return Ok(Loaded { watch: Watch::default(), id, version: 0, now, snapshots: String::new(), same_state: None });
+    }
+    let watch = Watch {
+        exists: row.try_get::<i64, _>(3)? == 1,
+        revision: row.try_get(4)?,
+        acknowledged_revision: row.try_get(5)?,
+        hash: row.try_get(6)?,
+        state_digest: row.try_get(7)?,
+        definition_digest: row.try_get(8)?,
+        seen: serde_json::from_str(&row.try_get::<String, _>(9)?).unwrap_or_default(),
+        lease: row.try_get(10)?,
+        lease_revision: row.try_get(11)?,
+        lease_expires_at: row.try_get(12)?,
+    };
+    let same_state = Some(row.try_get(14)?).filter(|&revision| revision > 0);
+    Ok(Loaded { watch, id, version: row.try_get(2)?, now, snapshots: row.try_get(13)?, same_state })
+}
+
+impl Loaded {
+    /// Binds the parameters that `update_watch` always has.
+    fn update(&self, sql: &'static str) -> Statement<'static> {
+        let watch = &self.watch;
+        let statement = sqlx::query(sql).bind(self.id).bind(self.version).bind(watch.acknowledged_revision);
+        let statement = statement.bind(&watch.definition_digest).bind(go_json::to_string(&watch.seen));
+        statement.bind(&watch.lease).bind(watch.lease_revision).bind(watch.lease_expires_at)
+    }
+
+    fn touch(&self) -> Statement<'static> {
+        self.update(update_watch!(", evaluated_at = $9")).bind(self.now)
+    }
+}
+
+impl<'a> Write<'a> {
+    fn decide(&self, loaded: &mut Loaded) -> Evaluation<'a> {
+        let past = Past { now: loaded.now, snapshots: &loaded.snapshots, same_state: loaded.same_state };
+        loaded.watch.evaluate(self.observation, &past, &self.lease)
+    }
+
+    fn advance(&self, sql: &'static str, loaded: &Loaded) -> Statement<'static> {
+        let statement = loaded.update(sql).bind(loaded.now).bind(loaded.watch.revision).bind(&loaded.watch.hash);
+        statement.bind(&loaded.watch.state_digest).bind(self.observation.snapshots_json())
+    }
+
+    fn bind_revision(&self, statement: Statement<'static>, evaluation: &Evaluation) -> Statement<'static> {
+        let statement = statement.bind(evaluation.previous_hash.clone()).bind(go_json::to_string(&evaluation.changed_fields));
+        statement.bind(go_json::to_string(&self.observation.labels)).bind(self.caller.actor.map(String::from))
+    }
+}

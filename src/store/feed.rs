@@ -1,0 +1,162 @@
+//! The feed of all a tenant's revisions, each exactly once and in order.
+//!
+//! Writers commit in any order, so a number drawn at insertion cannot be a cursor: a reader could
+//! pass a lower one that is still uncommitted. Instead, readers give places to the revisions that
+//! are committed, under one lock for the tenant, which evaluations never take.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+use sqlx::{AnyConnection, Row};
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use utoipa::ToSchema;
+
+use super::watches::{Revision, name_range, revision, select_revisions};
+use super::{Store, StoreError, StoreResult, bad_cursor};
+
+/// Revisions given a place in one transaction.
+const PLACED_AT_ONCE: i64 = 2_000;
+/// Places looked through in one query, when few of them match the prefix.
+const WINDOW: i64 = 20_000;
+/// How long a request keeps looking before it answers with the cursor it has reached.
+const SEARCH_TIME: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct FeedQuery<'a> {
+    pub tenant: &'a str,
+    pub prefix: &'a str,
+    pub cursor: Option<&'a str>,
+    pub limit: u16,
+    pub wait: Duration,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ChangePage {
+    /// Oldest first.
+    items: Vec<Revision>,
+    /// The cursor to go on from, also when there are no items.
+    next: String,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Head {
+    place: i64,
+    pruned_place: i64,
+    prunings: i64,
+    has_unplaced: bool,
+}
+
+type SharedHead = Arc<tokio::sync::Mutex<Option<(Instant, Head)>>>;
+
+/// Lets all of a tenant's waiting readers share one query for each interval.
+#[derive(Default)]
+pub(super) struct RecentHeads(Mutex<HashMap<String, SharedHead>>);
+
+/// The last place read, and how often the feed had been pruned by then. A reader that began after
+/// a pruning has missed nothing by it, though its place may lie before the pruned ones.
+#[derive(Clone, Copy)]
+struct Cursor {
+    place: i64,
+    prunings: i64,
+}
+
+impl Cursor {
+    fn parse(text: &str) -> Option<Self> {
+        let (place, prunings) = text.split_once('-')?;
+        Some(Self { place: place.parse().ok()?, prunings: prunings.parse().ok()? })
+    }
+}
+
+async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head> {
+    let select = "SELECT coalesce(head, 0), coalesce(pruned_place, 0), coalesce(prunings, 0), \
+            coalesce((SELECT id FROM revisions r WHERE r.tenant = $1 AND place IS NULL ORDER BY r.tenant, id LIMIT 1), 0) \
+        FROM clock LEFT JOIN feeds ON feeds.tenant = $1";
+    let (place, pruned_place, prunings, unplaced): (_, _, _, i64) = sqlx::query_as(select).bind(tenant).fetch_one(connection).await?;
+    Ok(Head { place, pruned_place, prunings, has_unplaced: unplaced > 0 })
+}
+
+/// Takes the tenant's feed lock, and gives the last place.
+pub(super) async fn lock_feed(transaction: &mut AnyConnection, tenant: &str) -> sqlx::Result<i64> {
+    let lock = "INSERT INTO feeds (tenant) VALUES ($1) ON CONFLICT (tenant) DO UPDATE SET head = feeds.head RETURNING head";
+    sqlx::query_scalar(lock).bind(tenant).fetch_one(transaction).await
+}
+
+/// Gives places to the oldest revisions without one. A watch's revisions commit in the order of
+/// their ids, so they keep their order.
+pub(super) async fn place_revisions(transaction: &mut AnyConnection, tenant: &str) -> sqlx::Result<()> {
+    let head = lock_feed(transaction, tenant).await?;
+    let place = "UPDATE revisions SET place = $2 + batch.number \
+        FROM (SELECT id, row_number() OVER (ORDER BY id) AS number \
+            FROM (SELECT id FROM revisions WHERE tenant = $1 AND place IS NULL ORDER BY tenant, id LIMIT $3) AS oldest) AS batch \
+        WHERE revisions.id = batch.id";
+    let placed = sqlx::query(place).bind(tenant).bind(head).bind(PLACED_AT_ONCE).execute(&mut *transaction).await?.rows_affected();
+    let advance = sqlx::query("UPDATE feeds SET head = $2 WHERE tenant = $1").bind(tenant).bind(head + placed.cast_signed());
+    advance.execute(transaction).await.map(drop)
+}
+
+impl Store {
+    /// Waits without a connection. `stop` ends the wait early.
+    pub async fn changes(&self, query: FeedQuery<'_>, stop: &CancellationToken) -> StoreResult<ChangePage> {
+        let mut cursor = query.cursor.map(|text| Cursor::parse(text).ok_or_else(bad_cursor)).transpose()?;
+        let started = Instant::now();
+        loop {
+            let (items, reached, has_more) = self.with_connection(async |connection| self.read_page(connection, &query, cursor).await).await?;
+            cursor = Some(reached);
+            let mut goes_on = items.is_empty() && has_more && started.elapsed() < SEARCH_TIME.max(query.wait);
+            while items.is_empty() && !goes_on && started.elapsed() < query.wait && !stop.is_cancelled() {
+                sleep(POLL_INTERVAL).await;
+                let head = self.recent_head(query.tenant).await?;
+                goes_on = head.has_unplaced || head.place > reached.place;
+            }
+            if !goes_on {
+                return Ok(ChangePage { items, next: format!("{}-{}", reached.place, reached.prunings) });
+            }
+        }
+    }
+
+    /// The items, the cursor after them, and whether the feed goes on beyond it.
+    async fn read_page(&self, connection: &mut AnyConnection, query: &FeedQuery<'_>, cursor: Option<Cursor>) -> StoreResult<(Vec<Revision>, Cursor, bool)> {
+        let (tenant, limit) = (query.tenant, i64::from(query.limit));
+        let mut before = head(connection, tenant).await?;
+        let from = cursor.unwrap_or(Cursor { place: 0, prunings: before.prunings });
+        if from.place > before.place {
+            // As after a restore from a backup: the places it has seen will be given out again.
+            return Err(StoreError::CursorExpired);
+        }
+        if before.has_unplaced && before.place - from.place < limit {
+            let mut transaction = self.begin(connection).await?;
+            place_revisions(&mut transaction, tenant).await?;
+            transaction.commit().await?;
+            before = head(connection, tenant).await?;
+        }
+        let (first_name, after_names) = name_range(query.prefix);
+        let end = before.place.min(from.place + WINDOW);
+        // `||` keeps the planner from the index by name, which is not in the feed's order.
+        let select = sqlx::query(select_revisions!("place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6", "place"));
+        let select = select.bind(tenant).bind(limit).bind(from.place).bind(end).bind(first_name).bind(after_names);
+        let rows = select.fetch_all(&mut *connection).await?;
+        // Asked after the page, so that a pruning during it is seen.
+        let after = head(connection, tenant).await?;
+        if from.place < after.pruned_place && from.prunings != after.prunings && cursor.is_some() {
+            return Err(StoreError::CursorExpired);
+        }
+        let place = rows.last().map_or(Ok(end), |row| row.try_get(8))?;
+        let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
+        Ok((items, Cursor { place, prunings: after.prunings }, after.has_unplaced || place < after.place))
+    }
+
+    async fn recent_head(&self, tenant: &str) -> StoreResult<Head> {
+        let shared = self.recent_heads.0.lock().unwrap_or_else(PoisonError::into_inner).entry(tenant.into()).or_default().clone();
+        let unanswered = |_| StoreError::Unavailable("it did not answer in time".into());
+        let mut recent = tokio::time::timeout(super::OPERATION_TIMEOUT, shared.lock()).await.map_err(unanswered)?;
+        if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
+            return Ok(head);
+        }
+        let head = self.with_connection(async |connection| Ok(head(connection, tenant).await?)).await?;
+        *recent = Some((Instant::now(), head));
+        Ok(head)
+    }
+}

@@ -1,0 +1,185 @@
+//! Reading and deleting watches and their revisions.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, Row};
+use utoipa::ToSchema;
+
+use super::{Store, StoreError, StoreResult, bad_cursor};
+use crate::history::{ChangedField, WatchName};
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Watch)]
+pub struct WatchItem {
+    name: String,
+    hash: String,
+    revision: i64,
+    /// 0 if none is.
+    acknowledged_revision: i64,
+    #[schema(value_type = String, format = DateTime)]
+    changed_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    evaluated_at: Timestamp,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct WatchPage {
+    /// By name.
+    items: Vec<WatchItem>,
+    /// The cursor of the next page, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Revision {
+    watch: String,
+    revision: i64,
+    hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_hash: Option<String>,
+    #[schema(value_type = Vec<ChangedField>)]
+    changed_fields: Box<RawValue>,
+    #[schema(value_type = BTreeMap<String, String>)]
+    labels: Box<RawValue>,
+    /// The name of the token that made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RevisionPage {
+    /// Newest first.
+    items: Vec<Revision>,
+    /// The cursor of the next page, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+}
+
+macro_rules! select_watches {
+    ($rest:literal) => {
+        concat!("SELECT name, hash, revision, acknowledged_revision, changed_at, evaluated_at FROM watches WHERE tenant = $1 AND present = 1 AND ", $rest)
+    };
+}
+
+/// `$1` is the tenant and `$2` the limit. A page of large revisions ends early, at about 4 MB.
+macro_rules! select_revisions {
+    ($filter:literal, $order:literal) => {
+        concat!(
+            "SELECT watch, revision, hash, previous_hash, changed_fields, labels, actor, created_at, place FROM ( \
+                SELECT *, sum(octet_length(changed_fields)) OVER (ORDER BY ", $order, ") - octet_length(changed_fields) AS bytes_before \
+                FROM (SELECT * FROM revisions WHERE tenant = $1 AND ", $filter, " ORDER BY ", $order, " LIMIT $2) AS page \
+            ) AS measured WHERE bytes_before < 4000000 ORDER BY ", $order
+        )
+    };
+}
+pub(super) use select_revisions;
+
+fn time(row: &AnyRow, column: usize) -> sqlx::Result<Timestamp> {
+    Ok(Timestamp::from_millisecond(row.try_get(column)?).unwrap_or_default())
+}
+
+fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
+    Ok(WatchItem {
+        name: row.try_get(0)?,
+        hash: row.try_get(1)?,
+        revision: row.try_get(2)?,
+        acknowledged_revision: row.try_get(3)?,
+        changed_at: time(row, 4)?,
+        evaluated_at: time(row, 5)?,
+    })
+}
+
+pub(super) fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
+    let json = |column: usize| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
+    Ok(Revision {
+        watch: row.try_get(0)?,
+        revision: row.try_get(1)?,
+        hash: row.try_get(2)?,
+        previous_hash: row.try_get(3)?,
+        changed_fields: json(4)?,
+        labels: json(5)?,
+        actor: row.try_get(6)?,
+        created_at: time(row, 7)?,
+    })
+}
+
+/// The names with a prefix lie in this half-open range, since `~` sorts after all they may hold.
+pub(super) fn name_range(prefix: &str) -> (String, String) {
+    if WatchName::could_begin_with(prefix) { (prefix.into(), format!("{prefix}~")) } else { Default::default() }
+}
+
+pub(super) async fn fetch_watch(connection: &mut AnyConnection, tenant: &str, name: &WatchName) -> StoreResult<WatchItem> {
+    let row = sqlx::query(select_watches!("name = $2")).bind(tenant).bind(name.as_str()).fetch_optional(connection).await?;
+    Ok(watch_item(&row.ok_or(StoreError::NoSuchWatch)?)?)
+}
+
+impl Store {
+    pub async fn watch(&self, tenant: &str, name: &WatchName) -> StoreResult<WatchItem> {
+        self.with_connection(async |connection| fetch_watch(connection, tenant, name).await).await
+    }
+
+    /// The cursor is the first name of the page.
+    pub async fn watches(&self, tenant: &str, prefix: &str, cursor: Option<&str>, limit: u16) -> StoreResult<WatchPage> {
+        let start = cursor.map(|cursor| {
+            let name = hex::decode(cursor).ok().and_then(|name| String::from_utf8(name).ok());
+            name.filter(|name| WatchName::could_begin_with(name)).ok_or_else(bad_cursor)
+        });
+        let (from, to) = name_range(prefix);
+        let from = from.max(start.transpose()?.unwrap_or_default());
+        let select = sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
+        let select = select.bind(tenant).bind(from).bind(to).bind(i64::from(limit) + 1);
+        let rows = self.with_connection(async |connection| Ok(select.fetch_all(connection).await?)).await?;
+        let mut items = rows.iter().map(watch_item).collect::<sqlx::Result<Vec<_>>>()?;
+        let beyond = if items.len() > limit.into() { items.pop() } else { None };
+        Ok(WatchPage { items, next: beyond.map(|item| hex::encode(item.name)) })
+    }
+
+    /// The cursor is the newest revision of the page.
+    pub async fn history(&self, tenant: &str, name: &WatchName, cursor: Option<&str>, limit: u16) -> StoreResult<RevisionPage> {
+        let newest = cursor.map_or(Ok(i64::MAX), |cursor| cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor))?;
+        self.with_connection(async |connection| {
+            let select = sqlx::query(select_revisions!("watch = $3 AND revision <= $4", "revision DESC"));
+            let rows = select.bind(tenant).bind(i64::from(limit)).bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
+            let items = rows.iter().map(revision).collect::<sqlx::Result<Vec<_>>>()?;
+            let Some(oldest) = items.last() else {
+                return fetch_watch(connection, tenant, name).await.and(Err(StoreError::CursorExpired));
+            };
+            let older = "SELECT revision FROM revisions WHERE tenant = $1 AND watch = $2 AND revision < $3 ORDER BY revision DESC LIMIT 1";
+            let next: Option<i64> = sqlx::query_scalar(older).bind(tenant).bind(name.as_str()).bind(oldest.revision).fetch_optional(connection).await?;
+            Ok(RevisionPage { items, next: next.map(|revision| revision.to_string()) })
+        })
+        .await
+    }
+
+    pub async fn delete(&self, tenant: &str, name: &WatchName) -> StoreResult<()> {
+        let statements = [
+            "UPDATE watches SET version = version + 1, present = 0, acknowledged_revision = 0, hash = '', state_digest = '', \
+                definition_digest = '', snapshots = '{}', seen = '', lease = '', lease_expires_at = 0 \
+                WHERE tenant = $1 AND name = $2 AND present = 1",
+            "DELETE FROM revisions WHERE tenant = $1 AND watch = $2",
+            "DELETE FROM answers WHERE tenant = $1 AND watch = $2",
+        ];
+        self.with_connection(async |connection| {
+            let mut transaction = self.begin(connection).await?;
+            // The feed's lock comes first for everyone who touches many revisions.
+            super::feed::lock_feed(&mut transaction, tenant).await?;
+            for (index, statement) in statements.into_iter().enumerate() {
+                let done = sqlx::query(statement).bind(tenant).bind(name.as_str()).execute(&mut *transaction).await?;
+                if index == 0 && done.rows_affected() == 0 {
+                    return Err(StoreError::NoSuchWatch);
+                }
+            }
+            Ok(transaction.commit().await?)
+        })
+        .await
+    }
+}
