@@ -74,15 +74,18 @@ pub fn escape(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }
 
+pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let name: String = name.chars().take(100).collect();
+    let distance = |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    let nearest = known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
+    Error::invalid("UnknownField", format!("unknown field `{name}`{}", nearest.unwrap_or_default()))
+}
+
 /// serde's message, without any value it quotes: that may be a Secret's.
-pub fn explain(message: &str) -> Error {
+fn explain(message: &str) -> Error {
     let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
-    let known = || expected.split('`').skip(1).step_by(2);
     if let Some(name) = found.strip_prefix("unknown field `") {
-        let name: String = name.trim_end_matches('`').chars().take(100).collect();
-        let distance = |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
-        let nearest = known().min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
-        Error::invalid("UnknownField", format!("unknown field `{name}`{}", nearest.unwrap_or_default()))
+        unknown_field(name.trim_end_matches('`'), expected.split('`').skip(1).step_by(2))
     } else if ["invalid ", "unknown variant"].iter().any(|start| found.starts_with(start)) {
         let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
         Error::invalid("InvalidRequest", format!("expected {expected}"))

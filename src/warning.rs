@@ -38,10 +38,6 @@ impl Warning {
         (old != new).then(|| Self::new("VersionMismatch", message()))
     }
 
-    pub fn in_target(self, target: impl Into<String>) -> Self {
-        Self { target: Some(target.into()), ..self }
-    }
-
     pub fn about(self, resource: Resource) -> Self {
         Self { resource: Some(resource), ..self }
     }

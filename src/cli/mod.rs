@@ -1,6 +1,70 @@
 //! The command line.
 
+mod folder;
+mod health;
+mod plan;
+mod serve;
+mod token;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::report::printable;
+
+/// For any error, as clap has it for a wrong flag. 1 is for a plan that trips `--fail-on`.
+const FAILED: u8 = 2;
+
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+/// Tells CI what a Kubernetes change will do, without cluster credentials.
+///
+/// Without a command it serves.
+#[derive(Parser)]
+#[command(name = "driftgate", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the HTTP service
+    Serve(serve::Options),
+    /// Plan a change from folders or files, with no server
+    Plan(plan::Options),
+    /// Make a token, and print its entry for the tokens file
+    Token(token::Options),
+    /// Exit 0 if the service on this machine is alive, for a container's health check
+    Health(health::Options),
+}
+
 /// Runs the `driftgate` command line on the process's arguments.
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
+        Command::Serve(options) => serve::run(options),
+        Command::Plan(options) => plan::run(options),
+        Command::Token(options) => token::run(options),
+        Command::Health(options) => Ok(health::run(&options)),
+    };
+    outcome.unwrap_or_else(|error| {
+        note(&format!("error: {}", printable(&error.to_string())));
+        FAILED.into()
+    })
+}
+
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+fn print(text: &str) -> std::io::Result<()> {
+    let mut output = anstream::stdout().lock();
+    let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
+    written.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// A line on standard error, which may be closed.
+fn note(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
 }

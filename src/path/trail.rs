@@ -10,7 +10,6 @@ pub enum Trail<'a> {
     Root,
     Field(&'a Trail<'a>, &'a str),
     Item(&'a Trail<'a>, &'a ListNames<'a>, usize),
-    Index(&'a Trail<'a>, usize),
 }
 
 impl Trail<'_> {
@@ -19,7 +18,6 @@ impl Trail<'_> {
         let (parent, step) = match self {
             Self::Root => return FieldPath(Vec::with_capacity(8)),
             Self::Field(parent, name) => (parent, Step::Field(name.into())),
-            Self::Index(parent, position) => (parent, Step::Index(position)),
             Self::Item(parent, list, position) => {
                 (parent, keyed_step(list, position, is_secret).unwrap_or(Step::Index(position)))
             }

@@ -13,7 +13,7 @@ pub use shape::{Form, List, Shape};
 
 use crate::error::Result;
 use crate::object::group_of;
-use shape::{Node, Table};
+use shape::Table;
 
 /// Where a kind's schema came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,5 @@
 //! Reading and deleting watches and their revisions.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::value::RawValue;

@@ -1,0 +1,11 @@
+# Watch how many replicas are ready
+templateResourceRefs:
+  - identifier: Web
+    resource: {apiVersion: apps/v1, kind: Deployment, namespace: shop, name: web}
+    watchFields: [status.readyReplicas, status.updatedReplicas]
+resources:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web, namespace: shop, resourceVersion: "4711"}
+  spec: {replicas: 3}
+  status: {readyReplicas: 2, updatedReplicas: 3, observedGeneration: 12}

@@ -1,0 +1,36 @@
+//! `driftgate token`.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::{Outcome, note, print};
+use crate::hash::sha256_hex;
+use crate::http::access::{Scope, TokenEntry};
+use crate::store::random_hex;
+
+#[derive(clap::Args)]
+#[command(after_help = "The entry goes to standard output and the token to standard error:\n  \
+    driftgate token --name shop-ci --tenant shop --scopes decide,read,write >> tokens.yaml")]
+pub struct Options {
+    /// What the history records as the actor
+    #[arg(long, default_value = "ci")]
+    name: String,
+    /// Whose watches it sees
+    #[arg(long, default_value = "default")]
+    tenant: String,
+    /// What it may do
+    #[arg(long, value_delimiter = ',', default_value = "decide")]
+    scopes: Vec<Scope>,
+}
+
+pub fn run(options: Options) -> Outcome {
+    let token = format!("dg_{}", random_hex(32));
+    let entry = TokenEntry { name: options.name.into(), sha256: sha256_hex(&token), tenant: options.tenant.into(), scopes: options.scopes };
+    entry.check()?;
+    // JSON values are YAML too, and keep a name such as `no` a string.
+    let entry = json!(entry);
+    print(&format!("- name: {}\n  sha256: {}\n  tenant: {}\n  scopes: {}\n", entry["name"], entry["sha256"], entry["tenant"], entry["scopes"]))?;
+    note(&format!("The token, which is stored nowhere:\n{token}"));
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,89 @@
+//! Prometheus metrics. Every label has a fixed set of values.
+
+use std::time::Duration;
+
+use axum::http::{Method, StatusCode};
+use prometheus_client::encoding::{EncodeLabelSet, text};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Metric, Registry};
+
+use super::App;
+use crate::history::Outcome;
+use crate::strategy::Strategy;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct RequestLabels {
+    route: String,
+    method: &'static str,
+    status: u16,
+}
+
+type Label<V = &'static str> = [(&'static str, V); 1];
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<RequestLabels, Counter>,
+    durations: Family<Label<String>, Histogram, fn() -> Histogram>,
+    decisions: Family<Label, Counter>,
+    conflicts: Counter,
+    outcomes: Family<Label<String>, Counter>,
+    connections: Family<Label, Gauge>,
+    bytes_in_flight: Gauge,
+}
+
+/// A client can invent methods.
+pub fn method_name(method: &Method) -> &'static str {
+    ["GET", "POST", "DELETE", "HEAD", "PUT", "PATCH", "OPTIONS"].into_iter().find(|known| method == known).unwrap_or("other")
+}
+
+fn registered<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("driftgate");
+        let all = &mut registry;
+        let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(0.00025, 4.0, 9));
+        Self {
+            requests: registered(all, "http_requests", "Requests answered", Family::default()),
+            durations: registered(all, "http_request_duration_seconds", "Time to answer", Family::new_with_constructor(histogram)),
+            decisions: registered(all, "decisions", "Strategies and plans decided", Family::default()),
+            conflicts: registered(all, "conflicts", "Conflicts found by merges and plans", Counter::default()),
+            outcomes: registered(all, "evaluations", "Evaluations, without dry runs and repeats", Family::default()),
+            connections: registered(all, "db_pool_connections", "Connections to the database", Family::default()),
+            bytes_in_flight: registered(all, "inflight_bytes", "Bytes of requests and answers in memory", Gauge::default()),
+            registry,
+        }
+    }
+
+    pub fn request(&self, route: &str, method: &Method, status: StatusCode, elapsed: Duration) {
+        self.requests.get_or_create(&RequestLabels { route: route.into(), method: method_name(method), status: status.as_u16() }).inc();
+        self.durations.get_or_create(&[("route", route.into())]).observe(elapsed.as_secs_f64());
+    }
+
+    pub fn decision(&self, strategy: Strategy) {
+        self.decisions.get_or_create(&[("strategy", strategy.name())]).inc();
+    }
+
+    pub fn conflicts(&self, count: usize) {
+        self.conflicts.inc_by(count as u64);
+    }
+
+    pub fn outcome(&self, outcome: Outcome) {
+        self.outcomes.get_or_create(&[("outcome", format!("{outcome:?}").to_lowercase())]).inc();
+    }
+
+    pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {
+        let (open, idle) = app.store.connections();
+        self.connections.get_or_create(&[("state", "idle")]).set(idle as i64);
+        self.connections.get_or_create(&[("state", "busy")]).set((i64::from(open) - idle as i64).max(0));
+        self.bytes_in_flight.set(app.capacity.bytes_in_flight() as i64);
+        let mut encoded = String::new();
+        text::encode(&mut encoded, &self.registry).map(|()| encoded)
+    }
+}
