@@ -213,6 +213,8 @@ def table(version: str, schemas: Schemas) -> Iterator[str]:
             words = ["", field, written, *flags(schema)]
             if name in roots and field in ("apiVersion", "kind"):
                 omits, default = True, ABSENT
+            if schema.get("default") == {}:
+                words.append("inline")
             if omits and written in ZEROS:
                 words.append("omit")
             if default is not ABSENT:

@@ -129,11 +129,11 @@ impl Apply<'_> {
 
     /// Does to a merge what the server does to an update.
     fn settle(&self, mut merged: Value) -> Result<Side> {
-        if let Some(remote) = self.remote {
-            stored::prepare_update(&mut merged, remote.stored, self.kind.shape);
+        let Some(remote) = self.remote else { return Side::new(merged, self.kind.shape) };
+        if self.mode == Mode::ThreeWay {
             stored::keep_filled_in(&mut merged, remote.sent, self.kind.shape);
         }
-        Side::new(merged, self.kind.shape)
+        Side::replacing(merged, remote.stored, self.kind.shape)
     }
 
     /// What this merge cannot know.

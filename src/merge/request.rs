@@ -11,7 +11,7 @@ use crate::object::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
 use crate::ownership;
 use crate::rules::{IgnoreRule, RedactRule, Rules};
 use crate::schema::Schemas;
-use crate::stored::{Parts, Side};
+use crate::stored::{Parts, Side, count_template_change};
 use crate::warning::Warning;
 
 pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \
@@ -179,8 +179,9 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let mut applied = apply.run(&mut owners).map_err(|error| error.at_pointer("/local"))?;
     warnings.append(&mut applied.warnings);
 
-    if !exists {
-        live.status = sent.status.filter(|_| !request.server_defaults);
+    match &remote {
+        Some(remote) => count_template_change(&mut applied.merged.stored, &remote.stored, shape),
+        None => live.status = sent.status.filter(|_| !request.server_defaults),
     }
     live.metadata.extend(resource.namespace.clone().map(|namespace| ("namespace".into(), namespace.into())));
     live.managed_fields = live.managed_fields.or_else(|| ownership::write(owners).filter(|_| mode == Mode::ServerSide));

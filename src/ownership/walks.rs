@@ -69,7 +69,8 @@ impl Comparison {
         let maps = [old, new].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
         let lists = [old, new].map(|side| side.map_or(&[][..], items));
         let is_scalar = |side: &Value| !(side.is_object() || side.is_array() || side.is_null());
-        let mut is_leaf = old.into_iter().chain(new).any(is_scalar);
+        let changes_form = old.zip(new).is_some_and(|(old, new)| old.is_array() && new.is_object() || old.is_object() && new.is_array());
+        let mut is_leaf = changes_form || old.into_iter().chain(new).any(is_scalar);
         if !shape.is_atomic() && maps.iter().any(|map| !map.is_empty()) {
             for (key, old, new) in zip_fields(maps[0], maps[1]).filter(|(_, old, new)| old != new) {
                 record(field_element(key), Self::of(old, new, shape.field(key)));

@@ -94,6 +94,7 @@ fn set_flag(node: &mut Node, flag: &str) {
         ("patch", names) => node.patch_list = List::by(names.split(',')),
         ("retainKeys", _) => node.retains_keys = true,
         ("replace", _) => node.patch_replaces = true,
+        ("inline", _) => node.is_inline = true,
         ("omit", _) => node.omits_zero = true,
         _ => {}
     }

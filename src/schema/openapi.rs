@@ -118,7 +118,7 @@ impl<'a, 't> Reader<'a, 't> {
             let mut node = self.node(schema, "", 0)?;
             // No document tells what the server does to a built-in field.
             if let Some(known) = builtin::field(&self.table.types[type_id].name, name) {
-                (node.is_typed, node.drops_null) = (known.is_typed, known.drops_null);
+                (node.is_typed, node.is_inline, node.drops_null) = (known.is_typed, known.is_inline, known.drops_null);
                 (node.omits_zero, node.default) = (known.omits_zero, known.default.clone());
                 if let Some(inner) = node.inner {
                     self.table.nodes[inner].is_typed = known.item().is_typed;

@@ -53,6 +53,8 @@ pub struct Node {
     pub is_typed: bool,
     /// Its zero is the same as its absence.
     pub omits_zero: bool,
+    /// A Go struct that is not behind a pointer, and so is there before any default.
+    pub is_inline: bool,
     /// What stands in when it is absent.
     pub default: Option<Value>,
     pub drops_null: bool,

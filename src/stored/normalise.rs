@@ -125,6 +125,8 @@ impl Normaliser {
         outcome?;
         for (name, field) in shape.defaulted_fields() {
             let fills = self.fidelity == Fidelity::AsStored || field.form() == Form::Map;
+            // An object's own status is kept apart.
+            let fills = fills && !(self.depth == 1 && name == "status");
             if fills && !map.contains_key(name) && let Some(mut default) = self.default(field)? {
                 self.value(&mut default, field)?;
                 map.insert(name.into(), default);

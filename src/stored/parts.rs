@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{Fidelity, normalise};
+use super::update::prepare_update;
+use super::{Fidelity, keep_filled_in, normalise};
 use crate::error::Result;
 use crate::object::{LAST_APPLIED, items, map_at};
 use crate::schema::{Kind, Shape};
@@ -71,11 +72,20 @@ pub struct Side {
 }
 
 impl Side {
-    pub fn new(mut sent: Value, shape: Shape) -> Result<Self> {
+    pub fn new(sent: Value, shape: Shape) -> Result<Self> {
+        Self::replacing(sent, &Value::Null, shape)
+    }
+
+    /// As an update of `old`, which is as stored.
+    pub fn replacing(mut sent: Value, old: &Value, shape: Shape) -> Result<Self> {
         let unfolded = sent.get("stringData").map(|_| sent.clone());
         super::fold_string_data(&mut sent, shape);
         let mut stored = sent.clone();
+        if !old.is_null() {
+            keep_filled_in(&mut stored, old, shape);
+        }
         normalise(&mut stored, shape, Fidelity::AsStored)?;
+        prepare_update(&mut stored, old, shape);
         Ok(Self { sent, stored, unfolded })
     }
 

@@ -4,13 +4,27 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::defaults::{each, get, is_reachable_from_outside, is_zero};
+use crate::diff;
 use crate::object::{items, text};
 use crate::schema::Shape;
 
 type Fields = Map<String, Value>;
 
-/// `old` is as stored; `new` need not be.
-pub fn prepare_update(new: &mut Value, old: &Value, shape: Shape) {
+/// The server numbers a DaemonSet's templates in an annotation. That is no change of anyone's.
+pub fn count_template_change(new: &mut Value, old: &Value, shape: Shape) {
+    const GENERATION: &str = "deprecated.daemonset.template.generation";
+    let (was, is) = (&old["spec"]["template"], &new["spec"]["template"]);
+    if shape.type_name() == "apps.v1.DaemonSet"
+        && !diff::same(was, is, Shape::pod_template())
+        && let Ok(generation) = text(&old["metadata"]["annotations"][GENERATION]).parse::<u32>()
+        && let Some(Value::Object(annotations)) = new["metadata"].get_mut("annotations")
+    {
+        annotations.insert(GENERATION.into(), (u64::from(generation) + 1).to_string().into());
+    }
+}
+
+/// Both are as stored.
+pub(super) fn prepare_update(new: &mut Value, old: &Value, shape: Shape) {
     let Some(object) = new.as_object_mut() else { return };
     match (shape.type_name(), object.get_mut("spec"), &old["spec"]) {
         ("core.v1.Service", Some(Value::Object(new)), Value::Object(old)) => service(new, old),

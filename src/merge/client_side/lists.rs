@@ -1,6 +1,6 @@
 //! Lists under a strategic merge patch, which knows an item by one key field only.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::Patcher;
@@ -26,6 +26,22 @@ fn pair_from_end(keyer: Keyer, left: &[Value], right: &[Value]) -> Vec<Option<us
     partners
 }
 
+/// A set of scalars. kubectl sorts the live members before it compares their order with local's,
+/// so it overlooks a move into alphabetical order.
+pub(super) fn set(recorded: &[Value], local: &[Value], remote: &[Value]) -> Vec<Value> {
+    let mut sorted: Vec<&Value> = remote.iter().collect();
+    sorted.sort_by_cached_key(|member| member.as_str().map_or_else(|| member.to_string(), String::from));
+    let places: HashMap<&Value, usize> = local.iter().enumerate().map(|(place, member)| (member, place)).collect();
+    let mut seen: HashSet<&Value> = recorded.iter().filter(|member| !places.contains_key(member)).collect();
+    if seen.is_empty() && local.iter().eq(sorted) {
+        return remote.to_vec();
+    }
+    let ranked = remote.iter().enumerate().map(|(rank, member)| (member, Some(rank)));
+    let members = ranked.chain(local.iter().map(|member| (member, None))).filter(|(member, _)| seen.insert(member));
+    let slots = members.map(|(like, rank)| Slot { like, value: like.clone(), rank });
+    in_kubectl_order(slots.collect(), |member| places.get(member).copied())
+}
+
 impl Patcher<'_> {
     pub(super) fn list(&mut self, recorded: &Value, local: &[Value], remote: &[Value], shape: Shape, keyer: Keyer, trail: Trail) -> Vec<Value> {
         let recorded = items(recorded);
@@ -43,9 +59,7 @@ impl Patcher<'_> {
         let mut slots: Vec<Slot> = Vec::with_capacity(remote.len());
         for item in remote.iter().filter(|item| !deleted.contains_key(&keyer.key(item))) {
             let rank = *first.entry(keyer.key(item)).or_insert(slots.len());
-            if rank == slots.len() || !keyer.is_set() {
-                slots.push(Slot { like: item, value: Value::Null, rank: Some(rank) });
-            }
+            slots.push(Slot { like: item, value: Value::Null, rank: Some(rank) });
         }
         let mut is_patched = slots.len() != remote.len() || local.len() != remote.len();
         let mut order: Vec<usize> = (0..local.len()).collect();
@@ -59,7 +73,7 @@ impl Patcher<'_> {
             }
             let Some(&target) = first.get(&key) else {
                 // The server appends into the room that deleting left, which gives the item a rank.
-                let rank = Some(slots.len()).filter(|&rank| rank < remote.len() && !keyer.is_set());
+                let rank = Some(slots.len()).filter(|&rank| rank < remote.len());
                 first.insert(key, slots.len());
                 slots.push(Slot { like: item, value: item.clone(), rank });
                 continue;
@@ -75,7 +89,7 @@ impl Patcher<'_> {
                 (is_patched, loses) = (true, true);
             }
         }
-        if loses && !keyer.is_set() {
+        if loses {
             let key = keyer.names.join(", ");
             self.warn(format!("kubectl knows these items by {key} alone, and mixes up or drops those that share it. Server-side apply does not."), trail);
         }

@@ -10,6 +10,7 @@ pub use conflicts::find_conflicts;
 
 use super::Apply;
 use crate::diff::{Hidden, or_null, zip_fields};
+use crate::object::items;
 use crate::path::Trail;
 use crate::schema::{Origin, Shape};
 use crate::stored::aliases;
@@ -17,7 +18,7 @@ use crate::warning::Warning;
 
 pub fn merge(apply: &Apply, recorded: &Value, hidden: &Hidden, warnings: &mut Vec<Warning>) -> Value {
     let local = apply.local.as_written();
-    let Some(remote) = apply.remote else { return local.clone() };
+    let Some(remote) = apply.remote else { return without_nulls(local) };
     let mut patcher = Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, hidden, warnings };
     let mut merged = patcher.value(recorded, local, remote.sent, apply.kind.shape, Trail::Root);
     // kubectl always sends its own annotation, so it never removes the map as a whole.
@@ -38,7 +39,7 @@ struct Patcher<'a> {
     warnings: &'a mut Vec<Warning>,
 }
 
-/// A patch that adds something whole is first cleared of its nulls.
+/// What is created or added whole is first cleared of its nulls.
 fn without_nulls(value: &Value) -> Value {
     match value {
         Value::Object(map) => {
@@ -58,6 +59,7 @@ impl Patcher<'_> {
                 self.map(recorded, local, remote, shape, is_strategic && shape.retains_keys, trail)
             }
             (Value::Array(list), Value::Array(remote)) if is_strategic => match shape.patch_keyer() {
+                Some(keyer) if keyer.is_set() && !remote.is_empty() => lists::set(items(recorded), list, remote).into(),
                 Some(keyer) if !remote.is_empty() => self.list(recorded, list, remote, shape, keyer, trail).into(),
                 _ => local.clone(),
             },

@@ -85,7 +85,7 @@ pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts:
     if migrate(owners, manager, text(&local["apiVersion"])) {
         let own = first_owner(apply.local, shape, manager);
         let again = apply_once(apply, &merged.sent, own, owners).0;
-        merged = Apply { remote: Some(merged.view()), ..*apply }.settle(again)?;
+        merged = apply.settle(again)?;
         keeps_annotation &= owners.iter().any(owns_annotation);
     }
     Ok(Outcome { merged, keeps_annotation })
@@ -130,7 +130,7 @@ fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner
     fn zero(shape: Shape) -> Value {
         let fields = shape.defaulted_fields().filter(|(_, field)| field.is_typed);
         let value = |field: Shape| match field.default_value() {
-            Some(Value::Object(_)) => Some(zero(field)),
+            _ if field.is_inline => Some(zero(field)),
             Some(Value::Null) => Some(Value::Null),
             _ => None,
         };
@@ -151,7 +151,7 @@ fn untouched_since_client_side(apply: &Apply, remote: View) -> Result<FieldSet> 
         return Ok(FieldSet::default());
     };
     let mut fields = FieldSet::of(recorded.as_written(), apply.kind.shape);
-    let edits = Comparison::of(Some(&recorded.stored), Some(remote.stored), apply.kind.shape);
+    let edits = Comparison::of(Some(recorded.as_written()), Some(remote.sent), apply.kind.shape);
     fields.subtract(&edits.changed);
     fields.subtract(&edits.removed);
     Ok(fields)
