@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kubeapi import ApiServer, Json, root_of
+from oracle.api import ApiServer, Json, root_of
 
 TABLE = Path(__file__).resolve().parents[1] / "src/schema/builtin.txt"
 ITEM = "[]"

@@ -46,13 +46,17 @@ class Server:
     def url(self, route: str) -> str:
         return f"http://127.0.0.1:{self.port}{route}"
 
-    def post(self, route: str, body: bytes) -> bytes:
+    def call(self, route: str, body: bytes | None = None) -> tuple[int, bytes]:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)) as connection:
-            connection.request("POST", route, body, {"Content-Type": "application/json"})
+            method = "GET" if body is None else "POST"
+            connection.request(method, route, body, {"Content-Type": "application/json"})
             response = connection.getresponse()
-            answer = response.read()
-        if response.status != http.HTTPStatus.OK:
-            raise BenchmarkError(f"{route} gave {response.status}: {answer[:500]!r}")
+            return response.status, response.read()
+
+    def post(self, route: str, body: bytes) -> bytes:
+        status, answer = self.call(route, body)
+        if status != http.HTTPStatus.OK:
+            raise BenchmarkError(f"{route} gave {status}: {answer[:500]!r}")
         return answer
 
     def peak_memory(self) -> int:

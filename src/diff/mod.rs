@@ -97,7 +97,7 @@ pub fn zip_fields<'a>(
 pub enum Reading {
     /// As in [`same`].
     Stored,
-    /// The same, and a pod template in a custom kind is read like a built-in one.
+    /// The same, but a custom kind's nulls count, and its pod templates are read like built-in ones.
     Rollout,
     /// Every byte counts, as it does for a hash.
     Exact,
@@ -113,7 +113,9 @@ pub struct Walk<'w, 'r> {
 
 impl Walk<'_, '_> {
     pub fn compare(&mut self, before: Option<&Value>, after: Option<&Value>, shape: Shape, trail: Trail) {
-        let is_stored = self.reading != Reading::Exact;
+        // To Helm and its like, a null among free-form values is not the same as none.
+        let is_free_form = self.reading == Reading::Rollout && !shape.drops_null;
+        let is_stored = self.reading != Reading::Exact && !is_free_form;
         let [before, after] = [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
         if before == after {
             return;
@@ -125,7 +127,7 @@ impl Walk<'_, '_> {
         let both = |test: fn(&Value) -> bool| [before, after].iter().all(|side| side.map_or(absent_is_empty, test));
         // A watched field that appears or goes is named itself, not by the maps around it.
         let is_filled_map = |side: &Value| side.as_object().is_some_and(|map| !map.is_empty());
-        if both(Value::is_object) || (!is_stored && before.xor(after).is_some_and(is_filled_map)) {
+        if both(Value::is_object) || (self.reading == Reading::Exact && before.xor(after).is_some_and(is_filled_map)) {
             let none = Map::new();
             let [before, after] = [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
             for (key, before, after) in zip_fields(before, after).filter(|(_, b, a)| b != a) {

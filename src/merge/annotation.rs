@@ -46,6 +46,8 @@ pub fn write(local: &Value, is_client_side: bool) -> String {
     let mut metadata = local["metadata"].as_object().cloned().unwrap_or_default();
     if is_client_side || metadata.get("annotations").is_some_and(Value::is_object) {
         map_at(&mut metadata, "annotations").remove(LAST_APPLIED);
+    } else {
+        metadata.remove("annotations");
     }
     let metadata = Value::Object(metadata);
     let fields = local.as_object().into_iter().flatten();

@@ -8,6 +8,7 @@ use crate::diff::{self, Hidden};
 use crate::path::{FieldPath, Trail};
 use crate::schema::Shape;
 use crate::stored::{self, View};
+use crate::warning::Warning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub enum ConflictReason {
@@ -71,12 +72,13 @@ pub struct Conflicts<'a> {
     hidden: &'a Hidden<'a>,
     live: &'a Value,
     shape: Shape<'a>,
-    found: Vec<Conflict>,
+    pub found: Vec<Conflict>,
+    pub warnings: Vec<Warning>,
 }
 
 impl<'a> Conflicts<'a> {
     pub fn new(hidden: &'a Hidden, live: &'a Value, shape: Shape<'a>) -> Self {
-        Self { hidden, live, shape, found: Vec::new() }
+        Self { hidden, live, shape, found: Vec::new(), warnings: Vec::new() }
     }
 
     /// A hand edit, from recorded to remote.
@@ -93,7 +95,10 @@ impl<'a> Conflicts<'a> {
     pub fn owned(&mut self, sides: Sides, trail: Trail, manager: &str) {
         let conflict = self.describe(sides, trail, ConflictReason::Owned);
         let (local, remote) = (sides.local.stored, sides.remote.stored);
-        if !conflict.converged && !stored::is_filled_in(&conflict.path, local, remote, self.live, self.shape) {
+        if conflict.converged || stored::is_filled_in(&conflict.path, local, remote, self.live, self.shape) {
+            let message = format!("No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}.");
+            self.warnings.push(Warning::new("NeedsForce", message).at(conflict.path));
+        } else {
             self.found.push(Conflict { manager: Some(manager.into()), ..conflict });
         }
     }
@@ -109,9 +114,5 @@ impl<'a> Conflicts<'a> {
             converged: sides.is_converged(),
             manager: None,
         }
-    }
-
-    pub fn into_found(self) -> Vec<Conflict> {
-        self.found
     }
 }

@@ -102,7 +102,8 @@ impl Apply<'_> {
                 outcome.merged
             }
         };
-        let mut conflicts = conflicts.into_found();
+        warnings.append(&mut conflicts.warnings);
+        let mut conflicts = conflicts.found;
         if self.ignore_converged && self.mode == Mode::ThreeWay {
             conflicts.retain(|conflict| !conflict.converged);
         }

@@ -10,7 +10,7 @@ use crate::schema::Shape;
 
 type Fields = Map<String, Value>;
 
-pub(super) fn apply(map: &mut Fields, shape: Shape) {
+pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
     if let Some(names) = aliases(shape)
         && let Some(value) = names.iter().find_map(|&name| map.get(name)).cloned()
     {
@@ -48,12 +48,14 @@ pub(super) fn apply(map: &mut Fields, shape: Shape) {
             fill(map_at(map, "spec"), "persistentVolumeReclaimPolicy", "Retain");
             fill(map_at(map, "spec"), "volumeMode", "Filesystem");
         }
+        "core.v1.PersistentVolumeClaim" if is_root => data_source(map_at(map, "spec")),
         "core.v1.Pod" => pod(map_at(map, "spec")),
         "core.v1.ReplicationController" => {
             if let Some(labels) = inherit_template_labels(map) {
                 fill(map_at(map, "spec"), "selector", labels);
             }
         }
+        "core.v1.ServiceAccount" => each(map, "secrets", |secret| secret.retain(|key, _| key == "name")),
         "core.v1.ServicePort" if is_zero(get(map, "targetPort")) => {
             map.insert("targetPort".into(), get(map, "port").clone());
         }
@@ -164,7 +166,26 @@ fn pull_policy(map: &mut Fields, image: &str, policy: &str) {
     fill(map, policy, if always { "Always" } else { "IfNotPresent" });
 }
 
+/// A claim, though not a claim template, has its source under both the old and the new field.
+fn data_source(spec: &mut Fields) {
+    let source = get(spec, "dataSource").clone();
+    let is_supported = matches!(
+        (text(&source["apiGroup"]), text(&source["kind"])),
+        ("", "PersistentVolumeClaim") | ("snapshot.storage.k8s.io", "VolumeSnapshot")
+    );
+    match spec.get("dataSourceRef").cloned() {
+        Some(reference) if text(&reference["namespace"]).is_empty() => fill(spec, "dataSource", reference),
+        Some(_) => {}
+        None if is_supported => fill(spec, "dataSourceRef", source),
+        None => drop(spec.remove("dataSource")),
+    }
+}
+
 fn namespace(namespace: &mut Fields) {
+    let finalizers = map_at(namespace, "spec").entry("finalizers").or_insert(json!([]));
+    if let Some(finalizers) = finalizers.as_array_mut().filter(|list| !list.contains(&json!("kubernetes"))) {
+        finalizers.push("kubernetes".into());
+    }
     let metadata = map_at(namespace, "metadata");
     if let Some(name) = metadata.get("name").cloned() {
         map_at(metadata, "labels").insert("kubernetes.io/metadata.name".into(), name);

@@ -16,7 +16,7 @@ pub enum Fidelity {
     WithoutDefaults,
 }
 
-/// Never adds, drops or moves the items of a list, so positions hold before and after.
+/// Never drops or moves the items of a list, so positions hold before and after.
 pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result<()> {
     fold_string_data(object, shape);
     let own = if shape.is_typed || shape.form() == Form::Unknown { 0 } else { size(object) };
@@ -133,7 +133,7 @@ impl Normaliser {
             }
         }
         if self.fidelity == Fidelity::AsStored && !shape.type_name().is_empty() {
-            defaults::apply(map, shape);
+            defaults::apply(map, shape, self.depth == 1);
         }
         Ok(())
     }

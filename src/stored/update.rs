@@ -23,13 +23,18 @@ pub fn count_template_change(new: &mut Value, old: &Value, shape: Shape) {
     }
 }
 
+/// Whether the server ignores every change to this kind's `spec`, which then has no owner.
+pub fn has_unowned_spec(shape: Shape) -> bool {
+    shape.type_name() == "certificates.v1.CertificateSigningRequest"
+}
+
 /// Both are as stored.
 pub(super) fn prepare_update(new: &mut Value, old: &Value, shape: Shape) {
     let Some(object) = new.as_object_mut() else { return };
     match (shape.type_name(), object.get_mut("spec"), &old["spec"]) {
         ("core.v1.Service", Some(Value::Object(new)), Value::Object(old)) => service(new, old),
-        // Only subresources change these.
-        ("core.v1.Namespace" | "certificates.v1.CertificateSigningRequest", _, spec) if spec.is_object() => {
+        // Only a subresource changes a Namespace's.
+        (name, _, spec) if spec.is_object() && (name == "core.v1.Namespace" || has_unowned_spec(shape)) => {
             object.insert("spec".into(), spec.clone());
         }
         _ => {}

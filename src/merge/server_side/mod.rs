@@ -13,7 +13,7 @@ use crate::object::{LAST_APPLIED, text};
 use crate::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
 use crate::path::Trail;
 use crate::schema::{ListNames, Shape};
-use crate::stored::{Side, View};
+use crate::stored::{Side, View, has_unowned_spec};
 
 /// The manager under which the server and kubectl keep the last-applied annotation going.
 pub const KUBECTL: &str = "kubectl";
@@ -34,7 +34,10 @@ fn ownable(mut fields: FieldSet) -> FieldSet {
 
 /// The entry that creating this object by server-side apply leaves.
 pub fn first_owner(local: &Side, shape: Shape, manager: &str) -> Owner {
-    let fields = ownable(FieldSet::of(local.as_written(), shape));
+    let mut fields = ownable(FieldSet::of(local.as_written(), shape));
+    if let Some(spec) = fields.at(&["spec"]).filter(|_| has_unowned_spec(shape)).cloned() {
+        fields.subtract(&FieldSet::new(false, vec![("f:spec".into(), spec)]));
+    }
     Owner::new(manager, "Apply", text(&local.sent["apiVersion"]), fields)
 }
 
