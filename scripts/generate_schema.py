@@ -215,6 +215,8 @@ def table(version: str, schemas: Schemas) -> Iterator[str]:
                 omits, default = True, ABSENT
             if schema.get("default") == {}:
                 words.append("inline")
+            if written == "{}quantity" and name.startswith("core."):
+                words.append("milli")
             if omits and written in ZEROS:
                 words.append("omit")
             if default is not ABSENT:

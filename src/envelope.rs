@@ -31,14 +31,17 @@ fn unreadable(error: ReadError) -> Error {
 
 fn read(text: &str) -> Result<Value> {
     let line = text.trim();
-    let flattened = !line.contains(['\n', '\r']) && !line.starts_with('{') && line.matches(':').count() > 1;
+    let flattened =
+        !line.contains(['\n', '\r']) && !line.starts_with('{') && line.matches(':').count() > 1;
     let hint = |mut error: Error| {
         if flattened {
-            error.detail += ". The body is one line: curl's -d drops line breaks, so use --data-binary";
+            error.detail +=
+                ". The body is one line: curl's -d drops line breaks, so use --data-binary";
         }
         error
     };
-    let refuse = |message: &str| Err(hint(Error::new(Fault::Unreadable, "UnreadableBody", message)));
+    let refuse =
+        |message: &str| Err(hint(Error::new(Fault::Unreadable, "UnreadableBody", message)));
     let mut documents = yaml::documents(text).map_err(|error| hint(unreadable(error)))?;
     let is_manifest = |value: &Value| value["apiVersion"].is_string() && value["kind"].is_string();
     match documents.as_mut_slice() {
@@ -49,9 +52,9 @@ fn read(text: &str) -> Result<Value> {
         )),
         [only] if only.value.is_object() => Ok(only.value.take()),
         [] if !flattened => refuse("the body is empty"),
-        [_] if line.starts_with(['.', '/']) || !line.contains([' ', '\n']) => {
-            refuse("expected a JSON or YAML mapping; to send a file with curl, put @ before its name")
-        }
+        [_] if line.starts_with(['.', '/']) || !line.contains([' ', '\n']) => refuse(
+            "expected a JSON or YAML mapping; to send a file with curl, put @ before its name",
+        ),
         [] | [_] => refuse("expected a JSON or YAML mapping"),
         _ => refuse("expected one document, found several; manifests go inside it, as a string"),
     }
@@ -76,8 +79,10 @@ pub fn escape(key: &str) -> String {
 
 pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let name: String = name.chars().take(100).collect();
-    let distance = |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
-    let nearest = known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
+    let distance =
+        |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    let nearest =
+        known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
     Error::invalid("UnknownField", format!("unknown field `{name}`{}", nearest.unwrap_or_default()))
 }
 

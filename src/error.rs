@@ -68,7 +68,10 @@ impl fmt::Display for Place {
         let numbers = [("document", self.document), ("line", self.line), ("column", self.column)];
         // Two sides usually have files of the same name.
         let side = self.pointer.as_deref().and_then(|pointer| pointer.split('/').nth(1));
-        let file = self.file.as_ref().map(|file| side.map_or(file.clone(), |side| format!("{file} ({side})")));
+        let file = self
+            .file
+            .as_ref()
+            .map(|file| side.map_or(file.clone(), |side| format!("{file} ({side})")));
         let parts: Vec<String> = (file.or_else(|| self.pointer.clone()).into_iter())
             .chain(numbers.iter().filter_map(|(name, n)| n.map(|n| format!("{name} {n}"))))
             .filter(|part| !part.is_empty())

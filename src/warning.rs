@@ -34,7 +34,11 @@ impl Warning {
 
     pub fn version_mismatch(old: &Value, new: &Value) -> Option<Self> {
         let (old, new) = (text(&old["apiVersion"]), text(&new["apiVersion"]));
-        let message = || format!("{old} is compared with {new} field by field: nothing converts between versions.");
+        let message = || {
+            format!(
+                "{old} is compared with {new} field by field: nothing converts between versions."
+            )
+        };
         (old != new).then(|| Self::new("VersionMismatch", message()))
     }
 

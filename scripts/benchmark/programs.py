@@ -46,10 +46,10 @@ class Server:
     def url(self, route: str) -> str:
         return f"http://127.0.0.1:{self.port}{route}"
 
-    def call(self, route: str, body: bytes | None = None) -> tuple[int, bytes]:
+    def call(self, route: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str = "") -> tuple[int, bytes]:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)) as connection:
-            method = "GET" if body is None else "POST"
-            connection.request(method, route, body, {"Content-Type": "application/json"})
+            method = method or ("GET" if body is None else "POST")
+            connection.request(method, route, body, headers or {})
             response = connection.getresponse()
             return response.status, response.read()
 
@@ -65,11 +65,15 @@ class Server:
         return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as reserved:
+        return int(reserved.getsockname()[1])
+
+
 @contextmanager
 def serve(command: Callable[[str], Sequence[str | Path]]) -> Iterator[Server]:
     """Runs the server that `command` starts on the loopback address it is given."""
-    with socket.create_server(("127.0.0.1", 0)) as reserved:
-        port = reserved.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command(f"127.0.0.1:{port}"), stdout=log, stderr=log)
         try:

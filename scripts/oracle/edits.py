@@ -41,6 +41,8 @@ GATED = {
 GATED_IN = {
     "CertificateSigningRequestSpec": {"extra", "groups", "uid", "username"},
     "CSIDriverSpec": {"nodeAllocatableUpdatePeriodSeconds"},
+    "Container": {"restartPolicy"},
+    "TypedObjectReference": {"namespace"},
     "Device": {"allNodes", "nodeName", "nodeSelector", "taints"},
     "DeviceSubRequest": {"capacity", "tolerations"},
     "ExactDeviceRequest": {"capacity", "tolerations"},
@@ -143,7 +145,7 @@ class Editor:
             return self.edit(value[field], resolved.get("properties", {}).get(field, entries), (*path, field))
         field = random.choice(present if present and random.random() < 0.35 else known)
         new = self.value(field, resolved.get("properties", {}).get(field, entries))
-        zero = type(new)()
+        zero = new if field == "protocol" else type(new)()
         options = [new] * 8 + [zero, zero, None] + [REMOVE] * (6 if field in value else 0)
         if field == "metadata" and not path:
             return self.edit(value[field], resolved["properties"][field], (field,))

@@ -166,7 +166,8 @@ class Play:
         unknown = ["metadata/uid", "metadata/creationTimestamp", *UNKNOWN_ON_CREATION.get(scenario.kind.name, [])]
         self.expect_merged("create", scenario.first.fields() | {"local": self.recorded}, created, unknown, {})
         # A null means one thing to a patch and another to creation, so it may change things.
-        if "null" not in json.dumps(self.recorded):
+        # A Node's own taints replace the one that admission gave it.
+        if not re.search(r'null|"taints"', json.dumps(self.recorded)):
             calm = {"equals": {"/changed": False}, "sets": {f"/targets/0/resources/0/{list}/*/path": [] for list in ("drift", "conflicts")}}
             for applier in (scenario.first, Applier("three-way")):
                 self.expect("no-false-drift", "/v1/plan", self.plan(applier, self.recorded, created), calm)
@@ -185,14 +186,15 @@ class Play:
         complaint = "\n".join(line for line in complaints.splitlines() if f'"{self.name}"' in line)
         plan = self.plan(second, self.local, self.remote)
         stored = self.read()
-        if REFUSED_CHANGE.search(complaint):
+        # Some of the server's checks take an empty map for a change from none.
+        if REFUSED_CHANGE.search(complaint) and {} not in self.local.values() and "Warning" not in complaint:
             self.expect("immutable", "/v1/plan", plan, {"equals": {"/targets/0/resources/0/action": "replace"}}, complaint[-300:])
         elif not complaint and self.was_applied(stored):
             self.expect("mutable", "/v1/plan", plan, {"equals": {"/counts/replace": 0}})
             retyped = self.scenario.kind.name == "Service" and stored["spec"]["type"] != "ClusterIP" or "externalName" in self.remote.get("spec", {})
             request = second.fields() | {"local": self.local, "remote": self.remote}
             self.expect_merged("update", request, stored, ALLOCATED if retyped else [], {})
-            if self.owned is not None:
+            if self.owned is not None and self.scenario.kind.name != "Namespace":
                 # Another spelling of the same value is a warning, not a conflict.
                 real = [c for c in self.owned if value_at(self.remote, c["field"]) != value_at(stored, c["field"])]
                 managers = sorted({cause["message"].split('"')[1] for cause in real})

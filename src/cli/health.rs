@@ -16,7 +16,11 @@ pub struct Options {
 
 fn is_alive(mut address: SocketAddr) -> io::Result<bool> {
     if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
     }
     let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
     stream.set_read_timeout(Some(PATIENCE))?;
@@ -27,7 +31,13 @@ fn is_alive(mut address: SocketAddr) -> io::Result<bool> {
 
 /// Exits 1, not 2, which Docker reserves.
 pub fn run(options: &Options) -> ExitCode {
-    if options.listen.to_socket_addrs().into_iter().flatten().any(|address| is_alive(address).unwrap_or(false)) {
+    if options
+        .listen
+        .to_socket_addrs()
+        .into_iter()
+        .flatten()
+        .any(|address| is_alive(address).unwrap_or(false))
+    {
         return ExitCode::SUCCESS;
     }
     super::note(&format!("no live Driftgate at {}", options.listen));

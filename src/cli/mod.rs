@@ -61,7 +61,9 @@ pub fn run() -> ExitCode {
 fn print(text: &str) -> std::io::Result<()> {
     let mut output = anstream::stdout().lock();
     let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
-    written.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    written.or_else(|error| {
+        if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+    })
 }
 
 /// A line on standard error, which may be closed.

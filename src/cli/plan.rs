@@ -107,7 +107,8 @@ enum Output {
 type Read<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn read_mapping(path: &Path) -> Read<Value> {
-    Ok(envelope::to_value(&read_file(path)?).map_err(|error| format!("{}: {error}", path.display()))?)
+    Ok(envelope::to_value(&read_file(path)?)
+        .map_err(|error| format!("{}: {error}", path.display()))?)
 }
 
 fn read_crds(path: &Path) -> Read<Vec<Value>> {
@@ -115,7 +116,9 @@ fn read_crds(path: &Path) -> Read<Vec<Value>> {
     let mut crds = Vec::new();
     for position in files.at("") {
         let origin = Place { pointer: None, ..files.origin(position) };
-        crds.extend(files.entries[position].1.objects(&origin)?.into_iter().map(|object| object.value));
+        crds.extend(
+            files.entries[position].1.objects(&origin)?.into_iter().map(|object| object.value),
+        );
     }
     Ok(crds)
 }
@@ -139,22 +142,35 @@ impl Options {
             ("prune", json!(self.prune)),
             ("maxCommentBytes", json!(self.max_comment_bytes)),
         ];
-        single.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(name, value)| fields[name] = value);
+        single
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .for_each(|(name, value)| fields[name] = value);
 
         let target = |text: &String| match text.split_once('=') {
-            Some((name, paths)) => json!({"name": name, "paths": paths.split(',').collect::<Vec<_>>()}),
+            Some((name, paths)) => {
+                json!({"name": name, "paths": paths.split(',').collect::<Vec<_>>()})
+            }
             None => json!({"name": text}),
         };
-        let workload = |text: &String| text.split_once('/').map_or(json!({"kind": text}), |(kind, name)| json!({"kind": kind, "name": name}));
+        let workload = |text: &String| {
+            text.split_once('/')
+                .map_or(json!({"kind": text}), |(kind, name)| json!({"kind": kind, "name": name}))
+        };
         let rules = |flag: &str, texts: &[String]| -> Read<Vec<Value>> {
-            let rule = |text: &String| envelope::to_value(text.as_bytes()).map_err(|_| format!("--{flag} takes a YAML mapping, such as '{{kind: Deployment, paths: [spec.replicas]}}'"));
+            let rule = |text: &String| {
+                envelope::to_value(text.as_bytes()).map_err(|_| format!("--{flag} takes a YAML mapping, such as '{{kind: Deployment, paths: [spec.replicas]}}'"))
+            };
             Ok(texts.iter().map(rule).collect::<Result<_, _>>()?)
         };
         let lists: [(&str, Vec<Value>); 7] = [
             ("targets", self.targets.iter().map(target).collect()),
             ("paths", self.paths.iter().map(|path| json!(path)).collect()),
             ("workloads", self.workloads.iter().map(workload).collect()),
-            ("crds", self.crds.iter().map(|path| read_crds(path)).collect::<Read<Vec<_>>>()?.concat()),
+            (
+                "crds",
+                self.crds.iter().map(|path| read_crds(path)).collect::<Read<Vec<_>>>()?.concat(),
+            ),
             ("ignore", rules("ignore", &self.ignore)?),
             ("redact", rules("redact", &self.redact)?),
             ("failOn", self.fail_on.iter().map(name_of).collect()),
@@ -171,7 +187,12 @@ impl Options {
     }
 
     fn request(&self) -> Read<PlanRequest> {
-        let inputs = [&self.running, &self.desired].into_iter().chain(&self.live).chain(&self.options).chain(&self.openapi).chain(&self.crds);
+        let inputs = [&self.running, &self.desired]
+            .into_iter()
+            .chain(&self.live)
+            .chain(&self.options)
+            .chain(&self.openapi)
+            .chain(&self.crds);
         if inputs.filter(|path| is_standard_input(path)).count() > 1 {
             return Err("only one input can be -, standard input".into());
         }
@@ -181,22 +202,28 @@ impl Options {
         }
         request.running = Some(read_side("running", &self.running)?);
         request.desired = Some(read_side("desired", &self.desired)?);
-        let live: Option<FilesInput> = self.live.as_deref().map(|path| read_side("live", path)).transpose()?;
+        let live: Option<FilesInput> =
+            self.live.as_deref().map(|path| read_side("live", path)).transpose()?;
         request.live = live.or(request.live);
         Ok(request)
     }
 }
 
 pub fn run(options: Options) -> Outcome {
-    let plan = crate::plan::plan(options.request()?).map_err(|error| format!("{error} [{}]", error.code))?;
-    let tripped = plan.violations.first().map(|first| format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message));
+    let plan = crate::plan::plan(options.request()?)
+        .map_err(|error| format!("{error} [{}]", error.code))?;
+    let tripped = plan.violations.first().map(|first| {
+        format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
+    });
     print(&match options.output {
         Output::Text => report::terminal(&plan),
         Output::Markdown => report::markdown(&plan),
         Output::Json if tripped.is_some() => json_line(&Problem::rejection(plan))?,
         Output::Json => json_line(&plan)?,
     })?;
-    Ok(tripped.inspect(|why| note(&report::printable(why))).map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE))
+    Ok(tripped
+        .inspect(|why| note(&report::printable(why)))
+        .map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE))
 }
 
 /// With DEL escaped, which would be stripped along with the colours.

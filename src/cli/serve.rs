@@ -25,8 +25,10 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
-#[command(after_help = "DRIFTGATE_HASH_KEY is the key for hashes of redacted values. Without it, one is made and kept in \
-    the database.\nRUST_LOG sets the log level.")]
+#[command(
+    after_help = "DRIFTGATE_HASH_KEY is the key for hashes of redacted values. Without it, one is made and kept in \
+    the database.\nRUST_LOG sets the log level."
+)]
 pub struct Options {
     /// The address to listen on
     #[arg(long, env = "DRIFTGATE_LISTEN", default_value = DEFAULT_ADDRESS, value_name = "HOST:PORT")]
@@ -77,25 +79,36 @@ enum LogFormat {
 
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
     let url = url::Url::parse(text).ok().filter(|url| url.origin().is_tuple() && url.path() == "/");
-    url.and_then(|url| url.origin().ascii_serialization().parse().ok()).ok_or("an origin is a scheme and a host, such as https://portal.example.com")
+    url.and_then(|url| url.origin().ascii_serialization().parse().ok())
+        .ok_or("an origin is a scheme and a host, such as https://portal.example.com")
 }
 
 fn default_database() -> Result<String, String> {
-    let folder = dirs::data_dir().ok_or("there is no data directory; set --database-url")?.join("driftgate");
+    let folder =
+        dirs::data_dir().ok_or("there is no data directory; set --database-url")?.join("driftgate");
     let mut builder = std::fs::DirBuilder::new();
     // The database holds the hash key.
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).map_err(|error| format!("cannot create {}: {error}; set --database-url", folder.display()))?;
-    let file = url::Url::from_file_path(folder.join("history.db")).or(Err("the data directory is not absolute; set --database-url"))?;
+    builder.recursive(true).create(&folder).map_err(|error| {
+        format!("cannot create {}: {error}; set --database-url", folder.display())
+    })?;
+    let file = url::Url::from_file_path(folder.join("history.db"))
+        .or(Err("the data directory is not absolute; set --database-url"))?;
     Ok(format!("sqlite://{}", file.path()))
 }
 
 fn start_logging(format: LogFormat) {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,driftgate=info"));
+    let filter =
+        EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,driftgate=info"));
     // sqlx warns of unknown URL parameters with their values, and a misspelt one may be a password.
-    let filter = "sqlx_postgres::options=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
+    let filter =
+        "sqlx_postgres::options=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
     let colours = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr).log_internal_errors(false);
+    let logger = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
     match format {
         LogFormat::Text => logger.with_ansi(colours).init(),
         LogFormat::Json => logger.json().flatten_event(true).init(),
@@ -112,19 +125,31 @@ pub fn run(options: Options) -> Outcome {
 
 async fn serve(options: Options) -> Outcome {
     let listen = &options.listen;
-    let addresses: Vec<_> = tokio::net::lookup_host(listen).await.map_err(|error| format!("--listen {listen} is not HOST:PORT: {error}"))?.collect();
-    if options.tokens_file.is_none() && !options.allow_anonymous && !addresses.iter().all(|address| address.ip().is_loopback()) {
+    let addresses: Vec<_> = tokio::net::lookup_host(listen)
+        .await
+        .map_err(|error| format!("--listen {listen} is not HOST:PORT: {error}"))?
+        .collect();
+    if options.tokens_file.is_none()
+        && !options.allow_anonymous
+        && !addresses.iter().all(|address| address.ip().is_loopback())
+    {
         return Err(format!("{listen} can be reached from other machines: set --tokens-file, or --allow-anonymous to let anyone in").into());
     }
-    let max_inflight_bytes = options.max_inflight_bytes.unwrap_or(options.max_body_bytes.max(64 << 20));
+    let max_inflight_bytes =
+        options.max_inflight_bytes.unwrap_or(options.max_body_bytes.max(64 << 20));
     if max_inflight_bytes < options.max_body_bytes {
         return Err("--max-inflight-bytes cannot be less than --max-body-bytes".into());
     }
     let tokens = options.tokens_file.map(Tokens::open).transpose()?;
     let store = Store::new(StoreOptions {
-        url: options.database_url.filter(|url| !url.is_empty()).map_or_else(default_database, Ok)?,
+        url: options
+            .database_url
+            .filter(|url| !url.is_empty())
+            .map_or_else(default_database, Ok)?,
         connections: options.database_connections,
-        hash_key: std::env::var_os("DRIFTGATE_HASH_KEY").filter(|key| !key.is_empty()).map(|key| key.to_string_lossy().into()),
+        hash_key: std::env::var_os("DRIFTGATE_HASH_KEY")
+            .filter(|key| !key.is_empty())
+            .map(|key| key.to_string_lossy().into()),
         accept_new_hash_key: options.accept_new_hash_key,
     })?;
     let settings = Settings {
@@ -134,16 +159,25 @@ async fn serve(options: Options) -> Outcome {
         rate_limit: options.rate_limit,
         cors_origins: options.cors_origin,
     };
-    let listener = TcpListener::bind(&*addresses).await.map_err(|error| format!("cannot listen on {listen}: {error}"))?;
+    let listener = TcpListener::bind(&*addresses)
+        .await
+        .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
     let app = App::new(store, tokens, settings);
     let is_prepared = try_to_prepare(&app.store).await?;
 
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::spawn(keep_tokens_fresh(app.clone(), signal(SignalKind::hangup())?));
     let address = listener.local_addr()?;
     match options.log_format {
-        LogFormat::Text => print(&format!("Driftgate is listening on http://{address}. Swagger UI is at http://{address}/docs\n"))?,
-        LogFormat::Json => tracing::info!(url = format!("http://{address}"), docs = format!("http://{address}/docs"), "listening"),
+        LogFormat::Text => print(&format!(
+            "Driftgate is listening on http://{address}. Swagger UI is at http://{address}/docs\n"
+        ))?,
+        LogFormat::Json => tracing::info!(
+            url = format!("http://{address}"),
+            docs = format!("http://{address}/docs"),
+            "listening"
+        ),
     }
     let server = tokio::spawn(http::serve(listener, app.clone()));
     let refusal = tokio::select! {

@@ -26,11 +26,19 @@ pub struct Options {
 
 pub fn run(options: Options) -> Outcome {
     let token = format!("dg_{}", random_hex(32));
-    let entry = TokenEntry { name: options.name.into(), sha256: sha256_hex(&token), tenant: options.tenant.into(), scopes: options.scopes };
+    let entry = TokenEntry {
+        name: options.name.into(),
+        sha256: sha256_hex(&token),
+        tenant: options.tenant.into(),
+        scopes: options.scopes,
+    };
     entry.check()?;
     // JSON values are YAML too, and keep a name such as `no` a string.
     let entry = json!(entry);
-    print(&format!("- name: {}\n  sha256: {}\n  tenant: {}\n  scopes: {}\n", entry["name"], entry["sha256"], entry["tenant"], entry["scopes"]))?;
+    print(&format!(
+        "- name: {}\n  sha256: {}\n  tenant: {}\n  scopes: {}\n",
+        entry["name"], entry["sha256"], entry["tenant"], entry["scopes"]
+    ))?;
     note(&format!("The token, which is stored nowhere:\n{token}"));
     Ok(ExitCode::SUCCESS)
 }

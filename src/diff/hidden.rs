@@ -23,7 +23,11 @@ fn address(value: &Value) -> usize {
 }
 
 impl<'a> Hidden<'a> {
-    pub fn new(paths: &PathTree, objects: impl IntoIterator<Item = &'a Value>, shape: Shape) -> Self {
+    pub fn new(
+        paths: &PathTree,
+        objects: impl IntoIterator<Item = &'a Value>,
+        shape: Shape,
+    ) -> Self {
         let mut hidden = Self::default();
         if !paths.is_empty() {
             for object in objects {
@@ -55,7 +59,10 @@ impl<'a> Hidden<'a> {
     pub fn replace(&self, value: &Value, stand_in: &mut impl FnMut(&Value) -> Value) -> Value {
         match value {
             _ if self.addresses.is_empty() => value.clone(),
-            Value::Object(map) => map.iter().map(|(key, value)| (key.clone(), self.replace(value, stand_in))).collect(),
+            Value::Object(map) => map
+                .iter()
+                .map(|(key, value)| (key.clone(), self.replace(value, stand_in)))
+                .collect(),
             Value::Array(list) => list.iter().map(|value| self.replace(value, stand_in)).collect(),
             _ if self.hides(value) => stand_in(value),
             _ => value.clone(),

@@ -32,7 +32,12 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn new(trail: Trail, before: Option<&Value>, after: Option<&Value>, hidden: &Hidden) -> Self {
+    pub fn new(
+        trail: Trail,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        hidden: &Hidden,
+    ) -> Self {
         let op = match (before, after) {
             (None, _) => Op::Add,
             (_, None) => Op::Remove,
@@ -53,7 +58,12 @@ pub fn changes(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> 
     let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
         changes.push(Change::new(trail, before, after, hidden));
     };
-    Walk { reading: Reading::Stored, report: &mut report }.compare(Some(before), Some(after), shape, Trail::Root);
+    Walk { reading: Reading::Stored, report: &mut report }.compare(
+        Some(before),
+        Some(after),
+        shape,
+        Trail::Root,
+    );
     changes
 }
 
@@ -66,10 +76,14 @@ pub fn same(left: &Value, right: &Value, shape: Shape) -> bool {
             })
         }
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(l, r)| same(l, r, shape.item()))
+            left.len() == right.len()
+                && left.iter().zip(right).all(|(l, r)| same(l, r, shape.item()))
         }
         _ if left == right => true,
-        _ => shape.form() == Form::Quantity && quantity::amount(left).is_some_and(|n| Some(n) == quantity::amount(right)),
+        _ => {
+            shape.form() == Form::Quantity
+                && quantity::amount(left).is_some_and(|n| Some(n) == quantity::amount(right))
+        }
     }
 }
 
@@ -112,24 +126,38 @@ pub struct Walk<'w, 'r> {
 }
 
 impl Walk<'_, '_> {
-    pub fn compare(&mut self, before: Option<&Value>, after: Option<&Value>, shape: Shape, trail: Trail) {
+    pub fn compare(
+        &mut self,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        shape: Shape,
+        trail: Trail,
+    ) {
         // To Helm and its like, a null among free-form values is not the same as none.
         let is_free_form = self.reading == Reading::Rollout && !shape.drops_null;
         let is_stored = self.reading != Reading::Exact && !is_free_form;
-        let [before, after] = [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
+        let [before, after] =
+            [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
         if before == after {
             return;
         }
-        let is_template = self.reading == Reading::Rollout && !shape.is_typed && after.is_some_and(looks_like_pod_template);
+        let is_template = self.reading == Reading::Rollout
+            && !shape.is_typed
+            && after.is_some_and(looks_like_pod_template);
         let shape = if is_template { Shape::pod_template() } else { shape };
         // Where empty and absent are one, a first label reads like any other.
         let absent_is_empty = is_stored && shape.is_typed && shape.is_collection();
-        let both = |test: fn(&Value) -> bool| [before, after].iter().all(|side| side.map_or(absent_is_empty, test));
+        let both = |test: fn(&Value) -> bool| {
+            [before, after].iter().all(|side| side.map_or(absent_is_empty, test))
+        };
         // A watched field that appears or goes is named itself, not by the maps around it.
         let is_filled_map = |side: &Value| side.as_object().is_some_and(|map| !map.is_empty());
-        if both(Value::is_object) || (self.reading == Reading::Exact && before.xor(after).is_some_and(is_filled_map)) {
+        if both(Value::is_object)
+            || (self.reading == Reading::Exact && before.xor(after).is_some_and(is_filled_map))
+        {
             let none = Map::new();
-            let [before, after] = [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
+            let [before, after] =
+                [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
             for (key, before, after) in zip_fields(before, after).filter(|(_, b, a)| b != a) {
                 self.compare(before, after, shape.field(key), Trail::Field(&trail, key));
             }
@@ -140,13 +168,20 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn keyed_lists(&mut self, before: Option<&Value>, after: Option<&Value>, keyer: Keyer, trail: Trail) {
+    fn keyed_lists(
+        &mut self,
+        before: Option<&Value>,
+        after: Option<&Value>,
+        keyer: Keyer,
+        trail: Trail,
+    ) {
         let (old, new) = (items(or_null(before)), items(or_null(after)));
         let partners = keyer.pair(new, old);
         if !partners.iter().flatten().is_sorted() {
             return (self.report)(trail, before, after);
         }
-        let (old_names, new_names) = (ListNames::new(keyer, old, new), ListNames::new(keyer, new, old));
+        let (old_names, new_names) =
+            (ListNames::new(keyer, old, new), ListNames::new(keyer, new, old));
         for position in Keyer::unpaired(&partners, old.len()) {
             (self.report)(Trail::Item(&trail, &old_names, position), Some(&old[position]), None);
         }

@@ -54,10 +54,18 @@ impl Content {
         read_text(&text, origin).map_err(|mut error| {
             // A template seldom fails on its own line. Inside quotes, braces are only text.
             let is_template = |line: &str| {
-                line.split_once("{{").is_some_and(|(before, after)| after.contains("}}") && !before.contains(['"', '\'', '#']))
+                line.split_once("{{").is_some_and(|(before, after)| {
+                    after.contains("}}") && !before.contains(['"', '\'', '#'])
+                })
             };
-            let failed_line = error.errors.first().and_then(|fault| text.lines().nth(fault.place.line?.checked_sub(1)?));
-            if error.code == "SyntaxError" && (failed_line.is_some_and(|line| line.contains("{{")) || text.lines().any(is_template)) {
+            let failed_line = error
+                .errors
+                .first()
+                .and_then(|fault| text.lines().nth(fault.place.line?.checked_sub(1)?));
+            if error.code == "SyntaxError"
+                && (failed_line.is_some_and(|line| line.contains("{{"))
+                    || text.lines().any(is_template))
+            {
                 error.code = "NotRendered";
                 error.detail += ". The file holds {{ }} templates: render it first";
             }
@@ -67,7 +75,15 @@ impl Content {
 
     /// Whether they differ by more than encoding and line endings.
     pub fn differs_from(&self, other: &Self) -> bool {
-        let lines = |content: &Self| Some(content.text(&Place::default()).ok()?.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        let lines = |content: &Self| {
+            Some(
+                content
+                    .text(&Place::default())
+                    .ok()?
+                    .trim_start_matches('\u{feff}')
+                    .replace("\r\n", "\n"),
+            )
+        };
         self != other && lines(self).is_none_or(|own| Some(own) != lines(other))
     }
 }
@@ -110,7 +126,9 @@ pub fn clean_name(path: &str) -> String {
 
 /// What version control and macOS leave in folders and archives. It is not even worth a warning.
 pub fn is_clutter(name: &str) -> bool {
-    name.split('/').any(|segment| matches!(segment, ".git" | ".DS_Store" | "__MACOSX") || segment.starts_with("._"))
+    name.split('/').any(|segment| {
+        matches!(segment, ".git" | ".DS_Store" | "__MACOSX") || segment.starts_with("._")
+    })
 }
 
 pub(super) fn base_name(name: &str) -> &str {
@@ -126,12 +144,16 @@ pub(super) fn is_app_config(name: &str) -> bool {
 }
 
 pub(super) fn is_render_input(name: &str) -> bool {
-    matches!(base_name(name), "kustomization.yaml" | "kustomization.yml" | "Kustomization" | "Chart.yaml")
+    matches!(
+        base_name(name),
+        "kustomization.yaml" | "kustomization.yml" | "Kustomization" | "Chart.yaml"
+    )
 }
 
 pub(super) fn is_manifest_name(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) || is_render_input(name)
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || is_render_input(name)
 }
 
 impl Files {
@@ -140,12 +162,18 @@ impl Files {
     }
 
     pub fn new(side: &'static str, input: Option<FilesInput>) -> Result<Self> {
-        let refuse = |message: String| Err(Error::invalid("InvalidRequest", message).at_pointer(format!("/{side}")));
+        let refuse = |message: String| {
+            Err(Error::invalid("InvalidRequest", message).at_pointer(format!("/{side}")))
+        };
         let Some(input) = input else { return refuse(format!("missing field `{side}`")) };
         let files = match (input.files, input.manifests) {
             (Some(files), None) => files,
             (None, Some(manifests)) => {
-                return Ok(Self { side, entries: vec![(input.label.unwrap_or_default(), manifests)], is_loose: true });
+                return Ok(Self {
+                    side,
+                    entries: vec![(input.label.unwrap_or_default(), manifests)],
+                    is_loose: true,
+                });
             }
             _ => return refuse("expected either `files` or `manifests`".into()),
         };
@@ -174,8 +202,12 @@ impl Files {
         }
         let folder = if path.is_empty() { String::new() } else { format!("{path}/") };
         let start = self.entries.partition_point(|(name, _)| *name < folder);
-        let inside = (start..).zip(&self.entries[start..]).map_while(|(at, (name, _))| Some((at, name.strip_prefix(&folder)?)));
-        let is_read = |name: &str| is_manifest_name(name) && !is_app_config(name) && !is_in_hidden_folder(name);
+        let inside = (start..)
+            .zip(&self.entries[start..])
+            .map_while(|(at, (name, _))| Some((at, name.strip_prefix(&folder)?)));
+        let is_read = |name: &str| {
+            is_manifest_name(name) && !is_app_config(name) && !is_in_hidden_folder(name)
+        };
         inside.filter(|(_, name)| is_read(name)).map(|(position, _)| position).collect()
     }
 

@@ -10,7 +10,8 @@ fn segment_matches(pattern: &str, segment: &str) -> bool {
     if segment.starts_with('.') && !pattern.starts_with('.') {
         return false;
     }
-    let (pattern, segment): (Vec<char>, Vec<char>) = (pattern.chars().collect(), segment.chars().collect());
+    let (pattern, segment): (Vec<char>, Vec<char>) =
+        (pattern.chars().collect(), segment.chars().collect());
     let (mut in_pattern, mut in_segment, mut last_star) = (0, 0, None);
     while in_segment < segment.len() {
         match (pattern.get(in_pattern), last_star) {
@@ -40,9 +41,15 @@ pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
         let mut segments: Vec<&str> = file.splitn(patterns.len() + 1, '/').collect();
         segments.pop();
         let pairs = || patterns.iter().zip(&segments);
-        if segments.len() == patterns.len() && pairs().all(|(pattern, segment)| segment_matches(pattern, segment)) {
-            let wild: Vec<&str> = pairs().filter(|(pattern, _)| is_wild(pattern)).map(|(_, segment)| *segment).collect();
-            let name = if wild.is_empty() { segments[segments.len() - 1].into() } else { wild.join("/") };
+        if segments.len() == patterns.len()
+            && pairs().all(|(pattern, segment)| segment_matches(pattern, segment))
+        {
+            let wild: Vec<&str> = pairs()
+                .filter(|(pattern, _)| is_wild(pattern))
+                .map(|(_, segment)| *segment)
+                .collect();
+            let name =
+                if wild.is_empty() { segments[segments.len() - 1].into() } else { wild.join("/") };
             folders.entry(name).or_insert_with(|| segments.join("/"));
         }
     }

@@ -74,11 +74,19 @@ impl Fleet {
     }
 
     /// Spreads the targets over the cores. Of several errors, the first target's is given.
-    pub fn each_target<T: Send>(&self, schemas: &Schemas, visit: impl Fn(LoadedTarget) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub fn each_target<T: Send>(
+        &self,
+        schemas: &Schemas,
+        visit: impl Fn(LoadedTarget) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let library = self.library();
         let first_failed = AtomicUsize::new(usize::MAX);
         let load_and_visit = |target| {
-            let read = [self.read(0, target, &library)?, self.read(1, target, &library)?, self.read(2, target, &library)?];
+            let read = [
+                self.read(0, target, &library)?,
+                self.read(1, target, &library)?,
+                self.read(2, target, &library)?,
+            ];
             let schemas = with_own_crds(schemas, &read);
             visit(self.pair(target, &schemas, &read)?)
         };
@@ -108,7 +116,8 @@ impl Fleet {
             side.entries.iter().map(|(_, content)| content).map(id).collect::<Vec<_>>()
         });
         let mut distinct: Vec<Shared> = (0..known.len()).map(|_| Shared::default()).collect();
-        for (selection, ids) in self.targets.iter().flat_map(|target| target.sides.iter().zip(&ids)) {
+        for (selection, ids) in self.targets.iter().flat_map(|target| target.sides.iter().zip(&ids))
+        {
             selection.files.iter().for_each(|&file| distinct[ids[file]].uses_left += 1);
         }
         let objects = Tally::new("objects summed over the targets", MAX_TARGET_OBJECTS);
@@ -118,15 +127,22 @@ impl Fleet {
     fn read(&self, side: usize, target: &Target, library: &Library) -> Result<Read> {
         let (files, selected) = (&self.sides[side], &target.sides[side].files);
         // So little text cannot reach the limit, so its values need no counting.
-        let is_small = selected.iter().map(|&file| files.entries[file].1.weight()).sum::<usize>() < MAX_VALUES / 8;
+        let is_small = selected.iter().map(|&file| files.entries[file].1.weight()).sum::<usize>()
+            < MAX_VALUES / 8;
         let mut values = 0;
         let read_file = |&file: &usize| {
             let content = &files.entries[file].1;
-            let mut shared = library.distinct[library.ids[side][file]].lock().unwrap_or_else(PoisonError::into_inner);
+            let mut shared = library.distinct[library.ids[side][file]]
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             // Other files share these objects, so only an error may name this one.
             let objects = match shared.objects.take() {
                 Some(objects) => objects,
-                None => Arc::new(content.objects(&Place::default()).or_else(|_| content.objects(&files.origin(file)))?),
+                None => Arc::new(
+                    content
+                        .objects(&Place::default())
+                        .or_else(|_| content.objects(&files.origin(file)))?,
+                ),
             };
             shared.uses_left -= 1;
             shared.objects = (shared.uses_left > 0).then(|| objects.clone());
@@ -141,32 +157,69 @@ impl Fleet {
         selected.iter().map(read_file).collect()
     }
 
-    fn pair<'a>(&self, target: &'a Target, schemas: &'a Schemas, read: &'a [Read; 3]) -> Result<LoadedTarget<'a>> {
-        let mut loaded = LoadedTarget { target, schemas, pairs: Vec::new(), warnings: target.warnings.clone(), autoscaled: HashSet::default() };
+    fn pair<'a>(
+        &self,
+        target: &'a Target,
+        schemas: &'a Schemas,
+        read: &'a [Read; 3],
+    ) -> Result<LoadedTarget<'a>> {
+        let mut loaded = LoadedTarget {
+            target,
+            schemas,
+            pairs: Vec::new(),
+            warnings: target.warnings.clone(),
+            autoscaled: HashSet::default(),
+        };
         // Objects with a generateName pair by occurrence, and never with a named one.
         let mut positions: HashMap<(Identity, usize), usize> = HashMap::default();
         for side in [1, 0, 2] {
             let default = &*target.sides[side].namespace;
             let mut occurrences: HashMap<Identity, usize> = HashMap::default();
-            for (file, object) in read[side].iter().flat_map(|(file, objects)| objects.iter().map(move |object| (*file, object))) {
-                let is_namespaced = schemas.is_namespaced(&object.resource.api_version, &object.resource.kind);
-                let namespace = if is_namespaced { object.resource.namespace.as_deref().unwrap_or(default) } else { "" };
+            for (file, object) in read[side]
+                .iter()
+                .flat_map(|(file, objects)| objects.iter().map(move |object| (*file, object)))
+            {
+                let is_namespaced =
+                    schemas.is_namespaced(&object.resource.api_version, &object.resource.kind);
+                let namespace = if is_namespaced {
+                    object.resource.namespace.as_deref().unwrap_or(default)
+                } else {
+                    ""
+                };
                 let identity = Identity { namespace, ..object.resource.identity() };
-                let occurrence = if object.has_generated_name { *occurrences.entry(identity).and_modify(|n| *n += 1).or_insert(1) } else { 0 };
-                let position = *positions.entry((identity, occurrence)).or_insert(loaded.pairs.len());
+                let occurrence = if object.has_generated_name {
+                    *occurrences.entry(identity).and_modify(|n| *n += 1).or_insert(1)
+                } else {
+                    0
+                };
+                let position =
+                    *positions.entry((identity, occurrence)).or_insert(loaded.pairs.len());
                 if position == loaded.pairs.len() {
-                    loaded.pairs.push(Pair { resource: object.resource.placed(is_namespaced, default), objects: [None; 3], files: [0; 3] });
+                    loaded.pairs.push(Pair {
+                        resource: object.resource.placed(is_namespaced, default),
+                        objects: [None; 3],
+                        files: [0; 3],
+                    });
                 }
                 let pair = &mut loaded.pairs[position];
                 if let Some(first) = pair.objects[side] {
-                    let warning = self.duplicate(side, (pair.files[side], first), (file, object), &pair.resource)?;
+                    let warning = self.duplicate(
+                        side,
+                        (pair.files[side], first),
+                        (file, object),
+                        &pair.resource,
+                    )?;
                     loaded.warnings.extend(Some(warning).filter(|_| side == 1));
                 } else {
                     (pair.objects[side], pair.files[side]) = (Some(object), file);
                 }
                 if side > 0 && matches!(identity.kind, "HorizontalPodAutoscaler" | "ScaledObject") {
                     let scaled = &object.value["spec"]["scaleTargetRef"];
-                    loaded.autoscaled.insert((scaled["kind"].as_str().unwrap_or("Deployment"), namespace, text(&scaled["name"])));
+                    loaded.autoscaled.insert((
+                        scaled["kind"].as_str().unwrap_or("Deployment"),
+                        namespace,
+                        text(&scaled["name"]),
+                    ));
                 }
             }
         }
@@ -174,16 +227,33 @@ impl Fleet {
     }
 
     /// An error if the two differ, and a warning if they do not.
-    fn duplicate(&self, side: usize, first: (usize, &Object), second: (usize, &Object), resource: &Resource) -> Result<Warning> {
-        let place = |(file, object): (usize, &Object)| Place { document: object.place.document, line: object.place.line, ..self.sides[side].origin(file) };
+    fn duplicate(
+        &self,
+        side: usize,
+        first: (usize, &Object),
+        second: (usize, &Object),
+        resource: &Resource,
+    ) -> Result<Warning> {
+        let place = |(file, object): (usize, &Object)| Place {
+            document: object.place.document,
+            line: object.place.line,
+            ..self.sides[side].origin(file)
+        };
         let without_namespace = |object: &Object| {
             let mut value = object.value.clone();
             value["metadata"]["namespace"] = serde_json::Value::Null;
             value
         };
         if without_namespace(first.1) != without_namespace(second.1) {
-            let mut error = Error::invalid("DuplicateResource", format!("{resource} is also in {}, with different content", place(first))).at(place(second));
-            error.errors.push(crate::error::InputError { message: format!("{resource} is first here"), place: place(first) });
+            let mut error = Error::invalid(
+                "DuplicateResource",
+                format!("{resource} is also in {}, with different content", place(first)),
+            )
+            .at(place(second));
+            error.errors.push(crate::error::InputError {
+                message: format!("{resource} is first here"),
+                place: place(first),
+            });
             return Err(error);
         }
         let message = format!("Equal copies are in {} and in {}.", place(first), place(second));
@@ -193,10 +263,18 @@ impl Fleet {
 
 /// Adds the CRDs among a target's manifests that define a kind it uses. Desired's win.
 fn with_own_crds<'a>(schemas: &'a Schemas, read: &[Read; 3]) -> Schemas<'a> {
-    let objects = || [2, 0, 1].into_iter().flat_map(|side| &read[side]).flat_map(|(_, objects)| objects.iter());
+    let objects = || {
+        [2, 0, 1].into_iter().flat_map(|side| &read[side]).flat_map(|(_, objects)| objects.iter())
+    };
     let mut layer = schemas.layer();
-    let used = std::cell::LazyCell::new(|| objects().map(|o| (group_of(&o.resource.api_version), &*o.resource.kind)).collect::<HashSet<_>>());
-    for crd in objects().filter(|object| object.resource.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
+    let used = std::cell::LazyCell::new(|| {
+        objects()
+            .map(|o| (group_of(&o.resource.api_version), &*o.resource.kind))
+            .collect::<HashSet<_>>()
+    });
+    for crd in objects()
+        .filter(|object| object.resource.is("apiextensions.k8s.io", "CustomResourceDefinition"))
+    {
         let spec = &crd.value["spec"];
         if used.contains(&(text(&spec["group"]), text(&spec["names"]["kind"]))) {
             // A manifest need not be valid. Its kind then has no schema, which is a warning.

@@ -44,25 +44,35 @@ impl<'a> Subject<'a> {
             return Ok(None);
         }
         let kind = target.schemas.kind(&resource.api_version, &resource.kind);
-        let values: Vec<&Value> = pair.objects.iter().flatten().map(|object| &object.value).collect();
+        let values: Vec<&Value> =
+            pair.objects.iter().flatten().map(|object| &object.value).collect();
         let rules = rules.on(resource, Some(&target.target.name), &values, kind.shape)?;
         let live = live.map(|live| {
             let parts = Parts::of(live.value.clone(), kind);
-            let owners = ownership::read(parts.managed_fields).map_err(|error| error.at_pointer("/live"))?;
+            let owners =
+                ownership::read(parts.managed_fields).map_err(|error| error.at_pointer("/live"))?;
             let (last_applied, status) = (parts.last_applied, parts.status.unwrap_or_default());
-            Ok::<_, Error>(Live { side: Side::new(parts.body, kind.shape)?, owners, last_applied, status })
+            Ok::<_, Error>(Live {
+                side: Side::new(parts.body, kind.shape)?,
+                owners,
+                last_applied,
+                status,
+            })
         });
         let live = live.transpose()?;
         let ignored = match (&live, running) {
             (Some(live), _) => rules.ignored(&live.owners, &live.side.sent, kind.shape),
             (None, Some(running)) if rules.names_managers() => {
-                let owners = ownership::read(running.value["metadata"].get("managedFields").cloned())?;
+                let owners =
+                    ownership::read(running.value["metadata"].get("managedFields").cloned())?;
                 rules.ignored(&owners, &running.value, kind.shape)
             }
             _ => rules.ignored(&[], &Value::Null, kind.shape),
         };
         Ok(Some(Self {
-            is_untouched: running.zip(desired).is_some_and(|(a, b)| std::ptr::eq(a, b) || a.value == b.value),
+            is_untouched: running
+                .zip(desired)
+                .is_some_and(|(a, b)| std::ptr::eq(a, b) || a.value == b.value),
             redacted: rules.redacted(),
             sides: Default::default(),
             target,

@@ -168,7 +168,8 @@ impl TemplateResourceRef {
 }
 
 fn definition_of(paths: &[FieldPath], ignores_status: bool) -> Value {
-    let paths: std::collections::BTreeSet<String> = paths.iter().map(FieldPath::to_string).collect();
+    let paths: std::collections::BTreeSet<String> =
+        paths.iter().map(FieldPath::to_string).collect();
     json!([paths, ignores_status && paths.is_empty()])
 }
 
@@ -179,13 +180,18 @@ impl Watched {
         (watch_fields, ignore_status_changes): (Vec<FieldPath>, bool),
         require_fields: bool,
     ) -> Result<Self> {
-        let paths = watch_fields.len() + refs.iter().map(|named| 1 + named.watch_fields.len()).sum::<usize>();
+        let paths = watch_fields.len()
+            + refs.iter().map(|named| 1 + named.watch_fields.len()).sum::<usize>();
         limits::check(paths, "refs and paths in them", MAX_RULES)?;
         let schemas = Schemas::default();
         let place = |resource: &Resource| {
-            resource.placed(schemas.is_namespaced(&resource.api_version, &resource.kind), DEFAULT_NAMESPACE)
+            resource.placed(
+                schemas.is_namespaced(&resource.api_version, &resource.kind),
+                DEFAULT_NAMESPACE,
+            )
         };
-        let mut objects = resources.map(|all| all.into_objects("/resources")).transpose()?.unwrap_or_default();
+        let mut objects =
+            resources.map(|all| all.into_objects("/resources")).transpose()?.unwrap_or_default();
         objects.iter_mut().for_each(|object| object.resource = place(&object.resource));
         refs.iter_mut().for_each(|named| named.resource = place(&named.resource));
         let mut warnings = Vec::new();
@@ -196,8 +202,11 @@ impl Watched {
                 first if first == position => distinct.push(position),
                 first if objects[first].value == object.value => {}
                 _ => {
-                    let message = format!("{} is here twice, with different content", object.resource);
-                    return Err(Error::invalid("DuplicateResource", message).at(object.place.clone()));
+                    let message =
+                        format!("{} is here twice, with different content", object.resource);
+                    return Err(
+                        Error::invalid("DuplicateResource", message).at(object.place.clone())
+                    );
                 }
             }
         }
@@ -205,10 +214,15 @@ impl Watched {
         let mut definitions = BTreeMap::new();
         if refs.is_empty() {
             if objects.is_empty() {
-                let message = "there is nothing to hash: send resources, templateResourceRefs or both";
+                let message =
+                    "there is nothing to hash: send resources, templateResourceRefs or both";
                 return Err(Error::invalid("NothingToHash", message).at_pointer("/resources"));
             }
-            limits::check(distinct.len() * watch_fields.len(), "resources times paths", MAX_ANSWER_VALUES)?;
+            limits::check(
+                distinct.len() * watch_fields.len(),
+                "resources times paths",
+                MAX_ANSWER_VALUES,
+            )?;
             definitions.insert(String::new(), definition_of(&watch_fields, ignore_status_changes));
             refs.extend(distinct.into_iter().map(|position| TemplateResourceRef {
                 resource: objects[position].resource.clone(),
@@ -225,21 +239,33 @@ impl Watched {
         let mut identifiers = HashSet::default();
         let mut found = Vec::new();
         for (index, named) in refs.iter_mut().enumerate() {
-            let refuse = |code, message| Err(Error::invalid(code, message).at_pointer(format!("/templateResourceRefs/{index}")));
+            let refuse = |code, message| {
+                Err(Error::invalid(code, message)
+                    .at_pointer(format!("/templateResourceRefs/{index}")))
+            };
             if named.identifier.is_empty() {
                 named.identifier = identifier_of(&named.resource);
             }
             if !identifiers.insert(named.identifier.clone()) {
-                return refuse("DuplicateIdentifier", format!("the identifier {:?} is used twice", named.identifier));
+                return refuse(
+                    "DuplicateIdentifier",
+                    format!("the identifier {:?} is used twice", named.identifier),
+                );
             }
             let position = positions.get(&named.resource.identity()).copied();
             if position.is_none() && !named.optional {
-                return refuse("ResourceNotFound", format!("{} is not among the resources, and not optional", named.resource));
+                return refuse(
+                    "ResourceNotFound",
+                    format!("{} is not among the resources, and not optional", named.resource),
+                );
             }
             found.push(position);
             if !is_implied {
                 let watched = definition_of(&named.watch_fields, named.ignore_status_changes);
-                definitions.insert(named.identifier.clone(), json!([identifier_of(&named.resource), watched, named.optional]));
+                definitions.insert(
+                    named.identifier.clone(),
+                    json!([identifier_of(&named.resource), watched, named.optional]),
+                );
             }
         }
         let refs = refs.into_iter().zip(found).collect();
@@ -247,7 +273,10 @@ impl Watched {
     }
 
     /// `keyed_hash` sees each found ref, and may give an HMAC to stand for its plain hash.
-    pub fn hash(self, mut keyed_hash: impl FnMut(&Found) -> Result<Option<String>>) -> Result<HashResponse> {
+    pub fn hash(
+        self,
+        mut keyed_hash: impl FnMut(&Found) -> Result<Option<String>>,
+    ) -> Result<HashResponse> {
         let Self { objects, mut warnings, .. } = self;
         let (schemas, work) = (Schemas::default(), PathWork::default());
         let sizes: Vec<usize> = objects.iter().map(|object| size(&object.value)).collect();
@@ -261,31 +290,60 @@ impl Watched {
                 let object = &objects[position].value;
                 hashed.add(sizes[position])?;
                 work.spend(watch_fields.len(), || sizes[position])?;
-                let shape = schemas.kind(&objects[position].resource.api_version, &resource.kind).shape;
+                let shape =
+                    schemas.kind(&objects[position].resource.api_version, &resource.kind).shape;
                 let paths = PathTree::from_iter(&watch_fields);
                 missing_fields = projection::missing(&watch_fields, object, shape);
                 if let Some(path) = missing_fields.first().filter(|_| self.require_fields) {
-                    let message = format!("{path} matches nothing in {resource}, and requireFields is set");
-                    return Err(Error::invalid("FieldNotFound", message).at(objects[position].place.clone()));
+                    let message =
+                        format!("{path} matches nothing in {resource}, and requireFields is set");
+                    return Err(Error::invalid("FieldNotFound", message)
+                        .at(objects[position].place.clone()));
                 }
                 let json = match mode {
                     HashMode::Whole => go_json::to_string(object),
-                    _ => go_json::to_string(&projection::project(object, shape, mode, &paths, &mut Value::clone)),
+                    _ => go_json::to_string(&projection::project(
+                        object,
+                        shape,
+                        mode,
+                        &paths,
+                        &mut Value::clone,
+                    )),
                 };
                 if json == "{}" {
-                    let message = format!("None of the watchFields of {identifier} matches, so its hash is that of {{}}.");
+                    let message = format!(
+                        "None of the watchFields of {identifier} matches, so its hash is that of {{}}."
+                    );
                     warnings.push(Warning::new("NoFieldMatched", message).about(resource.clone()));
                 }
-                let mismatch = Warning::version_mismatch(&json!({"apiVersion": resource.api_version}), object);
+                let mismatch =
+                    Warning::version_mismatch(&json!({"apiVersion": resource.api_version}), object);
                 warnings.extend(mismatch.map(|warning| warning.about(resource.clone())));
-                let found = Found { identifier: &identifier, resource: &resource, object, shape, json: &json, mode, paths: &paths };
+                let found = Found {
+                    identifier: &identifier,
+                    resource: &resource,
+                    object,
+                    shape,
+                    json: &json,
+                    mode,
+                    paths: &paths,
+                };
                 let hmac = keyed_hash(&found)?;
                 keyed = hmac.is_some();
                 hash = Some(hmac.unwrap_or_else(|| sha256_hex(&json)));
             }
-            refs.push(RefHash { identifier, resource, found: hash.is_some(), mode, hash, keyed, missing_fields });
+            refs.push(RefHash {
+                identifier,
+                resource,
+                found: hash.is_some(),
+                mode,
+                hash,
+                keyed,
+                missing_fields,
+            });
         }
-        let in_order: BTreeMap<&str, &str> = refs.iter().filter_map(|r| Some((&*r.identifier, r.hash.as_deref()?))).collect();
+        let in_order: BTreeMap<&str, &str> =
+            refs.iter().filter_map(|r| Some((&*r.identifier, r.hash.as_deref()?))).collect();
         let joined: String = in_order.into_values().collect();
         let hash = if joined.is_empty() { joined } else { sha256_hex(joined) };
         Ok(HashResponse { algorithm: ALGORITHM, hash, refs, warnings })

@@ -9,24 +9,41 @@ use super::HashMode;
 use crate::path::{FieldPath, PathTree, Selector, Step};
 use crate::schema::Shape;
 
-pub fn project(object: &Value, shape: Shape, mode: HashMode, paths: &PathTree, copy: &mut impl FnMut(&Value) -> Value) -> Value {
-    let fields = |map: &'_ Value, skipped: &[&str], copy: &mut dyn FnMut(&Value) -> Value| -> Value {
-        let kept = map.as_object().into_iter().flatten().filter(|(key, _)| !skipped.contains(&key.as_str()));
-        kept.map(|(key, value)| (key.clone(), copy(value))).collect()
-    };
+pub fn project(
+    object: &Value,
+    shape: Shape,
+    mode: HashMode,
+    paths: &PathTree,
+    copy: &mut impl FnMut(&Value) -> Value,
+) -> Value {
+    let fields =
+        |map: &'_ Value, skipped: &[&str], copy: &mut dyn FnMut(&Value) -> Value| -> Value {
+            let kept = map
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| !skipped.contains(&key.as_str()));
+            kept.map(|(key, value)| (key.clone(), copy(value))).collect()
+        };
     match mode {
         HashMode::Whole => copy(object),
         HashMode::WatchFields => cut(&[paths], object, shape, copy).unwrap_or(Map::new().into()),
         HashMode::IgnoreStatus => {
             let mut projected = fields(object, &["metadata", "status"], copy);
-            projected["metadata"] = fields(&object["metadata"], &["managedFields", "resourceVersion"], copy);
+            projected["metadata"] =
+                fields(&object["metadata"], &["managedFields", "resourceVersion"], copy);
             projected
         }
     }
 }
 
 /// None if no path matches. There are several trees where several selectors pick one item.
-fn cut(trees: &[&PathTree], value: &Value, shape: Shape, copy: &mut impl FnMut(&Value) -> Value) -> Option<Value> {
+fn cut(
+    trees: &[&PathTree],
+    value: &Value,
+    shape: Shape,
+    copy: &mut impl FnMut(&Value) -> Value,
+) -> Option<Value> {
     if trees.iter().any(|tree| tree.whole) {
         return Some(copy(value));
     }
@@ -38,7 +55,9 @@ fn cut(trees: &[&PathTree], value: &Value, shape: Shape, copy: &mut impl FnMut(&
                 by_field.entry(name).or_default().push(child);
             }
         }
-        let field = |(name, trees): (&str, Vec<_>)| Some((name.into(), cut(&trees, value.get(name)?, shape.field(name), copy)?));
+        let field = |(name, trees): (&str, Vec<_>)| {
+            Some((name.into(), cut(&trees, value.get(name)?, shape.field(name), copy)?))
+        };
         let fields: Map<_, _> = by_field.into_iter().filter_map(field).collect();
         return (!fields.is_empty()).then(|| fields.into());
     };
@@ -57,7 +76,10 @@ fn cut(trees: &[&PathTree], value: &Value, shape: Shape, copy: &mut impl FnMut(&
     let item = |(position, (trees, keys)): (usize, (Vec<_>, BTreeSet<&String>))| {
         let mut kept = cut(&trees, &items[position], shape.item(), copy)?;
         if let Value::Object(kept) = &mut kept {
-            kept.extend(keys.into_iter().filter_map(|name| Some((name.clone(), copy(items[position].get(name)?)))));
+            kept.extend(
+                keys.into_iter()
+                    .filter_map(|name| Some((name.clone(), copy(items[position].get(name)?)))),
+            );
         }
         Some(kept)
     };

@@ -23,7 +23,8 @@ pub struct WatchName(String);
 
 impl WatchName {
     pub fn new(name: String) -> Result<Self> {
-        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !Self::could_begin_with(&name) {
+        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !Self::could_begin_with(&name)
+        {
             let message = "a watch name has 1 to 253 letters, digits and ._:@-, and starts with a letter or digit";
             return Err(Error::invalid("InvalidWatchName", message));
         }
@@ -31,7 +32,8 @@ impl WatchName {
     }
 
     pub fn could_begin_with(prefix: &str) -> bool {
-        prefix.len() <= 253 && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@-".contains(&byte))
+        prefix.len() <= 253
+            && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@-".contains(&byte))
     }
 
     pub fn as_str(&self) -> &str {
@@ -101,7 +103,8 @@ pub struct Seen {
 
 impl Seen {
     fn is_newer_than(&self, other: &Self) -> bool {
-        let is_ahead = |(uid, version)| self.resource_versions.get(uid).is_some_and(|known| known > version);
+        let is_ahead =
+            |(uid, version)| self.resource_versions.get(uid).is_some_and(|known| known > version);
         self.observed_at.zip(other.observed_at).is_some_and(|(known, given)| known > given)
             || other.resource_versions.iter().any(is_ahead)
     }
@@ -109,7 +112,10 @@ impl Seen {
     /// A forced evaluation sets the marks back, or all that follows it would be stale as well.
     fn advance(&mut self, to: &Self) {
         self.observed_at = to.observed_at.or(self.observed_at);
-        let mut gone: Vec<_> = std::mem::replace(&mut self.resource_versions, to.resource_versions.clone()).into_iter().collect();
+        let mut gone: Vec<_> =
+            std::mem::replace(&mut self.resource_versions, to.resource_versions.clone())
+                .into_iter()
+                .collect();
         gone.retain(|(uid, _)| !to.resource_versions.contains_key(uid));
         gone.sort_by_key(|(_, version)| std::cmp::Reverse(*version));
         self.resource_versions.extend(gone.into_iter().take(REMEMBERED_OBJECTS));
@@ -127,10 +133,17 @@ pub struct Past<'a> {
 
 impl Watch {
     /// Moves the watch on by one evaluation. `lease` is the token to give out, if one is due.
-    pub fn evaluate<'a>(&mut self, observation: &'a Observation, past: &Past, lease: &str) -> Evaluation<'a> {
+    pub fn evaluate<'a>(
+        &mut self,
+        observation: &'a Observation,
+        past: &Past,
+        lease: &str,
+    ) -> Evaluation<'a> {
         let outcome = match self.exists {
             false => Outcome::First,
-            true if !observation.force && self.seen.is_newer_than(&observation.seen) => Outcome::Stale,
+            true if !observation.force && self.seen.is_newer_than(&observation.seen) => {
+                Outcome::Stale
+            }
             true if self.state_digest == observation.state_digest => Outcome::Unchanged,
             true => Outcome::Changed,
         };
@@ -141,7 +154,8 @@ impl Watch {
             revision: self.revision,
             previous_hash: self.exists.then(|| self.hash.clone()),
             reverted_to: past.same_state.filter(|_| outcome == Outcome::Changed),
-            definition_changed: self.exists && self.definition_digest != observation.definition_digest,
+            definition_changed: self.exists
+                && self.definition_digest != observation.definition_digest,
             changed_fields: Vec::new(),
             lease: None,
         };
@@ -161,7 +175,8 @@ impl Watch {
         self.definition_digest.clone_from(&observation.definition_digest);
         self.seen.advance(&observation.seen);
         evaluation.revision = self.revision;
-        evaluation.reevaluate = self.acknowledged_revision < self.revision && self.lease_expires_at <= past.now;
+        evaluation.reevaluate =
+            self.acknowledged_revision < self.revision && self.lease_expires_at <= past.now;
         if evaluation.reevaluate {
             match observation.lease_seconds {
                 Some(seconds) => {

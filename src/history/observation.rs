@@ -70,23 +70,32 @@ pub struct Observation {
 
 impl Observation {
     pub fn new(mut request: EvaluationRequest, key: &HashKey) -> Result<Self> {
-        if request.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds)) {
+        if request.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds))
+        {
             let message = format!("a lease lasts from 1 to {MAX_LEASE_SECONDS} seconds");
             return Err(Error::invalid("InvalidRequest", message).at_pointer("/leaseSeconds"));
         }
-        let label_bytes = request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
-        limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES).map_err(|error| error.at_pointer("/labels"))?;
+        let label_bytes =
+            request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
+        limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES)
+            .map_err(|error| error.at_pointer("/labels"))?;
         let rules = Rules::new(Vec::new(), std::mem::take(&mut request.redact))?;
         let watched = request.take_watched()?;
         // A selector in a path can hold a value.
-        let definition_digest = key.hex(&[b"definition\0", go_json::to_string(&watched.definition).as_bytes()]);
+        let definition_digest =
+            key.hex(&[b"definition\0", go_json::to_string(&watched.definition).as_bytes()]);
         let mut seen = Seen { observed_at: request.observed_at, ..Seen::default() };
         let (mut snapshots, mut redacted) = (Snapshots::new(), BTreeMap::new());
 
         let mut hashed = watched.hash(|found| {
             let metadata = &found.object["metadata"];
-            let version = metadata["resourceVersion"].as_u64().or(text(&metadata["resourceVersion"]).parse().ok());
-            if let Some((uid, version)) = metadata["uid"].as_str().filter(|uid| !uid.is_empty()).zip(version) {
+            let version =
+                metadata["resourceVersion"]
+                    .as_u64()
+                    .or(text(&metadata["resourceVersion"]).parse().ok());
+            if let Some((uid, version)) =
+                metadata["uid"].as_str().filter(|uid| !uid.is_empty()).zip(version)
+            {
                 seen.resource_versions.insert(uid.into(), version);
             }
             let paths = rules.on(found.resource, None, &[found.object], found.shape)?.redacted();
@@ -97,16 +106,34 @@ impl Observation {
                 snapshot::seal(value, found.identifier, key)
             };
             let value = found.project(&mut |value| hidden.replace(value, &mut seal));
-            let (api_version, kind) = (text(&found.object["apiVersion"]).into(), found.resource.kind.clone());
+            let (api_version, kind) =
+                (text(&found.object["apiVersion"]).into(), found.resource.kind.clone());
             snapshots.insert(found.identifier.into(), Snapshot { api_version, kind, value });
-            redacted.extend((!paths.is_empty()).then(|| (found.identifier.into(), paths.into_owned())));
+            redacted
+                .extend((!paths.is_empty()).then(|| (found.identifier.into(), paths.into_owned())));
             Ok(is_keyed.then(|| key.hex(&[found.json.as_bytes()])))
         })?;
         hashed.warnings.extend(rules.unused());
-        let state: BTreeMap<_, _> = hashed.refs.iter().map(|named| (&named.identifier, &named.hash)).filter(|(_, hash)| hash.is_some()).collect();
+        let state: BTreeMap<_, _> = hashed
+            .refs
+            .iter()
+            .map(|named| (&named.identifier, &named.hash))
+            .filter(|(_, hash)| hash.is_some())
+            .collect();
         let state_digest = sha256_hex(go_json::to_string(&state));
         let EvaluationRequest { labels, force, lease_seconds, .. } = request;
-        Ok(Self { hashed, state_digest, labels, definition_digest, seen, force, lease_seconds, snapshots, redacted, key: key.clone() })
+        Ok(Self {
+            hashed,
+            state_digest,
+            labels,
+            definition_digest,
+            seen,
+            force,
+            lease_seconds,
+            snapshots,
+            redacted,
+            key: key.clone(),
+        })
     }
 
     pub fn snapshots_json(&self) -> String {
@@ -116,7 +143,9 @@ impl Observation {
     pub(super) fn changes_since(&self, snapshots: &str) -> Vec<ChangedField> {
         let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
         for (identifier, paths) in &self.redacted {
-            before.entry(identifier.clone()).and_modify(|old| old.seal(paths, identifier, &self.key));
+            before
+                .entry(identifier.clone())
+                .and_modify(|old| old.seal(paths, identifier, &self.key));
         }
         snapshot::changes(&before, &self.snapshots)
     }

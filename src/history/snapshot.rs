@@ -37,7 +37,9 @@ pub struct ChangedField {
 }
 
 pub fn seal(value: &Value, identifier: &str, key: &HashKey) -> Value {
-    [SEALED, &key.hex(&[b"value\0", go_json::to_string(&(identifier, value)).as_bytes()])].concat().into()
+    [SEALED, &key.hex(&[b"value\0", go_json::to_string(&(identifier, value)).as_bytes()])]
+        .concat()
+        .into()
 }
 
 fn is_sealed(value: &Value) -> bool {
@@ -56,8 +58,11 @@ fn hide_sealed<'a>(value: &'a Value, hidden: &mut Hidden<'a>) {
 impl Snapshot {
     pub fn seal(&mut self, paths: &PathTree, identifier: &str, key: &HashKey) {
         let schemas = Schemas::default();
-        let hidden = Hidden::new(paths, [&self.value], schemas.kind(&self.api_version, &self.kind).shape);
-        self.value = hidden.replace(&self.value, &mut |value| if is_sealed(value) { value.clone() } else { seal(value, identifier, key) });
+        let hidden =
+            Hidden::new(paths, [&self.value], schemas.kind(&self.api_version, &self.kind).shape);
+        self.value = hidden.replace(&self.value, &mut |value| {
+            if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
+        });
     }
 }
 
@@ -66,7 +71,11 @@ pub fn changes(before: &Snapshots, after: &Snapshots) -> Vec<ChangedField> {
     let mut found = Vec::new();
     for identifier in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old, new) = (before.get(identifier), after.get(identifier));
-        let Some(shape) = new.or(old).map(|snapshot| schemas.kind(&snapshot.api_version, &snapshot.kind).shape) else { continue };
+        let Some(shape) =
+            new.or(old).map(|snapshot| schemas.kind(&snapshot.api_version, &snapshot.kind).shape)
+        else {
+            continue;
+        };
         let [old, new] = [old, new].map(|side| side.map_or(&nothing, |snapshot| &snapshot.value));
         let mut hidden = Hidden::default();
         hide_sealed(old, &mut hidden);
@@ -75,7 +84,12 @@ pub fn changes(before: &Snapshots, after: &Snapshots) -> Vec<ChangedField> {
             let Change { path, before, after, .. } = Change::new(trail, before, after, &hidden);
             found.push(ChangedField { identifier: identifier.clone(), path, before, after });
         };
-        Walk { reading: Reading::Exact, report: &mut report }.compare(Some(old), Some(new), shape, Trail::Root);
+        Walk { reading: Reading::Exact, report: &mut report }.compare(
+            Some(old),
+            Some(new),
+            shape,
+            Trail::Root,
+        );
     }
     found
 }

@@ -38,11 +38,22 @@ pub fn needs(method: &Method, route: Option<&str>) -> Needs {
     let Some(route) = route else { return Needs::Token };
     let method = if method == Method::HEAD { "GET" } else { method.as_str() };
     match (method, route) {
-        (_, "/" | "/healthz" | "/readyz" | "/metrics" | "/openapi.json" | "/docs" | "/docs/" | "/docs/{*rest}") => Needs::Nothing,
-        (_, "/v1/strategy" | "/v1/versions" | "/v1/hash" | "/v1/merge" | "/v1/plan") => Needs::Scope(Scope::Decide),
-        (_, "/v1/watches/{name}/evaluations" | "/v1/watches/{name}/acknowledgements") => Needs::Scope(Scope::Write),
+        (
+            _,
+            "/" | "/healthz" | "/readyz" | "/metrics" | "/openapi.json" | "/docs" | "/docs/"
+            | "/docs/{*rest}",
+        ) => Needs::Nothing,
+        (_, "/v1/strategy" | "/v1/versions" | "/v1/hash" | "/v1/merge" | "/v1/plan") => {
+            Needs::Scope(Scope::Decide)
+        }
+        (_, "/v1/watches/{name}/evaluations" | "/v1/watches/{name}/acknowledgements") => {
+            Needs::Scope(Scope::Write)
+        }
         ("DELETE", "/v1/watches/{name}") => Needs::Scope(Scope::Delete),
-        ("GET", "/v1/watches" | "/v1/watches/{name}" | "/v1/watches/{name}/history" | "/v1/changes") => Needs::Scope(Scope::Read),
+        (
+            "GET",
+            "/v1/watches" | "/v1/watches/{name}" | "/v1/watches/{name}/history" | "/v1/changes",
+        ) => Needs::Scope(Scope::Read),
         _ => Needs::Impossible,
     }
 }
@@ -59,10 +70,13 @@ pub struct TokenEntry {
 
 impl TokenEntry {
     pub fn check(&self) -> Result<(), &'static str> {
-        let is_name = |text: &str| (1..=128).contains(&text.len()) && !text.contains(char::is_control);
+        let is_name =
+            |text: &str| (1..=128).contains(&text.len()) && !text.contains(char::is_control);
         if !is_name(&self.name) || !is_name(&self.tenant) {
             Err("name and tenant need 1 to 128 printable characters")
-        } else if self.sha256.len() != 64 || !self.sha256.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        } else if self.sha256.len() != 64
+            || !self.sha256.bytes().all(|byte| byte.is_ascii_hexdigit())
+        {
             Err("sha256 must be the token's digest, as 64 hex digits")
         } else {
             Ok(())
@@ -100,31 +114,50 @@ impl Tokens {
     /// ones stay.
     pub fn reload(&self, force: bool) -> Result<Option<usize>, String> {
         let read = std::fs::read(&self.path).map_err(|error| error.to_string());
-        let previous = self.last_read.lock().unwrap_or_else(PoisonError::into_inner).replace(read.clone());
+        let previous =
+            self.last_read.lock().unwrap_or_else(PoisonError::into_inner).replace(read.clone());
         if !force && previous.as_ref() == Some(&read) {
             return Ok(None);
         }
-        let entries = read.and_then(|bytes| parse(&bytes)).map_err(|cause| format!("tokens file {}: {cause}", self.path.display()))?;
+        let entries = read
+            .and_then(|bytes| parse(&bytes))
+            .map_err(|cause| format!("tokens file {}: {cause}", self.path.display()))?;
         let count = entries.len();
         *self.entries.write().unwrap_or_else(PoisonError::into_inner) = entries;
         Ok(Some(count))
     }
 
     pub fn identify(&self, headers: &HeaderMap, needs: &Needs) -> Reply<Identity> {
-        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+        let credentials = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.split_once(' '));
+        let token = credentials
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, token)| token.trim());
         let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner);
         let Some(entry) = token.and_then(|token| entries.get(&sha256_hex(token))) else {
-            let detail = if token.is_some() { "the token is not known" } else { "send a token, as `Authorization: Bearer …`" };
+            let detail = if token.is_some() {
+                "the token is not known"
+            } else {
+                "send a token, as `Authorization: Bearer …`"
+            };
             return Err(Problem::new(StatusCode::UNAUTHORIZED, "Unauthorized", detail).into());
         };
         match needs {
             Needs::Scope(scope) if !entry.scopes.contains(scope) => {
-                let detail = format!("this route needs the scope `{}`", format!("{scope:?}").to_lowercase());
+                let detail =
+                    format!("this route needs the scope `{}`", format!("{scope:?}").to_lowercase());
                 Err(Problem::new(StatusCode::FORBIDDEN, "Forbidden", detail).into())
             }
-            Needs::Impossible => Err(Problem::new(StatusCode::FORBIDDEN, "Forbidden", "no scope allows this method on this route").into()),
-            _ => Ok(Identity { tenant: entry.tenant.clone(), token_name: Some(entry.name.clone()) }),
+            Needs::Impossible => Err(Problem::new(
+                StatusCode::FORBIDDEN,
+                "Forbidden",
+                "no scope allows this method on this route",
+            )
+            .into()),
+            _ => {
+                Ok(Identity { tenant: entry.tenant.clone(), token_name: Some(entry.name.clone()) })
+            }
         }
     }
 }
@@ -138,7 +171,9 @@ fn parse(bytes: &[u8]) -> Result<HashMap<String, TokenEntry>, String> {
     }
     let mut entries = HashMap::new();
     for document in documents {
-        for entry in envelope::from_value::<Vec<TokenEntry>>(document.value).map_err(|error| error.detail)? {
+        for entry in
+            envelope::from_value::<Vec<TokenEntry>>(document.value).map_err(|error| error.detail)?
+        {
             let number = entries.len() + 1;
             entry.check().map_err(|cause| format!("entry {number}: {cause}"))?;
             if entries.insert(entry.sha256.to_lowercase(), entry).is_some() {

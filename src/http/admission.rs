@@ -22,7 +22,11 @@ fn request_id(request: &Request) -> HeaderValue {
     static PROCESS: LazyLock<String> = LazyLock::new(|| random_hex(6));
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let is_plain = |id: &&HeaderValue| {
-        (1..=64).contains(&id.len()) && id.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(byte))
+        (1..=64).contains(&id.len())
+            && id
+                .as_bytes()
+                .iter()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"._:-".contains(byte))
     };
     request.headers().get(REQUEST_ID).filter(is_plain).cloned().unwrap_or_else(|| {
         let id = format!("{}-{:x}", *PROCESS, COUNT.fetch_add(1, Relaxed));
@@ -37,7 +41,12 @@ fn check(app: &App, request: &Request, needs: &Needs) -> Reply<Identity> {
         (None, _) => Identity::anonymous(),
     };
     if app.rates.as_ref().is_some_and(|rates| rates.check_key(&identity.tenant).is_err()) {
-        return Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, "RateLimited", "this tenant is over its rate of requests (--rate-limit)").into());
+        return Err(Problem::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            "RateLimited",
+            "this tenant is over its rate of requests (--rate-limit)",
+        )
+        .into());
     }
     Ok(identity)
 }
@@ -81,6 +90,8 @@ pub async fn admit(State(app): State<Arc<App>>, mut request: Request, next: Next
         );
     }
     response.headers_mut().insert(REQUEST_ID, id);
-    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+        .headers_mut()
+        .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }

@@ -40,7 +40,9 @@ pub struct Payload {
 pub async fn drain(mut body: Body) {
     let read_on = async {
         let mut read = 0;
-        while read < DRAIN_BYTES && let Some(Ok(frame)) = body.frame().await {
+        while read < DRAIN_BYTES
+            && let Some(Ok(frame)) = body.frame().await
+        {
             read += frame.data_ref().map_or(0, Bytes::len);
         }
     };
@@ -66,18 +68,20 @@ impl FromRequest<Arc<App>> for Payload {
         let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or("?").trim());
         let mut reservation = app.capacity.reservation(app.settings.max_body_bytes);
         let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-        let encoding = match text(header::CONTENT_ENCODING).map(str::to_ascii_lowercase).as_deref() {
+        let encoding = match text(header::CONTENT_ENCODING).map(str::to_ascii_lowercase).as_deref()
+        {
             None | Some("" | "identity") => Ok(false),
             Some("gzip" | "x-gzip") => Ok(true),
             Some(_) => Err(unreadable("the only Content-Encoding understood is gzip")),
         };
-        let says_gzip = match encoding.and_then(|says_gzip| reservation.expect(declared).map(|()| says_gzip)) {
-            Ok(says_gzip) => says_gzip,
-            Err(error) => {
-                discard(&parts.headers, body).await;
-                return Err(error.into());
-            }
-        };
+        let says_gzip =
+            match encoding.and_then(|says_gzip| reservation.expect(declared).map(|()| says_gzip)) {
+                Ok(says_gzip) => says_gzip,
+                Err(error) => {
+                    discard(&parts.headers, body).await;
+                    return Err(error.into());
+                }
+            };
         let mut bytes = Vec::with_capacity(declared);
         let read = async {
             while let Some(frame) = body.frame().await {
@@ -90,7 +94,10 @@ impl FromRequest<Arc<App>> for Payload {
         };
         let timeout = app.settings.client_timeout;
         let Ok(outcome) = tokio::time::timeout(timeout, read).await else {
-            let detail = format!("the body did not arrive within {} seconds (--client-timeout)", timeout.as_secs());
+            let detail = format!(
+                "the body did not arrive within {} seconds (--client-timeout)",
+                timeout.as_secs()
+            );
             return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "RequestTimeout", detail).into());
         };
         if let Err(error) = outcome {
@@ -98,8 +105,15 @@ impl FromRequest<Arc<App>> for Payload {
             drain(body).await;
             return Err(error.into());
         }
-        let boundary = text(header::CONTENT_TYPE).and_then(|content_type| multer::parse_boundary(content_type).ok());
-        Ok(Self { app: app.clone(), is_gzip: says_gzip || is_gzip(&bytes), bytes, reservation, boundary })
+        let boundary = text(header::CONTENT_TYPE)
+            .and_then(|content_type| multer::parse_boundary(content_type).ok());
+        Ok(Self {
+            app: app.clone(),
+            is_gzip: says_gzip || is_gzip(&bytes),
+            bytes,
+            reservation,
+            boundary,
+        })
     }
 }
 
@@ -122,11 +136,16 @@ pub enum Cost {
 
 impl Payload {
     /// Runs `job` where its size calls for. It keeps the body's bytes in flight while it runs.
-    pub async fn work<T: Send + 'static>(mut self, cost: Cost, job: impl FnOnce(&mut Self) -> Reply<T> + Send + 'static) -> Reply<(T, Reservation)> {
+    pub async fn work<T: Send + 'static>(
+        mut self,
+        cost: Cost,
+        job: impl FnOnce(&mut Self) -> Reply<T> + Send + 'static,
+    ) -> Reply<(T, Reservation)> {
         let app = self.app.clone();
         let may_grow = self.is_gzip || self.boundary.is_some();
         let is_inline = cost == Cost::Linear && !may_grow && self.bytes.len() <= INLINE_BYTES;
-        let is_small = self.reservation.is_small() && (!may_grow || self.bytes.len() <= INLINE_BYTES);
+        let is_small =
+            self.reservation.is_small() && (!may_grow || self.bytes.len() <= INLINE_BYTES);
         let run = move || {
             if self.is_gzip {
                 self.reservation.forget(self.bytes.len());
@@ -137,7 +156,11 @@ impl Payload {
         if is_inline { run() } else { app.capacity.work(is_small, run).await }
     }
 
-    pub async fn answer(self, cost: Cost, job: impl FnOnce(&mut Self) -> Reply + Send + 'static) -> Reply {
+    pub async fn answer(
+        self,
+        cost: Cost,
+        job: impl FnOnce(&mut Self) -> Reply + Send + 'static,
+    ) -> Reply {
         let (response, mut reservation) = self.work(cost, job).await?;
         let (parts, body) = response.into_parts();
         let bytes = body.collect().await.map_err(|_| Problem::internal())?.to_bytes();
@@ -151,26 +174,40 @@ impl Payload {
 
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T> {
         if self.boundary.is_some() {
-            return Err(unreadable("this route takes JSON or YAML; only strategy, versions and plan take multipart/form-data"));
+            return Err(unreadable(
+                "this route takes JSON or YAML; only strategy, versions and plan take multipart/form-data",
+            ));
         }
         envelope::from_bytes(&std::mem::take(&mut self.bytes))
     }
 
     /// The request, and the sides that came as uploads: running, desired and live.
-    pub fn read_with_uploads<T: DeserializeOwned>(&mut self) -> Result<(T, [Option<FilesInput>; 3])> {
-        let Some(boundary) = self.boundary.take() else { return Ok((self.read()?, Default::default())) };
+    pub fn read_with_uploads<T: DeserializeOwned>(
+        &mut self,
+    ) -> Result<(T, [Option<FilesInput>; 3])> {
+        let Some(boundary) = self.boundary.take() else {
+            return Ok((self.read()?, Default::default()));
+        };
         let mut parts = split_parts(std::mem::take(&mut self.bytes), boundary)?;
         let options = parts[3].take().filter(|(_, bytes)| !bytes.trim_ascii().is_empty());
-        let options = options.map_or(Ok(Value::Object(Map::new())), |(_, bytes)| envelope::to_value(&bytes));
-        let options = options.map_err(|error| Error { detail: format!("options: {}", error.detail), ..error })?;
+        let options =
+            options.map_or(Ok(Value::Object(Map::new())), |(_, bytes)| envelope::to_value(&bytes));
+        let options = options
+            .map_err(|error| Error { detail: format!("options: {}", error.detail), ..error })?;
         let mut sides: [Option<FilesInput>; 3] = Default::default();
         for ((side, name), part) in sides.iter_mut().zip(PARTS).zip(parts) {
             let Some((label, bytes)) = part else { continue };
             if !options[name].is_null() {
-                return Err(Error::invalid("InvalidRequest", "this is both a part and a field of options").at_pointer(format!("/{name}")));
+                return Err(Error::invalid(
+                    "InvalidRequest",
+                    "this is both a part and a field of options",
+                )
+                .at_pointer(format!("/{name}")));
             }
             self.reservation.forget(if is_gzip(&bytes) { bytes.len() } else { 0 });
-            *side = Some(read_side(name, label.as_deref(), &bytes, &mut |bytes| self.reservation.take(bytes))?);
+            *side = Some(read_side(name, label.as_deref(), &bytes, &mut |bytes| {
+                self.reservation.take(bytes)
+            })?);
         }
         Ok((envelope::from_value(options)?, sides))
     }
@@ -183,7 +220,9 @@ fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<(Option<String
     let mut multipart = multer::Multipart::new(whole, boundary);
     let mut parts: [Option<_>; 4] = Default::default();
     // The body is all here, so nothing has to be waited for.
-    while let Some(part) = multipart.next_field().now_or_never().and_then(Result::ok).ok_or_else(broken)? {
+    while let Some(part) =
+        multipart.next_field().now_or_never().and_then(Result::ok).ok_or_else(broken)?
+    {
         let name = part.name().unwrap_or_default().to_owned();
         let Some(position) = PARTS.iter().position(|known| *known == name) else {
             let mut error = envelope::unknown_field(&name, PARTS.into_iter());
@@ -193,7 +232,11 @@ fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<(Option<String
         let label = part.file_name().filter(|label| !label.is_empty()).map(String::from);
         let bytes = part.bytes().now_or_never().and_then(Result::ok).ok_or_else(broken)?;
         if parts[position].replace((label, bytes)).is_some() {
-            return Err(Error::invalid("InvalidRequest", "this part is here twice; send one archive").at_pointer(format!("/{name}")));
+            return Err(Error::invalid(
+                "InvalidRequest",
+                "this part is here twice; send one archive",
+            )
+            .at_pointer(format!("/{name}")));
         }
     }
     Ok(parts)

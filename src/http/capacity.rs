@@ -61,8 +61,15 @@ impl Capacity {
     }
 
     /// Runs an engine off the async threads, when its turn comes.
-    pub async fn work<T: Send + 'static>(&self, is_small: bool, job: impl FnOnce() -> Reply<T> + Send + 'static) -> Reply<T> {
-        let turn = tokio::time::timeout(QUEUE_TIMEOUT, self.workers[usize::from(!is_small)].clone().acquire_owned());
+    pub async fn work<T: Send + 'static>(
+        &self,
+        is_small: bool,
+        job: impl FnOnce() -> Reply<T> + Send + 'static,
+    ) -> Reply<T> {
+        let turn = tokio::time::timeout(
+            QUEUE_TIMEOUT,
+            self.workers[usize::from(!is_small)].clone().acquire_owned(),
+        );
         let permit = turn.await.ok().and_then(Result::ok).ok_or_else(overloaded)?;
         // The job holds the permit, since it runs on even if its client leaves.
         let done = tokio::task::spawn_blocking(move || (job(), permit).0).await;
@@ -78,12 +85,17 @@ impl Reservation {
     /// Makes sure of room for `total` bytes.
     pub fn expect(&mut self, total: usize) -> Result<()> {
         if total > self.limit {
-            let message = format!("the body is over the limit of {} bytes, counted after decompression (--max-body-bytes)", self.limit);
+            let message = format!(
+                "the body is over the limit of {} bytes, counted after decompression (--max-body-bytes)",
+                self.limit
+            );
             return Err(Error::new(Fault::TooLarge, "BodyTooLarge", message));
         }
         let more = total.saturating_sub(self.held);
-        let bound = self.pool.bound + if total <= SMALL_REQUEST_BYTES { SMALL_REQUESTS_RESERVE } else { 0 };
-        let fits = |in_flight: usize| (more == 0 || in_flight + more <= bound).then_some(in_flight + more);
+        let bound =
+            self.pool.bound + if total <= SMALL_REQUEST_BYTES { SMALL_REQUESTS_RESERVE } else { 0 };
+        let fits =
+            |in_flight: usize| (more == 0 || in_flight + more <= bound).then_some(in_flight + more);
         self.pool.in_flight.fetch_update(Relaxed, Relaxed, fits).map_err(|_| overloaded())?;
         self.held += more;
         Ok(())

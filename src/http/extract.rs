@@ -44,7 +44,9 @@ pub struct Query(Vec<(String, String)>);
 impl Query {
     pub fn parse(query: Option<&str>, known: &[&str]) -> Result<Self> {
         let mut pairs: Vec<(String, String)> = Vec::new();
-        for (name, value) in url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned() {
+        for (name, value) in
+            url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned()
+        {
             if !known.contains(&&*name) {
                 return Err(unknown_field(&name, known.iter().copied()));
             }
@@ -66,8 +68,12 @@ impl Query {
     }
 
     pub fn number(&self, name: &str, range: RangeInclusive<u16>, default: u16) -> Result<u16> {
-        let number = self.text(name).map_or(Some(default), |text| text.parse().ok().filter(|number| range.contains(number)));
-        number.ok_or_else(|| invalid(name, &format!("a whole number from {} to {}", range.start(), range.end())))
+        let number = self.text(name).map_or(Some(default), |text| {
+            text.parse().ok().filter(|number| range.contains(number))
+        });
+        number.ok_or_else(|| {
+            invalid(name, &format!("a whole number from {} to {}", range.start(), range.end()))
+        })
     }
 
     pub fn flag(&self, name: &str) -> Result<bool> {

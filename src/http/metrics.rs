@@ -36,7 +36,10 @@ pub struct Metrics {
 
 /// A client can invent methods.
 pub fn method_name(method: &Method) -> &'static str {
-    ["GET", "POST", "DELETE", "HEAD", "PUT", "PATCH", "OPTIONS"].into_iter().find(|known| method == known).unwrap_or("other")
+    ["GET", "POST", "DELETE", "HEAD", "PUT", "PATCH", "OPTIONS"]
+        .into_iter()
+        .find(|known| method == known)
+        .unwrap_or("other")
 }
 
 fn registered<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
@@ -51,18 +54,54 @@ impl Metrics {
         let histogram: fn() -> Histogram = || Histogram::new(exponential_buckets(0.00025, 4.0, 9));
         Self {
             requests: registered(all, "http_requests", "Requests answered", Family::default()),
-            durations: registered(all, "http_request_duration_seconds", "Time to answer", Family::new_with_constructor(histogram)),
-            decisions: registered(all, "decisions", "Strategies and plans decided", Family::default()),
-            conflicts: registered(all, "conflicts", "Conflicts found by merges and plans", Counter::default()),
-            outcomes: registered(all, "evaluations", "Evaluations, without dry runs and repeats", Family::default()),
-            connections: registered(all, "db_pool_connections", "Connections to the database", Family::default()),
-            bytes_in_flight: registered(all, "inflight_bytes", "Bytes of requests and answers in memory", Gauge::default()),
+            durations: registered(
+                all,
+                "http_request_duration_seconds",
+                "Time to answer",
+                Family::new_with_constructor(histogram),
+            ),
+            decisions: registered(
+                all,
+                "decisions",
+                "Strategies and plans decided",
+                Family::default(),
+            ),
+            conflicts: registered(
+                all,
+                "conflicts",
+                "Conflicts found by merges and plans",
+                Counter::default(),
+            ),
+            outcomes: registered(
+                all,
+                "evaluations",
+                "Evaluations, without dry runs and repeats",
+                Family::default(),
+            ),
+            connections: registered(
+                all,
+                "db_pool_connections",
+                "Connections to the database",
+                Family::default(),
+            ),
+            bytes_in_flight: registered(
+                all,
+                "inflight_bytes",
+                "Bytes of requests and answers in memory",
+                Gauge::default(),
+            ),
             registry,
         }
     }
 
     pub fn request(&self, route: &str, method: &Method, status: StatusCode, elapsed: Duration) {
-        self.requests.get_or_create(&RequestLabels { route: route.into(), method: method_name(method), status: status.as_u16() }).inc();
+        self.requests
+            .get_or_create(&RequestLabels {
+                route: route.into(),
+                method: method_name(method),
+                status: status.as_u16(),
+            })
+            .inc();
         self.durations.get_or_create(&[("route", route.into())]).observe(elapsed.as_secs_f64());
     }
 
@@ -81,7 +120,9 @@ impl Metrics {
     pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {
         let (open, idle) = app.store.connections();
         self.connections.get_or_create(&[("state", "idle")]).set(idle as i64);
-        self.connections.get_or_create(&[("state", "busy")]).set((i64::from(open) - idle as i64).max(0));
+        self.connections
+            .get_or_create(&[("state", "busy")])
+            .set((i64::from(open) - idle as i64).max(0));
         self.bytes_in_flight.set(app.capacity.bytes_in_flight() as i64);
         let mut encoded = String::new();
         text::encode(&mut encoded, &self.registry).map(|()| encoded)

@@ -56,7 +56,9 @@ impl App {
         Arc::new(Self {
             capacity: Capacity::new(settings.max_inflight_bytes),
             // Its keys are the tenants of the tokens file, so they cannot pile up.
-            rates: settings.rate_limit.map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_second(rate))),
+            rates: settings
+                .rate_limit
+                .map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_second(rate))),
             metrics: Metrics::new(),
             stop: CancellationToken::new(),
             store,
@@ -72,17 +74,32 @@ fn router(app: &Arc<App>) -> Router {
         .merge(openapi::routes(document))
         .fallback(async || Problem::no_route())
         .method_not_allowed_fallback(async || Problem::wrong_method())
-        .layer(CatchPanicLayer::custom(|_| axum::response::IntoResponse::into_response(Problem::internal())))
+        .layer(CatchPanicLayer::custom(|_| {
+            axum::response::IntoResponse::into_response(Problem::internal())
+        }))
         .layer(axum::middleware::from_fn_with_state(app.clone(), admission::admit))
         .with_state(app.clone());
     if app.settings.cors_origins.is_empty() {
         return router;
     }
-    let own = |names: &[&'static str]| names.iter().map(|name| HeaderName::from_static(name)).collect::<Vec<_>>();
+    let own = |names: &[&'static str]| {
+        names.iter().map(|name| HeaderName::from_static(name)).collect::<Vec<_>>()
+    };
     let cors = CorsLayer::new()
         .allow_origin(app.settings.cors_origins.clone())
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
-        .allow_headers([vec![header::AUTHORIZATION, header::CONTENT_TYPE, header::CONTENT_ENCODING], own(&["idempotency-key", "x-request-id"])].concat())
-        .expose_headers(own(&["driftgate-changed", "driftgate-strategy", "retry-after", "x-request-id"]));
+        .allow_headers(
+            [
+                vec![header::AUTHORIZATION, header::CONTENT_TYPE, header::CONTENT_ENCODING],
+                own(&["idempotency-key", "x-request-id"]),
+            ]
+            .concat(),
+        )
+        .expose_headers(own(&[
+            "driftgate-changed",
+            "driftgate-strategy",
+            "retry-after",
+            "x-request-id",
+        ]));
     router.layer(cors)
 }

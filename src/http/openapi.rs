@@ -59,15 +59,31 @@ fn add_problem(operation: &mut Value, status: u16, description: &str) {
 }
 
 fn complete(operation: &mut Value, method: &Method, route: &str) {
-    let declared: Vec<u16> = operation["responses"].as_object().into_iter().flatten().filter_map(|(status, _)| status.parse().ok()).collect();
-    declared.into_iter().filter(|status| *status >= 400).for_each(|status| add_problem(operation, status, ""));
+    let declared: Vec<u16> = operation["responses"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(status, _)| status.parse().ok())
+        .collect();
+    declared
+        .into_iter()
+        .filter(|status| *status >= 400)
+        .for_each(|status| add_problem(operation, status, ""));
     let Needs::Scope(scope) = needs(method, Some(route)) else { return };
     operation["security"] = json!([{"token": []}, {}]);
-    add_problem(operation, 401, "The service has a tokens file, and the token is missing or unknown.");
+    add_problem(
+        operation,
+        401,
+        "The service has a tokens file, and the token is missing or unknown.",
+    );
     add_problem(operation, 403, &format!("The token lacks the scope {}.", json!(scope)));
     add_problem(operation, 422, "The request can be read, but is invalid or over a limit.");
     add_problem(operation, 429, "The tenant is over its rate. See Retry-After.");
-    add_problem(operation, 503, "The service is overloaded or its database is down. See Retry-After.");
+    add_problem(
+        operation,
+        503,
+        "The service is overloaded or its database is down. See Retry-After.",
+    );
     if method != Method::POST {
         return;
     }
@@ -77,14 +93,16 @@ fn complete(operation: &mut Value, method: &Method, route: &str) {
     for (_, name, text) in EXAMPLES.iter().filter(|(of, ..)| *of == route) {
         let summary = text.lines().next().unwrap_or_default().trim_start_matches("# ");
         let value = envelope::to_value(text.as_bytes()).unwrap_or_default();
-        operation["requestBody"]["content"]["application/json"]["examples"][name] = json!({"summary": summary, "value": value});
+        operation["requestBody"]["content"]["application/json"]["examples"][name] =
+            json!({"summary": summary, "value": value});
     }
 }
 
 fn render(document: &utoipa::openapi::OpenApi) -> String {
     let mut document = json!(document);
     document["info"].as_object_mut().map(|info| info.remove("contact"));
-    document["components"]["securitySchemes"]["token"] = json!({"type": "http", "scheme": "bearer"});
+    document["components"]["securitySchemes"]["token"] =
+        json!({"type": "http", "scheme": "bearer"});
     for (route, methods) in document["paths"].as_object_mut().into_iter().flatten() {
         for (method, operation) in methods.as_object_mut().into_iter().flatten() {
             complete(operation, &method.to_uppercase().parse().unwrap_or_default(), route);
@@ -99,6 +117,9 @@ pub fn routes(document: utoipa::openapi::OpenApi) -> Router<Arc<App>> {
     let config = Config::new(["/openapi.json"]).use_base_layout().validator_url("none");
     Router::new()
         .route("/", get(async || Redirect::to("/docs/")))
-        .route("/openapi.json", get(async move || typed("application/json", LazyLock::force(&text).clone())))
+        .route(
+            "/openapi.json",
+            get(async move || typed("application/json", LazyLock::force(&text).clone())),
+        )
         .merge(SwaggerUi::new("/docs").config(config))
 }

@@ -66,19 +66,34 @@ impl Problem {
     }
 
     pub fn wrong_method() -> Self {
-        Self::new(StatusCode::METHOD_NOT_ALLOWED, "MethodNotAllowed", "this route does not take this method; see the Allow header")
+        Self::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "MethodNotAllowed",
+            "this route does not take this method; see the Allow header",
+        )
     }
 
     pub fn internal() -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "InternalError", "Driftgate failed on this request, which is a bug; its log has the cause")
+        Self::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "InternalError",
+            "Driftgate failed on this request, which is a bug; its log has the cause",
+        )
     }
 
     /// The plan as `failOn` rejects it.
     pub fn rejection(mut plan: Plan) -> Self {
         let violations = std::mem::take(&mut plan.violations);
-        let first = violations.first().map(|first| format!("; in {}: {}", first.target, first.message)).unwrap_or_default();
+        let first = violations
+            .first()
+            .map(|first| format!("; in {}: {}", first.target, first.message))
+            .unwrap_or_default();
         let detail = format!("the plan trips failOn {} time(s){first}", violations.len());
-        Self { violations: Some(violations), plan: Some(plan.into()), ..Self::new(StatusCode::CONFLICT, "PlanRejected", detail) }
+        Self {
+            violations: Some(violations),
+            plan: Some(plan.into()),
+            ..Self::new(StatusCode::CONFLICT, "PlanRejected", detail)
+        }
     }
 }
 
@@ -100,7 +115,11 @@ impl From<StoreError> for Problem {
             StoreError::Refused(error) => return error.into(),
             StoreError::Unavailable(cause) => {
                 tracing::warn!(cause, "the database is unavailable");
-                return Self::new(StatusCode::SERVICE_UNAVAILABLE, "StoreUnavailable", "the database is unavailable; try again shortly");
+                return Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "StoreUnavailable",
+                    "the database is unavailable; try again shortly",
+                );
             }
             StoreError::NoSuchWatch => (StatusCode::NOT_FOUND, "WatchNotFound"),
             StoreError::LeaseLost => (StatusCode::CONFLICT, "LeaseLost"),
@@ -126,11 +145,15 @@ impl IntoResponse for Problem {
         let mut response = (status, super::extract::json_as(PROBLEM_JSON, &self)).into_response();
         response.extensions_mut().insert(ProblemCode(self.code));
         let advice = match status {
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, "1")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some((header::RETRY_AFTER, "1"))
+            }
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
             _ => None,
         };
-        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+            .headers_mut()
+            .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     }
 }

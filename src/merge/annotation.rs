@@ -15,7 +15,8 @@ use crate::yaml;
 pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side>> {
     let text = annotation.and_then(Value::as_str).unwrap_or_default();
     yaml::json::check_size(text)?;
-    let Some(mut recorded) = serde_json::from_str::<Value>(text).ok().filter(Value::is_object) else {
+    let Some(mut recorded) = serde_json::from_str::<Value>(text).ok().filter(Value::is_object)
+    else {
         return Ok(None);
     };
     yaml::json::settle(&mut recorded)?;
@@ -25,7 +26,9 @@ pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side
 /// kubectl reads annotations as strings, so a null one becomes empty before anything is sent.
 pub fn coerce_annotations(local: &mut Value) {
     let annotations = local["metadata"].get_mut("annotations").and_then(Value::as_object_mut);
-    for value in annotations.into_iter().flat_map(|map| map.values_mut()).filter(|value| value.is_null()) {
+    for value in
+        annotations.into_iter().flat_map(|map| map.values_mut()).filter(|value| value.is_null())
+    {
         *value = "".into();
     }
 }
@@ -51,6 +54,8 @@ pub fn write(local: &Value, is_client_side: bool) -> String {
     }
     let metadata = Value::Object(metadata);
     let fields = local.as_object().into_iter().flatten();
-    let fields: BTreeMap<_, _> = fields.map(|(key, value)| (key, if key == "metadata" { &metadata } else { value })).collect();
+    let fields: BTreeMap<_, _> = fields
+        .map(|(key, value)| (key, if key == "metadata" { &metadata } else { value }))
+        .collect();
     go_json::to_string(&fields) + "\n"
 }

@@ -48,7 +48,8 @@ pub struct Sides<'a> {
 
 impl<'a> Sides<'a> {
     pub fn field(self, name: &str) -> Self {
-        let [recorded, local, remote] = [self.recorded, self.local, self.remote].map(|view| view.field(name));
+        let [recorded, local, remote] =
+            [self.recorded, self.local, self.remote].map(|view| view.field(name));
         Self { recorded, local, remote, shape: self.shape.field(name) }
     }
 
@@ -83,11 +84,22 @@ impl<'a> Conflicts<'a> {
 
     /// A hand edit, from recorded to remote.
     pub fn edited(&mut self, sides: Sides, trail: Trail) {
-        let reason = if sides.remote.is_set() { ConflictReason::Modified } else { ConflictReason::Deleted };
+        let reason =
+            if sides.remote.is_set() { ConflictReason::Modified } else { ConflictReason::Deleted };
         let conflict = self.describe(sides, trail, reason);
         // Setting a value of one's own over a filled-in one does overwrite it.
-        let is_new = sides.recorded.stored.is_null() && !sides.local.stored.is_null() && !sides.local.stored.is_array();
-        if is_new || !stored::is_filled_in(&conflict.path, sides.recorded.stored, sides.remote.stored, self.live, self.shape) {
+        let is_new = sides.recorded.stored.is_null()
+            && !sides.local.stored.is_null()
+            && !sides.local.stored.is_array();
+        if is_new
+            || !stored::is_filled_in(
+                &conflict.path,
+                sides.recorded.stored,
+                sides.remote.stored,
+                self.live,
+                self.shape,
+            )
+        {
             self.found.push(conflict);
         }
     }
@@ -95,8 +107,12 @@ impl<'a> Conflicts<'a> {
     pub fn owned(&mut self, sides: Sides, trail: Trail, manager: &str) {
         let conflict = self.describe(sides, trail, ConflictReason::Owned);
         let (local, remote) = (sides.local.stored, sides.remote.stored);
-        if conflict.converged || stored::is_filled_in(&conflict.path, local, remote, self.live, self.shape) {
-            let message = format!("No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}.");
+        if conflict.converged
+            || stored::is_filled_in(&conflict.path, local, remote, self.live, self.shape)
+        {
+            let message = format!(
+                "No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}."
+            );
             self.warnings.push(Warning::new("NeedsForce", message).at(conflict.path));
         } else {
             self.found.push(Conflict { manager: Some(manager.into()), ..conflict });

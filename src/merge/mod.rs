@@ -13,7 +13,10 @@ use utoipa::ToSchema;
 
 pub use annotation::{as_kubectl_sends, recorded_in};
 pub use conflict::Conflict;
-pub use request::{MergeRequest, MergeResponse, add_schemas, check_field_manager, default_field_manager, merge, no_baseline};
+pub use request::{
+    MergeRequest, MergeResponse, add_schemas, check_field_manager, default_field_manager, merge,
+    no_baseline,
+};
 pub use server_side::first_owner;
 
 use crate::diff::{self, Change, Hidden};
@@ -71,10 +74,14 @@ impl Apply<'_> {
         let shape = self.kind.shape;
         let mut warnings = self.doubts(owners);
         let both = self.recorded.zip(self.remote);
-        let baseline = both.map_or(Ok(None), |(recorded, remote)| masked(self.ignored, remote.sent, recorded, shape))?;
+        let baseline = both.map_or(Ok(None), |(recorded, remote)| {
+            masked(self.ignored, remote.sent, recorded, shape)
+        })?;
         let recorded = baseline.as_ref().or(self.recorded).map_or(View::ABSENT, Side::view);
         let remote = self.remote.unwrap_or(View::ABSENT);
-        let sides = [self.local.view(), recorded, remote].into_iter().flat_map(|view| [view.sent, view.stored]);
+        let sides = [self.local.view(), recorded, remote]
+            .into_iter()
+            .flat_map(|view| [view.sent, view.stored]);
         let hidden = Hidden::new(self.redacted, sides.chain([self.local.as_written()]), shape);
         let mut conflicts = Conflicts::new(&hidden, remote.stored, shape);
         let mut keeps_annotation = true;
@@ -82,15 +89,34 @@ impl Apply<'_> {
 
         let merged = match self.mode {
             Mode::ThreeWay => {
-                three_way::find_conflicts(recorded, self.local.view(), remote, shape, &mut conflicts);
+                three_way::find_conflicts(
+                    recorded,
+                    self.local.view(),
+                    remote,
+                    shape,
+                    &mut conflicts,
+                );
                 let recorded = self.recorded.map_or(View::ABSENT, Side::view);
-                self.settle(self.with_ignored(three_way::merge(recorded, &self.local.sent, remote, shape)))?
+                self.settle(self.with_ignored(three_way::merge(
+                    recorded,
+                    &self.local.sent,
+                    remote,
+                    shape,
+                )))?
             }
             Mode::ClientSide => {
                 let written = self.recorded.map_or(&Value::Null, Side::as_written);
-                dropped_keys.extend(written["stringData"].as_object().into_iter().flat_map(Map::keys).cloned());
+                dropped_keys.extend(
+                    written["stringData"].as_object().into_iter().flat_map(Map::keys).cloned(),
+                );
                 if self.kind.origin == Origin::BuiltIn {
-                    client_side::find_conflicts(recorded, self.local.view(), remote, shape, &mut conflicts);
+                    client_side::find_conflicts(
+                        recorded,
+                        self.local.view(),
+                        remote,
+                        shape,
+                        &mut conflicts,
+                    );
                 }
                 let merged = client_side::merge(self, written, &hidden, &mut warnings);
                 self.settle(self.with_ignored(merged))?
@@ -107,7 +133,9 @@ impl Apply<'_> {
         if self.ignore_converged && self.mode == Mode::ThreeWay {
             conflicts.retain(|conflict| !conflict.converged);
         }
-        dropped_keys.retain(|key| self.local.sent["data"][key].is_null() && !merged.stored["data"][key].is_null());
+        dropped_keys.retain(|key| {
+            self.local.sent["data"][key].is_null() && !merged.stored["data"][key].is_null()
+        });
         warnings.extend(dropped_keys.iter().map(|key| {
             let message = "This key was dropped from stringData, but applying leaves it in data.";
             Warning::new("ApplyLosesData", message).at(FieldPath::of_fields(&["data", key]))
@@ -140,7 +168,9 @@ impl Apply<'_> {
     /// What this merge cannot know.
     fn doubts(&self, owners: &[Owner]) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        let mut warn = |applies: bool, code, message: &str| warnings.extend(applies.then(|| Warning::new(code, message)));
+        let mut warn = |applies: bool, code, message: &str| {
+            warnings.extend(applies.then(|| Warning::new(code, message)))
+        };
         warn(
             self.kind.origin == Origin::Unknown,
             "NoSchema",

@@ -81,9 +81,16 @@ pub fn no_baseline(message: &str, pointer: &str) -> Error {
     Error::invalid("NoBaseline", message).at_pointer(pointer)
 }
 
-pub fn add_schemas(schemas: &mut Schemas, crds: Option<Manifests>, openapi: Option<Value>) -> Result<()> {
-    if let Some(mut document) = openapi.filter(|document| document.as_object().is_none_or(|map| !map.is_empty())) {
-        let added = crate::yaml::json::settle(&mut document).and_then(|()| schemas.add_openapi(&document));
+pub fn add_schemas(
+    schemas: &mut Schemas,
+    crds: Option<Manifests>,
+    openapi: Option<Value>,
+) -> Result<()> {
+    if let Some(mut document) =
+        openapi.filter(|document| document.as_object().is_none_or(|map| !map.is_empty()))
+    {
+        let added =
+            crate::yaml::json::settle(&mut document).and_then(|()| schemas.add_openapi(&document));
         added.map_err(|error| error.at_pointer("/openapi"))?;
     }
     for crd in crds.map(|crds| crds.into_objects("/crds")).transpose()?.unwrap_or_default() {
@@ -99,10 +106,14 @@ fn identify(local: &Object, others: [&Option<Object>; 2], schemas: &Schemas) -> 
     resource.namespace.take_if(|_| !is_namespaced);
     for other in others.into_iter().flatten() {
         let mut theirs = other.resource.clone();
-        theirs.namespace = theirs.namespace.filter(|_| is_namespaced).or(resource.namespace.clone());
+        theirs.namespace =
+            theirs.namespace.filter(|_| is_namespaced).or(resource.namespace.clone());
         resource.namespace = resource.namespace.or(theirs.namespace.clone());
         if theirs.identity() != resource.identity() {
-            let message = format!("this is {theirs} ({}), but local is {resource} ({})", theirs.api_version, resource.api_version);
+            let message = format!(
+                "this is {theirs} ({}), but local is {resource} ({})",
+                theirs.api_version, resource.api_version
+            );
             return Err(Error::invalid("IdentityMismatch", message).at(other.place.clone()));
         }
     }
@@ -115,20 +126,39 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let rules = Rules::new(request.ignore, request.redact)?;
     let mut schemas = Schemas::default();
     add_schemas(&mut schemas, request.crds, request.openapi)?;
-    let single = |manifests: Option<Manifests>, pointer| manifests.map_or(Ok(None), |m| m.into_single(pointer));
-    let no_local = || Error::invalid("NotOneObject", "expected one object, found none").at_pointer("/local");
+    let single = |manifests: Option<Manifests>, pointer| {
+        manifests.map_or(Ok(None), |m| m.into_single(pointer))
+    };
+    let no_local =
+        || Error::invalid("NotOneObject", "expected one object, found none").at_pointer("/local");
     let mut local = request.local.into_single("/local")?.ok_or_else(no_local)?;
-    let (remote, recorded) = (single(request.remote, "/remote")?, single(request.recorded, "/recorded")?);
+    let (mut remote, recorded) =
+        (single(request.remote, "/remote")?, single(request.recorded, "/recorded")?);
     let resource = identify(&local, [&remote, &recorded], &schemas)?;
     let kind = schemas.kind(&resource.api_version, &resource.kind);
     let shape = kind.shape;
-    let objects: Vec<&Value> = remote.iter().chain(&recorded).chain([&local]).map(|object| &object.value).collect();
+    let objects: Vec<&Value> =
+        remote.iter().chain(&recorded).chain([&local]).map(|object| &object.value).collect();
     // A rule may name the namespace that an object without one would land in.
     let is_namespaced = schemas.is_namespaced(&resource.api_version, &resource.kind);
-    let applicable = rules.on(&resource.placed(is_namespaced, DEFAULT_NAMESPACE), None, &objects, shape)?;
+    let applicable =
+        rules.on(&resource.placed(is_namespaced, DEFAULT_NAMESPACE), None, &objects, shape)?;
+
+    if let Some(Object { value: merged, .. }) = remote.take_if(|_| applicable.ignores_object) {
+        let (changes, conflicts) = Default::default();
+        return Ok(MergeResponse {
+            merged,
+            changed: false,
+            changes,
+            conflicts,
+            warnings: rules.unused(),
+        });
+    }
 
     match (&resource.namespace, local.value["metadata"].as_object_mut()) {
-        (Some(namespace), Some(metadata)) => drop(metadata.insert("namespace".into(), namespace.as_str().into())),
+        (Some(namespace), Some(metadata)) => {
+            drop(metadata.insert("namespace".into(), namespace.as_str().into()))
+        }
         (None, Some(metadata)) => drop(metadata.remove("namespace")),
         _ => {}
     }
@@ -142,8 +172,8 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         Mode::ClientSide => true,
         Mode::ServerSide => live.last_applied.is_some() && field_manager == server_side::KUBECTL,
     };
-    let writes_annotation = writes_annotation && !(exists && applicable.ignores_object);
-    let annotation = writes_annotation.then(|| annotation::write(&local.value, mode != Mode::ServerSide));
+    let annotation =
+        writes_annotation.then(|| annotation::write(&local.value, mode != Mode::ServerSide));
     let sent = Parts::of(local.value, kind);
 
     let local = Side::new(sent.body, shape)?;
@@ -153,16 +183,20 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         Some(recorded) => Some(Side::new(Parts::of(recorded.value, kind).body, shape)?),
         None => recorded_in(live.last_applied.as_ref(), kind)?,
     };
-    if request.fail_on_conflict && exists && recorded.is_none() && mode != Mode::ServerSide && !applicable.ignores_object {
+    if request.fail_on_conflict && exists && recorded.is_none() && mode != Mode::ServerSide {
         return Err(no_baseline(&format!("{NO_BASELINE} Send `recorded`."), "/remote"));
     }
     let entries = match mode {
-        Mode::ServerSide if !applicable.ignores_object => live.managed_fields.take(),
-        _ => live.managed_fields.as_ref().filter(|_| applicable.names_managers() || applicable.ignores_object).cloned(),
+        Mode::ServerSide => live.managed_fields.take(),
+        _ => live.managed_fields.as_ref().filter(|_| applicable.names_managers()).cloned(),
     };
     let mut owners = ownership::read(entries).map_err(|error| error.at_pointer("/remote"))?;
     let mut warnings = Vec::from_iter(applicable.missing_owners(&owners).filter(|_| exists));
-    let ignored = applicable.ignored(&owners, remote.as_ref().map_or(&Value::Null, |remote| &remote.sent), shape);
+    let ignored = applicable.ignored(
+        &owners,
+        remote.as_ref().map_or(&Value::Null, |remote| &remote.sent),
+        shape,
+    );
 
     let apply = Apply {
         kind,
@@ -183,11 +217,19 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         Some(remote) => count_template_change(&mut applied.merged.stored, &remote.stored, shape),
         None => live.status = sent.status.filter(|_| !request.server_defaults),
     }
-    live.metadata.extend(resource.namespace.clone().map(|namespace| ("namespace".into(), namespace.into())));
-    live.managed_fields = live.managed_fields.or_else(|| ownership::write(owners).filter(|_| mode == Mode::ServerSide));
-    live.last_applied = annotation.map(Value::from).or(live.last_applied.filter(|_| applied.keeps_annotation || applicable.ignores_object));
+    live.metadata
+        .extend(resource.namespace.clone().map(|namespace| ("namespace".into(), namespace.into())));
+    live.managed_fields = live
+        .managed_fields
+        .or_else(|| ownership::write(owners).filter(|_| mode == Mode::ServerSide));
+    live.last_applied =
+        annotation.map(Value::from).or(live.last_applied.filter(|_| applied.keeps_annotation));
     live.body = if request.server_defaults { applied.merged.stored } else { applied.merged.sent };
-    let warnings = warnings.into_iter().map(|warning| warning.about(resource.clone())).chain(rules.unused()).collect();
+    let warnings = warnings
+        .into_iter()
+        .map(|warning| warning.about(resource.clone()))
+        .chain(rules.unused())
+        .collect();
     Ok(MergeResponse {
         merged: live.assemble(),
         changed: !applied.changes.is_empty(),

@@ -11,7 +11,9 @@ use crate::stored::{View, aliases};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
     match (local, shape.keyer()) {
-        (Value::Object(_), _) if shape.patch_replaces && remote.is_set() => merge(View::ABSENT, local, View::ABSENT, shape),
+        (Value::Object(_), _) if shape.patch_replaces && remote.is_set() => {
+            merge(View::ABSENT, local, View::ABSENT, shape)
+        }
         (Value::Object(local), _) => merge_maps(recorded, local, remote, shape, shape.retains_keys),
         (Value::Array(local), Some(keyer)) if !shape.patch_replaces => {
             merge_lists(recorded, local, remote, keyer, shape.retains_keys).into()
@@ -23,7 +25,13 @@ pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value
     }
 }
 
-fn merge_maps(recorded: View, local: &Map<String, Value>, remote: View, shape: Shape, retains_keys: bool) -> Value {
+fn merge_maps(
+    recorded: View,
+    local: &Map<String, Value>,
+    remote: View,
+    shape: Shape,
+    retains_keys: bool,
+) -> Value {
     let none = Map::new();
     // A field's other name would bring back the value that local changes or drops.
     let is_stale_alias = |key: &str| {
@@ -42,7 +50,9 @@ fn merge_maps(recorded: View, local: &Map<String, Value>, remote: View, shape: S
             }
             (Some(scalar), _) => Some(scalar.clone()),
             (None, _) if retains_keys && !local.is_empty() => None,
-            (None, _) if recorded.field(key).is_set() => left_after_drop(recorded.field(key), remote.field(key), shape.field(key)),
+            (None, _) if recorded.field(key).is_set() => {
+                left_after_drop(recorded.field(key), remote.field(key), shape.field(key))
+            }
             (None, _) if is_stale_alias(key) => None,
             (None, theirs) => theirs.cloned(),
         };
@@ -53,13 +63,21 @@ fn merge_maps(recorded: View, local: &Map<String, Value>, remote: View, shape: S
     merged.into()
 }
 
-fn merge_lists(recorded: View, local: &[Value], remote: View, keyer: Keyer, retains_keys: bool) -> Vec<Value> {
+fn merge_lists(
+    recorded: View,
+    local: &[Value],
+    remote: View,
+    keyer: Keyer,
+    retains_keys: bool,
+) -> Vec<Value> {
     let in_recorded = keyer.pair(local, recorded.items());
     let in_remote = keyer.pair(local, remote.items());
     let mut merged = Vec::with_capacity(local.len());
     for ((item, &was), &is) in local.iter().zip(&in_recorded).zip(&in_remote) {
         merged.push(match item {
-            Value::Object(item) if !keyer.is_set() => merge_maps(recorded.item(was), item, remote.item(is), keyer.item, retains_keys),
+            Value::Object(item) if !keyer.is_set() => {
+                merge_maps(recorded.item(was), item, remote.item(is), keyer.item, retains_keys)
+            }
             other => other.clone(),
         });
     }
@@ -71,7 +89,8 @@ fn merge_lists(recorded: View, local: &[Value], remote: View, keyer: Keyer, reta
     }
     if keyer.is_set() {
         let kept: HashSet<&Value> = local.iter().collect();
-        let mut seen: HashSet<Value> = recorded.items().iter().filter(|member| !kept.contains(member)).cloned().collect();
+        let mut seen: HashSet<Value> =
+            recorded.items().iter().filter(|member| !kept.contains(member)).cloned().collect();
         merged.retain(|member| seen.insert(member.clone()));
     }
     merged
@@ -83,24 +102,32 @@ fn left_after_drop(recorded: View, remote: View, shape: Shape) -> Option<Value> 
         _ if shape.patch_replaces || shape.retains_keys && remote.sent.is_object() => None,
         (Value::Object(map), _) if recorded.sent.is_object() => {
             let left = |key: &String| {
-                let (recorded, remote, shape) = (recorded.field(key), remote.field(key), shape.field(key));
+                let (recorded, remote, shape) =
+                    (recorded.field(key), remote.field(key), shape.field(key));
                 if recorded.is_set() {
                     return left_after_drop(recorded, remote, shape);
                 }
                 // The server's defaults go with what they were the defaults of.
                 (!same(recorded.stored, remote.stored, shape)).then(|| remote.sent.clone())
             };
-            let left: Map<_, _> = map.keys().filter_map(|key| Some((key.clone(), left(key)?))).collect();
+            let left: Map<_, _> =
+                map.keys().filter_map(|key| Some((key.clone(), left(key)?))).collect();
             (!left.is_empty()).then(|| left.into())
         }
-        (Value::Array(_), Some(keyer)) => {
-            Some(merge_lists(recorded, &[], remote, keyer, false)).filter(|left| !left.is_empty()).map(Value::from)
-        }
+        (Value::Array(_), Some(keyer)) => Some(merge_lists(recorded, &[], remote, keyer, false))
+            .filter(|left| !left.is_empty())
+            .map(Value::from),
         _ => None,
     }
 }
 
-pub fn find_conflicts(recorded: View, local: View, remote: View, shape: Shape, found: &mut Conflicts) {
+pub fn find_conflicts(
+    recorded: View,
+    local: View,
+    remote: View,
+    shape: Shape,
+    found: &mut Conflicts,
+) {
     if remote.is_set() {
         walk(Sides { recorded, local, remote, shape }, true, Trail::Root, found);
     }
@@ -114,10 +141,13 @@ pub(super) fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Co
     }
     match (recorded.sent, remote.sent, shape.keyer()) {
         (Value::Object(_), Value::Object(_), _) => walk_fields(sides, &[], trail, found),
-        (Value::Object(map), Value::Null, _) if !map.is_empty() => walk_fields(sides, &[], trail, found),
+        (Value::Object(map), Value::Null, _) if !map.is_empty() => {
+            walk_fields(sides, &[], trail, found)
+        }
         (Value::Array(list), Value::Array(_) | Value::Null, Some(keyer)) => {
             let names = ListNames::new(keyer, list, remote.items());
-            let (in_local, in_remote) = (keyer.pair(list, local.items()), keyer.pair(list, remote.items()));
+            let (in_local, in_remote) =
+                (keyer.pair(list, local.items()), keyer.pair(list, remote.items()));
             for position in 0..list.len() {
                 let item = sides.item([Some(position), in_local[position], in_remote[position]]);
                 let trail = Trail::Item(&trail, &names, position);

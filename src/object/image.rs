@@ -9,7 +9,8 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn parse(reference: &'a str) -> Self {
-        let (named, digest) = reference.split_once('@').map_or((reference, None), |(n, d)| (n, Some(d)));
+        let (named, digest) =
+            reference.split_once('@').map_or((reference, None), |(n, d)| (n, Some(d)));
         // A colon before the last slash belongs to the registry's port.
         match named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) {
             Some((repository, tag)) => Self { repository, tag: Some(tag), digest },
@@ -24,7 +25,8 @@ impl<'a> Image<'a> {
 
     /// Kubernetes finds no tag in a placeholder such as `IMAGE` or `${IMAGE}`.
     pub fn is_valid_name(&self) -> bool {
-        let is_allowed = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b"._-".contains(&b);
+        let is_allowed =
+            |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b"._-".contains(&b);
         !self.name().is_empty() && self.name().bytes().all(is_allowed)
     }
 }

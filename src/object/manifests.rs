@@ -106,7 +106,9 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
 impl Object {
     fn new(value: Value, place: Place) -> Result<Self> {
         match identify(&value) {
-            Ok((resource, has_generated_name)) => Ok(Self { resource, value, place, has_generated_name }),
+            Ok((resource, has_generated_name)) => {
+                Ok(Self { resource, value, place, has_generated_name })
+            }
             Err(message) => Err(Error::invalid("InvalidObject", message).at(place)),
         }
     }
@@ -114,7 +116,9 @@ impl Object {
 
 fn identify(value: &Value) -> Result<(Resource, bool), String> {
     let Some(object) = value.as_object() else {
-        return Err("expected a Kubernetes object: a mapping with apiVersion, kind and metadata".into());
+        return Err(
+            "expected a Kubernetes object: a mapping with apiVersion, kind and metadata".into()
+        );
     };
     let no_metadata = Map::new();
     let metadata = value["metadata"].as_object().unwrap_or(&no_metadata);

@@ -42,7 +42,9 @@ pub fn looks_like_pod_template(value: &Value) -> bool {
 pub fn size(value: &Value) -> usize {
     const BYTES_PER_VALUE: usize = 64;
     1 + match value {
-        Value::Object(map) => map.iter().map(|(key, value)| key.len() / BYTES_PER_VALUE + size(value)).sum(),
+        Value::Object(map) => {
+            map.iter().map(|(key, value)| key.len() / BYTES_PER_VALUE + size(value)).sum()
+        }
         Value::Array(list) => list.iter().map(size).sum(),
         other => text(other).len() / BYTES_PER_VALUE,
     }

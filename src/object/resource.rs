@@ -37,7 +37,12 @@ impl Resource {
     pub fn placed(&self, is_namespaced: bool, default: &str) -> Self {
         let own = self.namespace.as_deref().filter(|own| !own.is_empty());
         let namespace = is_namespaced.then(|| own.unwrap_or(default).into());
-        Self { api_version: self.api_version.clone(), kind: self.kind.clone(), namespace, name: self.name.clone() }
+        Self {
+            api_version: self.api_version.clone(),
+            kind: self.kind.clone(),
+            namespace,
+            name: self.name.clone(),
+        }
     }
 
     pub fn identity(&self) -> Identity<'_> {

@@ -23,7 +23,9 @@ pub enum Element<'a> {
 pub(super) fn element_of_step(step: &Step) -> Option<String> {
     match step {
         Step::Field(name) => Some(format!("f:{name}")),
-        Step::Keys(keys) => Some(format!("k:{}", go_json::to_string(&Map::from_iter(keys.iter().cloned())))),
+        Step::Keys(keys) => {
+            Some(format!("k:{}", go_json::to_string(&Map::from_iter(keys.iter().cloned()))))
+        }
         Step::Member(value) => Some(format!("v:{}", go_json::to_string(value))),
         Step::Index(_) | Step::Every => None,
     }
@@ -35,12 +37,17 @@ impl FieldSet {
     pub fn new(member: bool, mut children: Vec<(String, FieldSet)>) -> Self {
         children.retain(|(_, child)| !child.is_empty());
         children.sort_by(|left, right| left.0.cmp(&right.0));
-        children.dedup_by(|left, right| left.0 == right.0);
+        children.dedup_by(|(element, later), (known, earlier)| {
+            earlier.member |= element == known && later.member;
+            element == known
+        });
         Self { member, children }
     }
 
     pub fn of_fields(names: &[&str]) -> Self {
-        names.iter().rfold(Self::MEMBER, |inner, name| Self::new(false, vec![(format!("f:{name}"), inner)]))
+        names
+            .iter()
+            .rfold(Self::MEMBER, |inner, name| Self::new(false, vec![(format!("f:{name}"), inner)]))
     }
 
     pub fn from_fields_v1(value: Value) -> Result<Self, &'static str> {
@@ -60,7 +67,8 @@ impl FieldSet {
                 Some(("f:" | "i:", _)) => element,
                 // Other writers may space or order the JSON differently.
                 Some((prefix @ ("k:" | "v:"), json)) => {
-                    let value: Value = serde_json::from_str(json).or(Err("has a key that is not JSON"))?;
+                    let value: Value =
+                        serde_json::from_str(json).or(Err("has a key that is not JSON"))?;
                     [prefix, &go_json::to_string(&value)].concat()
                 }
                 _ => return Err("has a key that starts with none of f:, k:, v: and i:"),
@@ -71,7 +79,8 @@ impl FieldSet {
     }
 
     pub fn into_fields_v1(self) -> Value {
-        let own = (self.member && !self.children.is_empty()).then(|| (".".to_owned(), Self::MEMBER));
+        let own =
+            (self.member && !self.children.is_empty()).then(|| (".".to_owned(), Self::MEMBER));
         let mut map = Map::new();
         for (element, child) in own.into_iter().chain(self.children) {
             map.insert(element, child.into_fields_v1());
@@ -105,7 +114,9 @@ impl FieldSet {
 
     /// The set's part for this field, and for each field around it, outermost first.
     pub(super) fn along<'a>(&'a self, elements: &[String]) -> impl Iterator<Item = &'a Self> {
-        elements.iter().scan(self, |set, element| set.get(Element::Spelt(element)).inspect(|inner| *set = inner))
+        elements.iter().scan(self, |set, element| {
+            set.get(Element::Spelt(element)).inspect(|inner| *set = inner)
+        })
     }
 
     pub fn subtract(&mut self, other: &Self) {

@@ -23,8 +23,16 @@ pub struct Owner {
 
 impl Owner {
     pub fn new(manager: &str, operation: &str, api_version: &str, fields: FieldSet) -> Self {
-        let header = [("manager", manager), ("operation", operation), ("apiVersion", api_version), ("fieldsType", "FieldsV1")];
-        Self { header: header.into_iter().map(|(key, value)| (key.into(), value.into())).collect(), fields }
+        let header = [
+            ("manager", manager),
+            ("operation", operation),
+            ("apiVersion", api_version),
+            ("fieldsType", "FieldsV1"),
+        ];
+        Self {
+            header: header.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
+            fields,
+        }
     }
 
     fn text(&self, key: &str) -> &str {
@@ -58,7 +66,9 @@ impl Owner {
 }
 
 pub fn read(managed_fields: Option<Value>) -> Result<Vec<Owner>> {
-    let invalid = |cause: String| Error::invalid("InvalidManagedFields", format!("metadata.managedFields{cause}"));
+    let invalid = |cause: String| {
+        Error::invalid("InvalidManagedFields", format!("metadata.managedFields{cause}"))
+    };
     let entries = match managed_fields {
         None | Some(Value::Null) => return Ok(Vec::new()),
         Some(Value::Array(entries)) => entries,
@@ -66,9 +76,14 @@ pub fn read(managed_fields: Option<Value>) -> Result<Vec<Owner>> {
     };
     limits::check(entries.len(), "entries in managedFields", MAX_MANAGERS)?;
     let read_entry = |(index, entry): (usize, Value)| {
-        let Value::Object(mut header) = entry else { return Err(invalid(format!("[{index}] is not a mapping"))) };
+        let Value::Object(mut header) = entry else {
+            return Err(invalid(format!("[{index}] is not a mapping")));
+        };
         let fields = FieldSet::from_fields_v1(header.remove("fieldsV1").unwrap_or(json!({})));
-        Ok(Owner { header, fields: fields.map_err(|cause| invalid(format!("[{index}].fieldsV1 {cause}")))? })
+        Ok(Owner {
+            header,
+            fields: fields.map_err(|cause| invalid(format!("[{index}].fieldsV1 {cause}")))?,
+        })
     };
     entries.into_iter().enumerate().map(read_entry).collect()
 }
@@ -87,7 +102,9 @@ pub fn owner_of<'a>(owners: &'a [Owner], path: &FieldPath, shape: Shape) -> Opti
     let mut elements = Vec::new();
     let mut shape = shape;
     for step in &path.0 {
-        let Some(element) = field_set::element_of_step(step).filter(|_| !shape.is_atomic()) else { break };
+        let Some(element) = field_set::element_of_step(step).filter(|_| !shape.is_atomic()) else {
+            break;
+        };
         elements.push(element);
         shape = if let Step::Field(name) = step { shape.field(name) } else { shape.item() };
     }

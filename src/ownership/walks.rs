@@ -1,5 +1,6 @@
 //! Between objects and field sets: what an object sets, what differs, and what is no longer wanted.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
@@ -14,7 +15,8 @@ pub fn item_element(keyer: Keyer, item: &Value) -> String {
     if keyer.is_set() {
         return ["v:", &go_json::to_string(item)].concat();
     }
-    let keys: BTreeMap<_, _> = keyer.key(item).fields().filter_map(|(name, value)| Some((name, value?))).collect();
+    let keys: BTreeMap<_, _> =
+        keyer.key(item).fields().filter_map(|(name, value)| Some((name, value?))).collect();
     ["k:", &go_json::to_string(&keys)].concat()
 }
 
@@ -36,7 +38,8 @@ impl FieldSet {
             }
             (Value::Array(list), Some(keyer)) => {
                 let item = |item| {
-                    let mut set = if keyer.is_set() { Self::MEMBER } else { Self::of(item, keyer.item) };
+                    let mut set =
+                        if keyer.is_set() { Self::MEMBER } else { Self::of(item, keyer.item) };
                     set.member = true;
                     (item_element(keyer, item), set)
                 };
@@ -69,20 +72,33 @@ impl Comparison {
         let maps = [old, new].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
         let lists = [old, new].map(|side| side.map_or(&[][..], items));
         let is_scalar = |side: &Value| !(side.is_object() || side.is_array() || side.is_null());
-        let changes_form = old.zip(new).is_some_and(|(old, new)| old.is_array() && new.is_object() || old.is_object() && new.is_array());
+        let changes_form = old.zip(new).is_some_and(|(old, new)| {
+            old.is_array() && new.is_object() || old.is_object() && new.is_array()
+        });
         let mut is_leaf = changes_form || old.into_iter().chain(new).any(is_scalar);
         if !shape.is_atomic() && maps.iter().any(|map| !map.is_empty()) {
             for (key, old, new) in zip_fields(maps[0], maps[1]).filter(|(_, old, new)| old != new) {
                 record(field_element(key), Self::of(old, new, shape.field(key)));
             }
-        } else if let Some(keyer) = shape.apply_keyer().filter(|_| lists.iter().any(|list| !list.is_empty())) {
+        } else if let Some(keyer) =
+            shape.apply_keyer().filter(|_| lists.iter().any(|list| !list.is_empty()))
+        {
             let [old, new] = lists;
             let partners = keyer.pair(new, old);
-            let gone = Keyer::unpaired(&partners, old.len()).map(|position| (Some(&old[position]), None));
-            let kept = new.iter().zip(&partners).map(|(item, partner)| (partner.map(|at| &old[at]), Some(item)));
-            for (old, new) in kept.chain(gone).filter(|(old, new)| old != new) {
-                let element = old.or(new).map(|item| item_element(keyer, item));
-                record(element.unwrap_or_default(), Self::of(old, new, keyer.item));
+            for (item, partner) in new.iter().zip(&partners) {
+                let old = partner.map(|at| &old[at]);
+                if old != Some(item) {
+                    record(item_element(keyer, item), Self::of(old, Some(item), keyer.item));
+                }
+            }
+            let kept = LazyCell::new(|| keyer.index(new));
+            for item in Keyer::unpaired(&partners, old.len()).map(|position| &old[position]) {
+                // Items that repeat a key are owned as one, so losing one of them changes that.
+                let loss = match kept.contains_key(&keyer.key(item)) {
+                    true => Self { changed: FieldSet::MEMBER, ..Self::default() },
+                    false => Self::of(Some(item), None, keyer.item),
+                };
+                record(item_element(keyer, item), loss);
             }
         } else {
             is_leaf = true;
@@ -100,7 +116,13 @@ pub fn prune(value: &mut Value, shape: Shape, last: &FieldSet, owners: &[&FieldS
 }
 
 /// Inside an item that nobody owns, the server spares nothing that the applier had.
-fn prune_within(value: &mut Value, shape: Shape, last: &FieldSet, owners: &[&FieldSet], is_orphan: bool) {
+fn prune_within(
+    value: &mut Value,
+    shape: Shape,
+    last: &FieldSet,
+    owners: &[&FieldSet],
+    is_orphan: bool,
+) {
     if last.children().is_empty() || (!is_orphan && owners.contains(&last)) {
         return;
     }
@@ -117,11 +139,15 @@ fn prune_within(value: &mut Value, shape: Shape, last: &FieldSet, owners: &[&Fie
     };
     let is_empty = match (&mut *value, shape.apply_keyer()) {
         (Value::Object(map), _) if !shape.is_atomic() => {
-            map.retain(|key, child| keeps(Element::Field(key), shape.names(key), child, shape.field(key)));
+            map.retain(|key, child| {
+                keeps(Element::Field(key), shape.names(key), child, shape.field(key))
+            });
             map.is_empty()
         }
         (Value::Array(list), Some(keyer)) => {
-            list.retain_mut(|item| keeps(Element::Spelt(&item_element(keyer, item)), false, item, keyer.item));
+            list.retain_mut(|item| {
+                keeps(Element::Spelt(&item_element(keyer, item)), false, item, keyer.item)
+            });
             list.is_empty()
         }
         _ => false,

@@ -43,7 +43,9 @@ impl FieldPath {
 
     /// Its field names, without the list items between them.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|step| if let Step::Field(name) = step { Some(&**name) } else { None })
+        self.0
+            .iter()
+            .filter_map(|step| if let Step::Field(name) = step { Some(&**name) } else { None })
     }
 
     pub fn is_in(&self, object: &Value, shape: crate::schema::Shape) -> bool {
@@ -87,7 +89,9 @@ impl fmt::Display for FieldPath {
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 // At the start, these would read as JSONPath.
-                Step::Field(key) if position == 0 && is_bare_key(key) && !key.starts_with(['$', '{']) => {
+                Step::Field(key)
+                    if position == 0 && is_bare_key(key) && !key.starts_with(['$', '{']) =>
+                {
                     f.write_str(key)?;
                 }
                 Step::Field(key) if position > 0 && is_bare_key(key) => {

@@ -74,7 +74,9 @@ impl Cursor<'_> {
 
     fn name(&mut self) -> Parsed<String> {
         let mut name = String::new();
-        while let Some(c) = self.0.chars().next().filter(|&c| !".[]\"*".contains(c) && !c.is_whitespace()) {
+        while let Some(c) =
+            self.0.chars().next().filter(|&c| !".[]\"*".contains(c) && !c.is_whitespace())
+        {
             self.0 = &self.0[c.len_utf8()..];
             name.push(if c == '\\' && self.eat(".") { '.' } else { c });
         }
@@ -132,7 +134,10 @@ impl Cursor<'_> {
     fn word(&mut self) -> Parsed<(String, bool)> {
         if self.0.starts_with('"') {
             let mut strings = Deserializer::from_str(self.0).into_iter::<String>();
-            let word = strings.next().and_then(Result::ok).ok_or("a quote is not closed, or has a bad escape")?;
+            let word = strings
+                .next()
+                .and_then(Result::ok)
+                .ok_or("a quote is not closed, or has a bad escape")?;
             self.0 = &self.0[strings.byte_offset()..];
             return Ok((word, true));
         }

@@ -28,7 +28,11 @@ impl Trail<'_> {
     }
 }
 
-fn keyed_step(list: &ListNames, position: usize, is_secret: &impl Fn(&Value) -> bool) -> Option<Step> {
+fn keyed_step(
+    list: &ListNames,
+    position: usize,
+    is_secret: &impl Fn(&Value) -> bool,
+) -> Option<Step> {
     let item = &list.items[position];
     let can_name = |value: &&Value| {
         matches!(value, Value::String(_) | Value::Number(_) | Value::Bool(_)) && !is_secret(value)

@@ -106,9 +106,13 @@ impl<'a> Selector<'a> {
         let (names, wanted): (Vec<&String>, Vec<_>) = match step {
             Step::Field(_) => return Vec::new(),
             Step::Every => return (0..self.items.len()).collect(),
-            Step::Index(position) => return self.items.get(*position).map(|_| *position).into_iter().collect(),
+            Step::Index(position) => {
+                return self.items.get(*position).map(|_| *position).into_iter().collect();
+            }
             Step::Member(value) => (Vec::new(), vec![Some(comparable(value))]),
-            Step::Keys(keys) => keys.iter().map(|(name, value)| (name, Some(comparable(value)))).unzip(),
+            Step::Keys(keys) => {
+                keys.iter().map(|(name, value)| (name, Some(comparable(value)))).unzip()
+            }
         };
         let (items, shape) = (self.items, self.item);
         let key_of = |item: &'a Value| -> Vec<_> {
@@ -118,7 +122,9 @@ impl<'a> Selector<'a> {
             }
         };
         if items.len() <= SHORT_LIST {
-            return (0..items.len()).filter(|&position| key_of(&items[position]) == wanted).collect();
+            return (0..items.len())
+                .filter(|&position| key_of(&items[position]) == wanted)
+                .collect();
         }
         self.index.take_if(|(indexed, _)| !indexed.iter().eq(names.iter().copied()));
         let (_, index) = self.index.get_or_insert_with(|| {
@@ -128,7 +134,8 @@ impl<'a> Selector<'a> {
             }
             (names.iter().copied().cloned().collect(), index)
         });
-        let wanted: Vec<_> = wanted.into_iter().map(|value| value.map(|v| Cow::Owned(v.into_owned()))).collect();
+        let wanted: Vec<_> =
+            wanted.into_iter().map(|value| value.map(|v| Cow::Owned(v.into_owned()))).collect();
         index.get(&wanted).cloned().unwrap_or_default()
     }
 }

@@ -10,7 +10,8 @@ use crate::warning::Warning;
 
 pub fn is_encrypted(subject: &Subject) -> bool {
     let has_sops = |object: &&Object| object.value["sops"].is_object();
-    subject.resource.is("", "Secret") && subject.running.iter().chain(&subject.desired).any(has_sops)
+    subject.resource.is("", "Secret")
+        && subject.running.iter().chain(&subject.desired).any(has_sops)
 }
 
 pub fn about(subject: &Subject, action: Action) -> impl Iterator<Item = Warning> {
@@ -34,7 +35,9 @@ fn data_loss(subject: &Subject, action: Action) -> Option<Warning> {
         ("", "PersistentVolumeClaim" | "PersistentVolume") => "can destroy the data on its volume",
         ("", "Namespace") => "deletes every object in it",
         ("apiextensions.k8s.io", "CustomResourceDefinition") => "deletes every object of its kind",
-        ("apps", "StatefulSet") if spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete" => {
+        ("apps", "StatefulSet")
+            if spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete" =>
+        {
             "deletes its PersistentVolumeClaims"
         }
         _ => return None,

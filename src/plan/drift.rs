@@ -14,8 +14,14 @@ use crate::rules::masked;
 use crate::stored::{Side, is_filled_in};
 
 /// The field managers that are Kubernetes itself. k3s runs all of them under its own name.
-const CONTROL_PLANE: [&str; 6] =
-    ["clusterrole-aggregation-controller", "k3s", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet"];
+const CONTROL_PLANE: [&str; 6] = [
+    "clusterrole-aggregation-controller",
+    "k3s",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kube-scheduler",
+    "kubelet",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Drift {
@@ -29,7 +35,8 @@ pub struct Drift {
 impl Drift {
     /// The whole object is gone.
     pub fn deletion(resource: &Resource) -> Self {
-        let (path, before) = (FieldPath::of_fields(&["metadata", "name"]), Some(resource.name.as_str().into()));
+        let (path, before) =
+            (FieldPath::of_fields(&["metadata", "name"]), Some(resource.name.as_str().into()));
         Self { change: Change { path, op: Op::Remove, before, after: None }, manager: None }
     }
 }
@@ -42,17 +49,27 @@ pub fn find(subject: &Subject, recorded: &Side, live: &Live) -> Result<Vec<Drift
     let mut found = Vec::new();
     let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
         let path = trail.to_path(&|_| false);
-        let manager = after.and_then(|_| owner_of(&live.owners, &path, shape)).map(|owner| owner.manager());
+        let manager =
+            after.and_then(|_| owner_of(&live.owners, &path, shape)).map(|owner| owner.manager());
         // An autoscaler that moves a default is no edit; one that moves a written value is.
-        let is_default = path.fields().count() == path.0.len() && !path.is_in(&recorded.sent, shape);
+        let is_default =
+            path.fields().count() == path.0.len() && !path.is_in(&recorded.sent, shape);
         let was_unset = before.is_none() || is_default;
         let written = if was_unset { &Value::Null } else { or_null(before) };
         let is_kubernetes = is_filled_in(&path, written, or_null(after), current, shape)
             || (was_unset && manager.is_some_and(|manager| CONTROL_PLANE.contains(&manager)));
         if !is_kubernetes && path.after(&["apiVersion"]).is_none() {
-            found.push(Drift { change: Change::new(trail, before, after, &hidden), manager: manager.map(String::from) });
+            found.push(Drift {
+                change: Change::new(trail, before, after, &hidden),
+                manager: manager.map(String::from),
+            });
         }
     };
-    Walk { reading: Reading::Stored, report: &mut report }.compare(Some(&recorded.stored), Some(current), shape, Trail::Root);
+    Walk { reading: Reading::Stored, report: &mut report }.compare(
+        Some(&recorded.stored),
+        Some(current),
+        shape,
+        Trail::Root,
+    );
     Ok(found)
 }

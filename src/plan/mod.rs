@@ -168,14 +168,19 @@ pub fn plan(mut request: PlanRequest) -> Result<Plan> {
         return Err(Error::invalid("InvalidRequest", message).at_pointer("/maxCommentBytes"));
     }
     let has_live = request.live.is_some();
-    let gates_edits = request.fail_on.iter().any(|rule| matches!(rule, FailOn::Conflict | FailOn::Drift));
+    let gates_edits =
+        request.fail_on.iter().any(|rule| matches!(rule, FailOn::Conflict | FailOn::Drift));
     if gates_edits && !has_live {
-        return Err(merge::no_baseline("conflicts and drift cannot be seen without `live`", "/failOn"));
+        return Err(merge::no_baseline(
+            "conflicts and drift cannot be seen without `live`",
+            "/failOn",
+        ));
     }
     let mut schemas = Schemas::default();
     merge::add_schemas(&mut schemas, request.crds.take(), request.openapi.take())?;
     let running = Files::new("running", request.running.take())?;
-    let live = if has_live { Files::new("live", request.live.take())? } else { Files::none("live") };
+    let live =
+        if has_live { Files::new("live", request.live.take())? } else { Files::none("live") };
     let gate = request.take_gate(running, live)?;
     let PlanRequest { mode, ref field_manager, ignore_converged, prune, .. } = request;
     let planner = Planner { mode, field_manager, ignore_converged, prune, has_live, gates_edits };
@@ -190,14 +195,23 @@ pub fn plan(mut request: PlanRequest) -> Result<Plan> {
         if changed && !decision.changed {
             decision.summary = ONLY_BY_APPLYING.into();
         }
-        TargetPlan { decision: TargetDecision { changed, ..decision }, counts: resources.iter().collect(), resources }
+        TargetPlan {
+            decision: TargetDecision { changed, ..decision },
+            counts: resources.iter().collect(),
+            resources,
+        }
     };
-    let targets: Vec<TargetPlan> = decided.targets.into_iter().zip(resources).map(target_plan).collect();
+    let targets: Vec<TargetPlan> =
+        decided.targets.into_iter().zip(resources).map(target_plan).collect();
     let changed = targets.iter().any(|target| target.decision.changed);
     Ok(Plan {
         strategy: decided.strategy,
         changed,
-        summary: if changed && !decided.changed { ONLY_BY_APPLYING.into() } else { decided.summary },
+        summary: if changed && !decided.changed {
+            ONLY_BY_APPLYING.into()
+        } else {
+            decided.summary
+        },
         counts: targets.iter().flat_map(|target| &target.resources).collect(),
         violations: violations::find(&targets, &request.fail_on),
         targets,
@@ -207,17 +221,34 @@ pub fn plan(mut request: PlanRequest) -> Result<Plan> {
     })
 }
 
-const ONLY_BY_APPLYING: &str = "QuickSync: the manifests do not change, but applying them changes objects.";
+const ONLY_BY_APPLYING: &str =
+    "QuickSync: the manifests do not change, but applying them changes objects.";
 
 impl ResourcePlan {
     fn new(resource: &Resource, action: Action) -> Self {
         let (changes, conflicts, drift, immutable_fields, content) = Default::default();
-        Self { resource: resource.clone(), action, changes, conflicts, drift, immutable_fields, content, blind_spot: None }
+        Self {
+            resource: resource.clone(),
+            action,
+            changes,
+            conflicts,
+            drift,
+            immutable_fields,
+            content,
+            blind_spot: None,
+        }
     }
 
     fn size(&self) -> usize {
-        let changes = self.changes.iter().chain(&self.content).chain(self.drift.iter().map(|drift| &drift.change));
-        let values = self.conflicts.iter().flat_map(|c| [&c.recorded, &c.remote, &c.local]).flatten();
-        self.resource.name.len() / 64 + changes.map(Change::size).sum::<usize>() + values.map(crate::object::size).sum::<usize>()
+        let changes = self
+            .changes
+            .iter()
+            .chain(&self.content)
+            .chain(self.drift.iter().map(|drift| &drift.change));
+        let values =
+            self.conflicts.iter().flat_map(|c| [&c.recorded, &c.remote, &c.local]).flatten();
+        self.resource.name.len() / 64
+            + changes.map(Change::size).sum::<usize>()
+            + values.map(crate::object::size).sum::<usize>()
     }
 }

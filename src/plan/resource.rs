@@ -22,24 +22,35 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    pub fn plan(&self, subject: &Subject, warnings: &mut Vec<Warning>) -> Result<Option<ResourcePlan>> {
-        let is_generated = subject.desired.or(subject.running).is_some_and(|object| object.has_generated_name);
-        let is_ignored = subject.rules.ignores_object && (subject.running.is_some() || subject.live.is_some());
+    pub fn plan(
+        &self,
+        subject: &Subject,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Option<ResourcePlan>> {
+        let is_generated =
+            subject.desired.or(subject.running).is_some_and(|object| object.has_generated_name);
+        let is_ignored =
+            subject.rules.ignores_object && (subject.running.is_some() || subject.live.is_some());
         let mut own_warnings = Vec::new();
         let is_settled = subject.is_untouched && !self.has_live && !is_generated;
         let desired = if is_settled { None } else { subject.desired_side()? };
         let mut plan = match desired {
             // Its real name is unknown, so there is nothing to delete.
             None if is_generated => return Ok(None),
-            _ if is_ignored && !is_generated => return Ok(Some(ResourcePlan::new(subject.resource, Action::Unchanged))),
+            _ if is_ignored && !is_generated => {
+                return Ok(Some(ResourcePlan::new(subject.resource, Action::Unchanged)));
+            }
             None if is_settled => ResourcePlan::new(subject.resource, Action::Unchanged),
             None => self.removal(subject)?,
-            Some(desired) if is_generated => self.apply(subject, desired, None, None, &mut own_warnings)?,
+            Some(desired) if is_generated => {
+                self.apply(subject, desired, None, None, &mut own_warnings)?
+            }
             Some(desired) => {
                 // Ciphertext only compares with ciphertext, so running stands in for live.
                 let is_encrypted = cautions::is_encrypted(subject) && subject.running.is_some();
                 let live = subject.live.as_ref().filter(|_| !is_encrypted);
-                let running = subject.running_side()?.filter(|_| subject.live.is_some() || !self.has_live);
+                let running =
+                    subject.running_side()?.filter(|_| subject.live.is_some() || !self.has_live);
                 self.apply(subject, desired, running, live, &mut own_warnings)?
             }
         };
@@ -52,16 +63,24 @@ impl Planner<'_> {
             }
         }
         own_warnings.extend(cautions::about(subject, plan.action));
-        warnings.extend(own_warnings.into_iter().map(|warning| warning.about(subject.resource.clone())));
+        warnings.extend(
+            own_warnings.into_iter().map(|warning| warning.about(subject.resource.clone())),
+        );
         Ok(Some(plan))
     }
 
     fn removal(&self, subject: &Subject) -> Result<ResourcePlan> {
-        let mut plan = ResourcePlan::new(subject.resource, if self.prune { Action::Delete } else { Action::Orphan });
-        if (subject.is_config() || subject.live.is_some()) && let Some(running) = subject.running_side()? {
+        let mut plan = ResourcePlan::new(
+            subject.resource,
+            if self.prune { Action::Delete } else { Action::Orphan },
+        );
+        if (subject.is_config() || subject.live.is_some())
+            && let Some(running) = subject.running_side()?
+        {
             if subject.is_config() {
                 let hidden = Hidden::new(&subject.redacted, [&running.stored], subject.kind.shape);
-                plan.content = diff::changes(&Map::new().into(), &running.stored, subject.kind.shape, &hidden);
+                plan.content =
+                    diff::changes(&Map::new().into(), &running.stored, subject.kind.shape, &hidden);
             }
             if let Some(live) = subject.live.as_ref().filter(|_| !cautions::is_encrypted(subject)) {
                 plan.drift = drift::find(subject, running, live)?;
@@ -70,19 +89,30 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    fn apply(&self, subject: &Subject, desired: &Side, running: Option<&Side>, live: Option<&Live>, warnings: &mut Vec<Warning>) -> Result<ResourcePlan> {
+    fn apply(
+        &self,
+        subject: &Subject,
+        desired: &Side,
+        running: Option<&Side>,
+        live: Option<&Live>,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<ResourcePlan> {
         let (kind, mode) = (subject.kind, self.mode);
         let coerced = merge::as_kubectl_sends(desired, mode, kind.shape)?;
         let last_applied = live.and_then(|live| live.last_applied.as_ref());
         let reads_annotation = running.is_none() || (mode == Mode::ClientSide && live.is_some());
-        let annotated = if reads_annotation { merge::recorded_in(last_applied, kind)? } else { None };
+        let annotated =
+            if reads_annotation { merge::recorded_in(last_applied, kind)? } else { None };
         let recorded = if reads_annotation { annotated.as_ref() } else { running };
         // Without a snapshot, the live object is what creating the running one leaves.
-        let created = running.map(|running| View { sent: &running.stored, stored: &running.stored });
+        let created =
+            running.map(|running| View { sent: &running.stored, stored: &running.stored });
         let remote = live.map(|live| live.side.view()).or(created);
         let mut owners = match (mode, live, running) {
             (Mode::ServerSide, Some(live), _) => live.owners.clone(),
-            (Mode::ServerSide, None, Some(running)) => vec![merge::first_owner(running, kind.shape, self.field_manager)],
+            (Mode::ServerSide, None, Some(running)) => {
+                vec![merge::first_owner(running, kind.shape, self.field_manager)]
+            }
             _ => Vec::new(),
         };
         let apply = Apply {
@@ -105,7 +135,8 @@ impl Planner<'_> {
                 let (old, new) = (remote.stored, &applied.merged.stored);
                 let hidden = Hidden::new(&subject.redacted, [old, new], kind.shape);
                 let status = live.map_or(&Value::Null, |live| &live.status);
-                plan.immutable_fields = immutable_fields((old, status), new, &applied.changes, kind, &hidden);
+                plan.immutable_fields =
+                    immutable_fields((old, status), new, &applied.changes, kind, &hidden);
             }
             plan.action = match (applied.changes.is_empty(), plan.immutable_fields.is_empty()) {
                 (true, _) => Action::Unchanged,
@@ -114,8 +145,13 @@ impl Planner<'_> {
             };
         }
         if let Some(live) = live {
-            for conflict in applied.conflicts.iter_mut().filter(|conflict| conflict.manager.is_none() && conflict.remote.is_some()) {
-                conflict.manager = owner_of(&live.owners, &conflict.path, kind.shape).map(|owner| owner.manager().into());
+            for conflict in applied
+                .conflicts
+                .iter_mut()
+                .filter(|conflict| conflict.manager.is_none() && conflict.remote.is_some())
+            {
+                conflict.manager = owner_of(&live.owners, &conflict.path, kind.shape)
+                    .map(|owner| owner.manager().into());
             }
             if let Some(baseline) = running.or(recorded) {
                 plan.drift = drift::find(subject, baseline, live)?;
@@ -123,7 +159,9 @@ impl Planner<'_> {
             if recorded.is_none() && mode != Mode::ServerSide {
                 plan.blind_spot = Some("has no record of what was applied last");
             }
-            warnings.extend(subject.rules.missing_owners(&live.owners).filter(|_| mode != Mode::ServerSide));
+            warnings.extend(
+                subject.rules.missing_owners(&live.owners).filter(|_| mode != Mode::ServerSide),
+            );
         }
         // The strategy has warned of running's version, and an unchanged object loses nothing.
         applied.warnings.retain(|warning| match &*warning.code {

@@ -34,7 +34,13 @@ pub type Line = (Mark, String);
 /// A value on one line. A string is quoted only where it could be taken for something else.
 pub fn inline(value: &Value) -> String {
     match value {
-        Value::String(text) if !text.is_empty() && text.trim() == text && serde_json::from_str::<Value>(text).is_err() => text.clone(),
+        Value::String(text)
+            if !text.is_empty()
+                && text.trim() == text
+                && serde_json::from_str::<Value>(text).is_err() =>
+        {
+            text.clone()
+        }
         other => other.to_string(),
     }
 }
@@ -43,7 +49,9 @@ pub fn inline(value: &Value) -> String {
 fn value_lines(value: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     match value {
-        Value::String(text) if text.contains('\n') => lines.extend(text.split('\n').map(String::from)),
+        Value::String(text) if text.contains('\n') => {
+            lines.extend(text.split('\n').map(String::from))
+        }
         Value::Object(map) if !map.is_empty() => {
             for (key, value) in map {
                 match value_lines(value).as_slice() {
@@ -57,7 +65,12 @@ fn value_lines(value: &Value) -> Vec<String> {
         }
         Value::Array(list) if !list.is_empty() => {
             for inner in list.iter().map(value_lines) {
-                lines.extend(inner.iter().enumerate().map(|(n, line)| format!("{} {line}", if n == 0 { '-' } else { ' ' })));
+                lines.extend(
+                    inner
+                        .iter()
+                        .enumerate()
+                        .map(|(n, line)| format!("{} {line}", if n == 0 { '-' } else { ' ' })),
+                );
             }
         }
         scalar => lines.push(inline(scalar)),
@@ -77,10 +90,13 @@ fn is_block(value: &Value) -> bool {
 pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
     let sides = [(Mark::Removed, &change.before), (Mark::Added, &change.after)];
     if !change.before.iter().chain(&change.after).any(is_block) {
-        lines.extend(sides.iter().filter_map(|(mark, value)| Some((*mark, format!("{}: {}", change.path, inline(value.as_ref()?))))));
+        lines.extend(sides.iter().filter_map(|(mark, value)| {
+            Some((*mark, format!("{}: {}", change.path, inline(value.as_ref()?))))
+        }));
         return;
     }
-    let [mut old, mut new] = sides.map(|(_, value)| value.as_ref().map(value_lines).unwrap_or_default());
+    let [mut old, mut new] =
+        sides.map(|(_, value)| value.as_ref().map(value_lines).unwrap_or_default());
     // The line break that ends a text is only worth a line if it is what changed.
     if [&old, &new].iter().all(|side| side.last().is_none_or(String::is_empty)) {
         old.pop();
@@ -95,16 +111,26 @@ pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
     if old == new {
         return lines.push((Mark::Context, format!("  a value that is {REDACTED} changes")));
     }
-    let mut show = |mark, shown: &[String]| lines.extend(shown.iter().map(|line| (mark, format!("  {line}"))));
-    let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
+    let mut show =
+        |mark, shown: &[String]| lines.extend(shown.iter().map(|line| (mark, format!("  {line}"))));
+    let start =
+        old.iter().zip(&new).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
     let (old, new) = (&old[start..], &new[start..]);
-    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
+    let end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count()
+        .saturating_sub(CONTEXT);
     let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
     if old.len() + new.len() > MAX_DIFFED_LINES {
         show(Mark::Removed, old);
         return show(Mark::Added, new);
     }
-    for (index, hunk) in group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT).iter().enumerate() {
+    for (index, hunk) in
+        group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT).iter().enumerate()
+    {
         if index > 0 || start > 0 {
             show(Mark::Context, &["…".into()]);
         }

@@ -33,12 +33,15 @@ fn escaped(text: &str) -> String {
         match c {
             '<' => escaped.push_str("&lt;"),
             '&' => escaped.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '|' | '~' | '$' | '+' | '=' => escaped.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '>' | '|' | '~' | '$' | '+' | '=' => {
+                escaped.extend(['\\', c])
+            }
             '-' if escaped.is_empty() => escaped.push_str("\\-"),
             _ => escaped.push(c),
         }
         // Mentions, references and bare links are found after escapes are undone.
-        let may_link = matches!(c, '@' | '#' | '!' | '%' | ':') || (c == '.' && escaped.ends_with("www."));
+        let may_link =
+            matches!(c, '@' | '#' | '!' | '%' | ':') || (c == '.' && escaped.ends_with("www."));
         if may_link && (c == '#' || characters.peek().is_some_and(|next| *next != ' ')) {
             escaped.push_str("&#8203;");
         }
@@ -66,8 +69,15 @@ fn folded(group: &Group, room: usize) -> (String, usize) {
     let mut lines: Vec<Line> = group.diff();
     lines.extend(names.map(|names| (Mark::Heading, format!("in {}", names.join(", ")))));
     let wrap = |body: &str, fence: &str, left_out: usize| {
-        let note = if left_out > 0 { format!("# … {} left out\n", plural(left_out, "more line")) } else { String::new() };
-        format!("\n<details><summary>{}</summary>\n\n{fence}diff\n{body}{note}{fence}\n\n</details>\n", group.counts)
+        let note = if left_out > 0 {
+            format!("# … {} left out\n", plural(left_out, "more line"))
+        } else {
+            String::new()
+        };
+        format!(
+            "\n<details><summary>{}</summary>\n\n{fence}diff\n{body}{note}{fence}\n\n</details>\n",
+            group.counts
+        )
     };
     let frame = wrap("", "", lines.len()).len();
     let (mut body, mut fence, mut shown) = (String::new(), String::new(), 0);
@@ -103,14 +113,20 @@ pub fn markdown(plan: &Plan) -> String {
         comment += &format!("\n{tally}\n");
     }
     let mut room = plan.max_comment_bytes.saturating_sub(comment.len() + FOOTER_BYTES);
-    let bullets = |sentences: &[Sentence]| Vec::from_iter(sentences.iter().map(|spans| format!("- {}\n", sentence(spans)))).into_iter();
+    let bullets = |sentences: &[Sentence]| {
+        Vec::from_iter(sentences.iter().map(|spans| format!("- {}\n", sentence(spans)))).into_iter()
+    };
     let shown_dangers = fitting("Needs attention", bullets(&dangers), &mut room);
     // Many warnings must not crowd out the changes.
     let kept_back = if groups.is_empty() { 0 } else { room / 2 };
     room -= kept_back;
     let shown_warnings = fitting("Warnings", bullets(&warnings), &mut room);
     room += kept_back;
-    let headlines = fitting("Changes", groups.iter().map(|group| format!("\n{}\n", sentence(&group.headline))), &mut room);
+    let headlines = fitting(
+        "Changes",
+        groups.iter().map(|group| format!("\n{}\n", sentence(&group.headline))),
+        &mut room,
+    );
 
     comment.extend(shown_dangers.iter().chain(&shown_warnings).map(String::as_str));
     let mut lines_left_out = 0;
@@ -127,9 +143,14 @@ pub fn markdown(plan: &Plan) -> String {
         (groups[headlines.len()..].iter().map(|group| group.names.len()).sum(), "changed target"),
         (lines_left_out, "diff line"),
     ];
-    let left_out: Vec<_> = left_out.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| plural(*count, noun)).collect();
+    let left_out: Vec<_> = left_out
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| plural(*count, noun))
+        .collect();
     if !left_out.is_empty() {
-        comment += &format!("\n_Left out to fit: {}. The JSON plan has all._\n", left_out.join(", "));
+        comment +=
+            &format!("\n_Left out to fit: {}. The JSON plan has all._\n", left_out.join(", "));
     }
     comment
 }

@@ -10,7 +10,10 @@ const BOLD: Style = Style::new().bold();
 
 /// Spells out what could break a line, drive a terminal or reorder text.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     let mut printable = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unsafe(c) { printable.extend(c.escape_default()) } else { printable.push(c) }
@@ -34,7 +37,9 @@ fn sentence(spans: &Sentence) -> String {
 pub fn terminal(plan: &Plan) -> String {
     let Outline { verdict, tally, dangers, warnings, groups } = Outline::of(plan);
     let mut lines = vec![painted(BOLD, &format!("Driftgate: {verdict}")), tally];
-    for (heading, colour, sentences) in [("Needs attention", AnsiColor::Red, dangers), ("Warnings", AnsiColor::Yellow, warnings)] {
+    for (heading, colour, sentences) in
+        [("Needs attention", AnsiColor::Red, dangers), ("Warnings", AnsiColor::Yellow, warnings)]
+    {
         if !sentences.is_empty() {
             lines.extend([String::new(), painted(colour.on_default().bold(), heading)]);
             lines.extend(sentences.iter().map(|spans| format!("  * {}", sentence(spans))));

@@ -51,7 +51,10 @@ pub struct RedactRule {
 fn selects(selector: [&Option<String>; 4], resource: &Resource) -> bool {
     let namespace = resource.namespace.as_deref().unwrap_or_default();
     let actual = [group_of(&resource.api_version), &resource.kind, namespace, &resource.name];
-    selector.iter().zip(actual).all(|(wanted, actual)| wanted.as_deref().is_none_or(|wanted| wanted == actual))
+    selector
+        .iter()
+        .zip(actual)
+        .all(|(wanted, actual)| wanted.as_deref().is_none_or(|wanted| wanted == actual))
 }
 
 /// Counts the work that multiplies: rules by objects, and paths by values.
@@ -85,7 +88,9 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(ignore: Vec<IgnoreRule>, redact: Vec<RedactRule>) -> Result<Self> {
-        let refuse = |message: &str, pointer: String| Err(Error::invalid("InvalidRule", message).at_pointer(pointer));
+        let refuse = |message: &str, pointer: String| {
+            Err(Error::invalid("InvalidRule", message).at_pointer(pointer))
+        };
         let mut entries = ignore.len() + redact.len();
         for (index, rule) in ignore.iter().enumerate() {
             if *rule == IgnoreRule::default() {
@@ -98,7 +103,10 @@ impl Rules {
             ];
             for (field, length) in lengths {
                 if length == Some(0) {
-                    return refuse("the list is empty; fill it or leave it out", format!("/ignore/{index}/{field}"));
+                    return refuse(
+                        "the list is empty; fill it or leave it out",
+                        format!("/ignore/{index}/{field}"),
+                    );
                 }
                 entries += length.unwrap_or_default();
             }
@@ -118,12 +126,24 @@ impl Rules {
     }
 
     /// The rules for one resource, of which `objects` are the versions at hand.
-    pub fn on(&self, resource: &Resource, target: Option<&str>, objects: &[&Value], shape: Shape) -> Result<Applicable<'_>> {
-        let mut applicable = Applicable { is_secret: resource.is("", "Secret"), ..Applicable::default() };
+    pub fn on(
+        &self,
+        resource: &Resource,
+        target: Option<&str>,
+        objects: &[&Value],
+        shape: Shape,
+    ) -> Result<Applicable<'_>> {
+        let mut applicable =
+            Applicable { is_secret: resource.is("", "Secret"), ..Applicable::default() };
         self.work.spend(self.ignore.len() + self.redact.len(), || 1)?;
         for (rule, used) in &self.ignore {
-            let in_target = rule.targets.as_ref().is_none_or(|names| names.iter().any(|name| Some(&**name) == target));
-            if in_target && selects([&rule.group, &rule.kind, &rule.namespace, &rule.name], resource) {
+            let in_target = rule
+                .targets
+                .as_ref()
+                .is_none_or(|names| names.iter().any(|name| Some(&**name) == target));
+            if in_target
+                && selects([&rule.group, &rule.kind, &rule.namespace, &rule.name], resource)
+            {
                 used.store(true, Relaxed);
                 applicable.ignores_object |= rule.paths.is_none() && rule.managers.is_none();
                 applicable.ignored.extend(rule.paths.iter().flatten());
@@ -131,14 +151,19 @@ impl Rules {
             }
         }
         let values = std::cell::LazyCell::new(|| objects.iter().copied().map(size).sum());
-        let selecting = self.redact.iter().filter(|(r, _)| selects([&r.group, &r.kind, &r.namespace, &r.name], resource));
+        let selecting = self
+            .redact
+            .iter()
+            .filter(|(r, _)| selects([&r.group, &r.kind, &r.namespace, &r.name], resource));
         let selecting: Vec<_> = selecting.collect();
         applicable.redacted.extend(selecting.iter().flat_map(|(rule, _)| &rule.paths));
         self.work.spend(applicable.ignored.len() + applicable.redacted.len(), || *values)?;
         // A misspelt path leaks, so a rule to redact has to find a value to count as used.
         for (rule, used) in selecting.into_iter().filter(|(_, used)| !used.load(Relaxed)) {
             let tree = PathTree::from_iter(&rule.paths);
-            objects.iter().for_each(|object| tree.select(object, shape, &mut |_| used.store(true, Relaxed)));
+            objects
+                .iter()
+                .for_each(|object| tree.select(object, shape, &mut |_| used.store(true, Relaxed)));
         }
         Ok(applicable)
     }
@@ -147,9 +172,13 @@ impl Rules {
         let unused = |(index, used): (usize, &AtomicBool)| (!used.load(Relaxed)).then_some(index);
         let ignore = self.ignore.iter().map(|(_, used)| used).enumerate().filter_map(unused);
         let redact = self.redact.iter().map(|(_, used)| used).enumerate().filter_map(unused);
-        (ignore.map(|index| Warning::new("UnusedIgnore", format!("The rule ignore[{index}] selects no object."))))
-            .chain(redact.map(|index| Warning::new("UnusedRedact", format!("The rule redact[{index}] hides no value."))))
-            .collect()
+        (ignore.map(|index| {
+            Warning::new("UnusedIgnore", format!("The rule ignore[{index}] selects no object."))
+        }))
+        .chain(redact.map(|index| {
+            Warning::new("UnusedRedact", format!("The rule redact[{index}] hides no value."))
+        }))
+        .collect()
     }
 }
 
@@ -175,14 +204,17 @@ impl Applicable<'_> {
     pub fn missing_owners(&self, owners: &[Owner]) -> Option<Warning> {
         let message = "An ignore rule names managers, but the live object has no managedFields. \
             `kubectl get` hides them without --show-managed-fields.";
-        (self.names_managers() && owners.is_empty()).then(|| Warning::new("NoManagedFields", message))
+        (self.names_managers() && owners.is_empty())
+            .then(|| Warning::new("NoManagedFields", message))
     }
 
     /// The ignored fields, given the live object and who owns what in it.
     pub fn ignored(&self, owners: &[Owner], live: &Value, shape: Shape) -> PathTree {
         let mut tree: PathTree = self.ignored.iter().copied().collect();
         tree.whole = self.ignores_object;
-        for owner in owners.iter().filter(|owner| self.managers.iter().any(|name| *name == owner.manager())) {
+        for owner in
+            owners.iter().filter(|owner| self.managers.iter().any(|name| *name == owner.manager()))
+        {
             restore::add_owned(&mut tree, &owner.fields, live, shape);
         }
         tree
@@ -192,7 +224,11 @@ impl Applicable<'_> {
         let mut tree = if self.is_secret { Cow::Borrowed(&*SECRET_PATHS) } else { Cow::default() };
         if !self.redacted.is_empty() {
             let last_applied = FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]);
-            self.redacted.iter().copied().chain([&last_applied]).for_each(|path| tree.to_mut().add(path));
+            self.redacted
+                .iter()
+                .copied()
+                .chain([&last_applied])
+                .for_each(|path| tree.to_mut().add(path));
         }
         tree
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
+use crate::error::Result;
 use crate::object::items;
 use crate::ownership::{Element, FieldSet, item_element};
 use crate::path::{PathTree, Selector, Step};
 use crate::schema::Shape;
 use crate::stored::Side;
-use crate::error::Result;
 
 /// Makes `into` equal `from` at the ignored paths. Null stands for absent. Inside an item that only
 /// one side has there is nothing to keep, so that item stays as `into` has it.
@@ -59,15 +59,20 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
     }
     let (old, new) = (items(from), items(into));
     let by_key = shape.keyer().map(|keyer| (keyer.pair(old, new), keyer.pair(new, old)));
-    let (mut old_selector, mut new_selector) = (Selector::new(old, shape.item()), Selector::new(new, shape.item()));
+    let (mut old_selector, mut new_selector) =
+        (Selector::new(old, shape.item()), Selector::new(new, shape.item()));
     let (mut pairs, mut missing, mut extra) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (step, inner) in ignored.children() {
         let (in_old, in_new) = (old_selector.positions(step), new_selector.positions(step));
         let selected: BTreeSet<(Option<usize>, Option<usize>)> = match &by_key {
-            Some((forth, back)) if !matches!(step, Step::Index(_)) => (in_old.iter().map(|&at| (Some(at), forth[at])))
-                .chain(in_new.iter().map(|&at| (back[at], Some(at))))
+            Some((forth, back)) if !matches!(step, Step::Index(_)) => {
+                (in_old.iter().map(|&at| (Some(at), forth[at])))
+                    .chain(in_new.iter().map(|&at| (back[at], Some(at))))
+                    .collect()
+            }
+            _ => (0..in_old.len().max(in_new.len()))
+                .map(|n| (in_old.get(n).copied(), in_new.get(n).copied()))
                 .collect(),
-            _ => (0..in_old.len().max(in_new.len())).map(|n| (in_old.get(n).copied(), in_new.get(n).copied())).collect(),
         };
         for pair in selected {
             match pair {
@@ -92,7 +97,9 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
         if missing.contains(&position) {
             placed.push(((slot, false), item.clone()));
         } else {
-            slot = by_key.as_ref().map_or(slot + 1, |(forth, _)| forth[position].map_or(slot, |at| at + 1));
+            slot = by_key
+                .as_ref()
+                .map_or(slot + 1, |(forth, _)| forth[position].map_or(slot, |at| at + 1));
         }
     }
     let kept = new.into_iter().enumerate().filter(|(position, _)| !extra.contains(position));
@@ -107,15 +114,29 @@ pub(super) fn add_owned(tree: &mut PathTree, owned: &FieldSet, live: &Value, sha
         (Value::Object(map), _) if !shape.is_atomic() => {
             for (key, value) in map {
                 if let Some(owned) = owned.get(Element::Field(key)) {
-                    add_owned(tree.child(&Step::Field(key.clone())), owned, value, shape.field(key));
+                    add_owned(
+                        tree.child(&Step::Field(key.clone())),
+                        owned,
+                        value,
+                        shape.field(key),
+                    );
                 }
             }
         }
         (Value::Array(list), Some(keyer)) => {
             for item in list {
-                let Some(owned) = owned.get(Element::Spelt(&item_element(keyer, item))) else { continue };
-                let keys = keyer.key(item).fields().filter_map(|(name, value)| Some((name.into(), value?.clone())));
-                let step = if keyer.is_set() { Step::Member(item.clone()) } else { Step::Keys(keys.collect()) };
+                let Some(owned) = owned.get(Element::Spelt(&item_element(keyer, item))) else {
+                    continue;
+                };
+                let keys = keyer
+                    .key(item)
+                    .fields()
+                    .filter_map(|(name, value)| Some((name.into(), value?.clone())));
+                let step = if keyer.is_set() {
+                    Step::Member(item.clone())
+                } else {
+                    Step::Keys(keys.collect())
+                };
                 let inner = tree.child(&step);
                 inner.presence |= owned.member;
                 add_owned(inner, owned, item, keyer.item);

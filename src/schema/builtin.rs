@@ -80,7 +80,9 @@ fn node(table: &mut Table, type_name: &str) -> Node {
         ("string", _) => typed(Form::String),
         ("bytes", _) => typed(Form::Bytes),
         ("quantity", _) => typed(Form::Quantity),
-        (name, _) if name.contains('.') => Node { fields: Some(type_id(table, name)), ..typed(Form::Map) },
+        (name, _) if name.contains('.') => {
+            Node { fields: Some(type_id(table, name)), ..typed(Form::Map) }
+        }
         _ => typed(Form::Scalar),
     }
 }
@@ -95,6 +97,7 @@ fn set_flag(node: &mut Node, flag: &str) {
         ("retainKeys", _) => node.retains_keys = true,
         ("replace", _) => node.patch_replaces = true,
         ("inline", _) => node.is_inline = true,
+        ("milli", _) => node.rounds_to_milli = true,
         ("omit", _) => node.omits_zero = true,
         _ => {}
     }

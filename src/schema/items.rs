@@ -25,7 +25,10 @@ pub struct Key<'a> {
 impl<'a> Key<'a> {
     /// Each key field and its value, which may be the schema's default.
     pub fn fields(self) -> impl Iterator<Item = (&'a str, Option<&'a Value>)> {
-        self.keyer.names.iter().map(move |name| (name.as_str(), self.keyer.item.read(self.item, name)))
+        self.keyer
+            .names
+            .iter()
+            .map(move |name| (name.as_str(), self.keyer.item.read(self.item, name)))
     }
 
     fn is_whole_item(self) -> bool {
@@ -95,7 +98,8 @@ impl<'a> Keyer<'a> {
 
     /// For each item of `left`, its partner's position in `right`. Repeats pair by occurrence.
     pub fn pair(self, left: &'a [Value], right: &'a [Value]) -> Vec<Option<usize>> {
-        let aligned = left.iter().zip(right).take_while(|(l, r)| self.key(l) == self.key(r)).count();
+        let aligned =
+            left.iter().zip(right).take_while(|(l, r)| self.key(l) == self.key(r)).count();
         let mut partners: Vec<_> = (0..aligned).map(Some).collect();
         if aligned < left.len() {
             let mut index = self.index(&right[aligned..]);
@@ -106,7 +110,10 @@ impl<'a> Keyer<'a> {
     }
 
     /// The positions, in a list of this length, that `pair` left without a partner.
-    pub fn unpaired(partners: &[Option<usize>], length: usize) -> impl Iterator<Item = usize> + use<> {
+    pub fn unpaired(
+        partners: &[Option<usize>],
+        length: usize,
+    ) -> impl Iterator<Item = usize> + use<> {
         let mut paired = vec![false; length];
         partners.iter().flatten().for_each(|&position| paired[position] = true);
         (0..length).filter(move |&position| !paired[position])

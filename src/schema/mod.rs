@@ -86,7 +86,11 @@ impl Schemas<'_> {
 
     pub fn kind(&self, api_version: &str, kind: &str) -> Kind<'_> {
         let known = self.catalogues().find_map(|catalogue| catalogue.kind(api_version, kind));
-        known.unwrap_or(Kind { shape: Shape::unknown_kind(), origin: Origin::Unknown, has_status: true })
+        known.unwrap_or(Kind {
+            shape: Shape::unknown_kind(),
+            origin: Origin::Unknown,
+            has_status: true,
+        })
     }
 
     /// Scope is the same in every version. A kind of unknown scope counts as namespaced.

@@ -16,7 +16,9 @@ pub(super) fn read_crd(catalogue: &mut Catalogue, crd: &Value) -> Result<()> {
     let spec = &crd["spec"];
     let (group, kind) = (text(&spec["group"]), text(&spec["names"]["kind"]));
     if crd["kind"] != "CustomResourceDefinition" || group.is_empty() || kind.is_empty() {
-        return Err(invalid("expected a CustomResourceDefinition with spec.group and spec.names.kind"));
+        return Err(invalid(
+            "expected a CustomResourceDefinition with spec.group and spec.names.kind",
+        ));
     }
     for version in items(&spec["versions"]) {
         let schema = &version["schema"]["openAPIV3Schema"];
@@ -105,7 +107,10 @@ impl<'a, 't> Reader<'a, 't> {
         type_id
     }
 
-    fn read_fields(&mut self, &Pending { type_id, schema, is_resource }: &Pending<'a>) -> Result<()> {
+    fn read_fields(
+        &mut self,
+        &Pending { type_id, schema, is_resource }: &Pending<'a>,
+    ) -> Result<()> {
         let preset = if is_resource { &["apiVersion", "kind", "metadata"][..] } else { &[] };
         for &name in preset {
             let form = if name == "metadata" { Form::Metadata } else { Form::String };
@@ -118,7 +123,9 @@ impl<'a, 't> Reader<'a, 't> {
             let mut node = self.node(schema, "", 0)?;
             // No document tells what the server does to a built-in field.
             if let Some(known) = builtin::field(&self.table.types[type_id].name, name) {
-                (node.is_typed, node.is_inline, node.drops_null) = (known.is_typed, known.is_inline, known.drops_null);
+                (node.is_typed, node.is_inline, node.drops_null) =
+                    (known.is_typed, known.is_inline, known.drops_null);
+                node.rounds_to_milli = known.rounds_to_milli;
                 (node.omits_zero, node.default) = (known.omits_zero, known.default.clone());
                 if let Some(inner) = node.inner {
                     self.table.nodes[inner].is_typed = known.item().is_typed;
@@ -147,7 +154,9 @@ impl<'a, 't> Reader<'a, 't> {
                 Ok(Node { form: Form::Quantity, ..Node::default() })
             }
             Some(schema) => self.node(schema, name, depth + 1),
-            None if name.ends_with(".ObjectMeta") => Ok(Node { form: Form::Metadata, ..Node::default() }),
+            None if name.ends_with(".ObjectMeta") => {
+                Ok(Node { form: Form::Metadata, ..Node::default() })
+            }
             None => Err(invalid(&format!("the reference {reference:?} leads nowhere"))),
         }
     }
@@ -186,7 +195,8 @@ fn read_extensions(node: &mut Node, schema: &Value) -> Result<()> {
     for strategy in text(&schema["x-kubernetes-patch-strategy"]).split([',', '|']) {
         match strategy.trim() {
             "merge" => {
-                node.patch_list = List::by(text(&schema["x-kubernetes-patch-merge-key"]).split(','));
+                node.patch_list =
+                    List::by(text(&schema["x-kubernetes-patch-merge-key"]).split(','));
                 node.apply_list = node.patch_list.clone();
             }
             "retainKeys" => node.retains_keys = true,
@@ -195,7 +205,10 @@ fn read_extensions(node: &mut Node, schema: &Value) -> Result<()> {
         }
     }
     match text(&schema["x-kubernetes-list-type"]) {
-        "map" => node.apply_list = List::by(items(&schema["x-kubernetes-list-map-keys"]).iter().map(text)),
+        "map" => {
+            node.apply_list =
+                List::by(items(&schema["x-kubernetes-list-map-keys"]).iter().map(text))
+        }
         "set" => node.apply_list = List::Set,
         "atomic" => node.apply_list = List::Atomic,
         _ => {}

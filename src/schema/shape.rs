@@ -55,6 +55,8 @@ pub struct Node {
     pub omits_zero: bool,
     /// A Go struct that is not behind a pointer, and so is there before any default.
     pub is_inline: bool,
+    /// A resource list, whose quantities are rounded up to thousandths.
+    pub rounds_to_milli: bool,
     /// What stands in when it is absent.
     pub default: Option<Value>,
     pub drops_null: bool,

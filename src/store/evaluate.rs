@@ -84,7 +84,8 @@ impl Store {
         let write = Write { caller, name, observation, lease };
         self.with_connection(async |connection| {
             if dry_run || repeat.is_none() {
-                let mut loaded = load(connection, caller.tenant, name, &observation.state_digest).await?;
+                let mut loaded =
+                    load(connection, caller.tenant, name, &observation.state_digest).await?;
                 let mut evaluation = write.decide(&mut loaded);
                 evaluation.lease.take_if(|_| dry_run);
                 if dry_run || self.try_unlocked(connection, &write, &loaded, &evaluation).await? {
@@ -96,31 +97,61 @@ impl Store {
         .await
     }
 
-    async fn try_unlocked(&self, connection: &mut AnyConnection, write: &Write<'_>, loaded: &Loaded, evaluation: &Evaluation<'_>) -> StoreResult<bool> {
-        const ADVANCE_AND_INSERT: &str =
-            concat!("WITH advanced AS (", advance_watch!(), " RETURNING *) ", insert_revision!("$14, $15, $16, $17 FROM advanced"));
+    async fn try_unlocked(
+        &self,
+        connection: &mut AnyConnection,
+        write: &Write<'_>,
+        loaded: &Loaded,
+        evaluation: &Evaluation<'_>,
+    ) -> StoreResult<bool> {
+        const ADVANCE_AND_INSERT: &str = concat!(
+            "WITH advanced AS (",
+            advance_watch!(),
+            " RETURNING *) ",
+            insert_revision!("$14, $15, $16, $17 FROM advanced")
+        );
         let statement = match evaluation.outcome {
             Outcome::Stale => return Ok(true),
             Outcome::Unchanged => loaded.touch(),
-            Outcome::Changed if self.is_postgres => write.bind_revision(write.advance(ADVANCE_AND_INSERT, loaded), evaluation),
+            Outcome::Changed if self.is_postgres => {
+                write.bind_revision(write.advance(ADVANCE_AND_INSERT, loaded), evaluation)
+            }
             Outcome::Changed | Outcome::First => return Ok(false),
         };
         Ok(statement.execute(connection).await?.rows_affected() == 1)
     }
 
-    async fn evaluate_locked(&self, connection: &mut AnyConnection, write: &Write<'_>, repeat: Option<&Repeat>) -> StoreResult<(String, Option<Outcome>)> {
+    async fn evaluate_locked(
+        &self,
+        connection: &mut AnyConnection,
+        write: &Write<'_>,
+        repeat: Option<&Repeat>,
+    ) -> StoreResult<(String, Option<Outcome>)> {
         let (tenant, name) = (write.caller.tenant, write.name.as_str());
         let mut transaction = self.begin(connection).await?;
         let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
         sqlx::query(lock).bind(tenant).bind(name).execute(&mut *transaction).await?;
-        let mut loaded = load(&mut transaction, tenant, write.name, &write.observation.state_digest).await?;
+        let mut loaded =
+            load(&mut transaction, tenant, write.name, &write.observation.state_digest).await?;
         if let Some(repeat) = repeat {
             let earlier = "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 AND created_at > $4";
-            let earlier = sqlx::query_as(earlier).bind(tenant).bind(name).bind(&repeat.key_digest).bind(loaded.now - ANSWER_LIFETIME_MS);
-            let earlier: Option<(String, String)> = earlier.fetch_optional(&mut *transaction).await?;
+            let earlier = sqlx::query_as(earlier)
+                .bind(tenant)
+                .bind(name)
+                .bind(&repeat.key_digest)
+                .bind(loaded.now - ANSWER_LIFETIME_MS);
+            let earlier: Option<(String, String)> =
+                earlier.fetch_optional(&mut *transaction).await?;
             if let Some((request_digest, answer)) = earlier {
-                let reused = Error::invalid("IdempotencyKeyReused", "this Idempotency-Key was used on this watch with another body");
-                return if request_digest == repeat.request_digest { Ok((answer, None)) } else { Err(reused.into()) };
+                let reused = Error::invalid(
+                    "IdempotencyKeyReused",
+                    "this Idempotency-Key was used on this watch with another body",
+                );
+                return if request_digest == repeat.request_digest {
+                    Ok((answer, None))
+                } else {
+                    Err(reused.into())
+                };
             }
         }
         let evaluation = write.decide(&mut loaded);
@@ -130,21 +161,32 @@ impl Store {
             Outcome::Unchanged => drop(loaded.touch().execute(&mut *transaction).await?),
             Outcome::First | Outcome::Changed => {
                 write.advance(advance_watch!(), &loaded).execute(&mut *transaction).await?;
-                let insert = sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1")).bind(loaded.id);
+                let insert =
+                    sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1"))
+                        .bind(loaded.id);
                 write.bind_revision(insert, &evaluation).execute(&mut *transaction).await?;
             }
         }
         if let Some(repeat) = repeat {
             let keep = "INSERT INTO answers (tenant, watch, key_digest, request_digest, answer, created_at) VALUES ($1, $2, $3, $4, $5, $6) \
                 ON CONFLICT (tenant, watch, key_digest) DO UPDATE SET request_digest = $4, answer = $5, created_at = $6";
-            let keep = sqlx::query(keep).bind(tenant).bind(name).bind(&repeat.key_digest).bind(&repeat.request_digest);
+            let keep = sqlx::query(keep)
+                .bind(tenant)
+                .bind(name)
+                .bind(&repeat.key_digest)
+                .bind(&repeat.request_digest);
             keep.bind(&answer).bind(loaded.now).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
         Ok((answer, Some(evaluation.outcome)))
     }
 
-    pub async fn acknowledge(&self, tenant: &str, name: &WatchName, report: &Acknowledgement) -> StoreResult<WatchItem> {
+    pub async fn acknowledge(
+        &self,
+        tenant: &str,
+        name: &WatchName,
+        report: &Acknowledgement,
+    ) -> StoreResult<WatchItem> {
         self.with_connection(async |connection| {
             let mut transaction = self.begin(connection).await?;
             let lock = "UPDATE watches SET version = version WHERE tenant = $1 AND name = $2 AND present = 1 RETURNING state_digest";
@@ -163,17 +205,34 @@ impl Store {
     }
 }
 
-async fn load(connection: &mut AnyConnection, tenant: &str, name: &WatchName, state_digest: &str) -> StoreResult<Loaded> {
+async fn load(
+    connection: &mut AnyConnection,
+    tenant: &str,
+    name: &WatchName,
+    state_digest: &str,
+) -> StoreResult<Loaded> {
     let select = "SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, definition_digest, seen, \
             lease, lease_revision, lease_expires_at, \
             CASE WHEN state_digest = $3 THEN '' ELSE snapshots END, \
             CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
                 WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1), 0) END \
         FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2";
-    let row: AnyRow = sqlx::query(select).bind(tenant).bind(name.as_str()).bind(state_digest).fetch_one(connection).await?;
+    let row: AnyRow = sqlx::query(select)
+        .bind(tenant)
+        .bind(name.as_str())
+        .bind(state_digest)
+        .fetch_one(connection)
+        .await?;
     let (now, id) = (row.try_get(0)?, row.try_get::<Option<i64>, _>(1)?);
     if id.is_none() {
-        return Ok(Loaded { watch: Watch::default(), id, version: 0, now, snapshots: String::new(), same_state: None });
+        return Ok(Loaded {
+            watch: Watch::default(),
+            id,
+            version: 0,
+            now,
+            snapshots: String::new(),
+            same_state: None,
+        });
     }
     let watch = Watch {
         exists: row.try_get::<i64, _>(3)? == 1,
@@ -195,8 +254,10 @@ impl Loaded {
     /// Binds the parameters that `update_watch` always has.
     fn update(&self, sql: &'static str) -> Statement<'static> {
         let watch = &self.watch;
-        let statement = sqlx::query(sql).bind(self.id).bind(self.version).bind(watch.acknowledged_revision);
-        let statement = statement.bind(&watch.definition_digest).bind(go_json::to_string(&watch.seen));
+        let statement =
+            sqlx::query(sql).bind(self.id).bind(self.version).bind(watch.acknowledged_revision);
+        let statement =
+            statement.bind(&watch.definition_digest).bind(go_json::to_string(&watch.seen));
         statement.bind(&watch.lease).bind(watch.lease_revision).bind(watch.lease_expires_at)
     }
 
@@ -207,17 +268,30 @@ impl Loaded {
 
 impl<'a> Write<'a> {
     fn decide(&self, loaded: &mut Loaded) -> Evaluation<'a> {
-        let past = Past { now: loaded.now, snapshots: &loaded.snapshots, same_state: loaded.same_state };
+        let past =
+            Past { now: loaded.now, snapshots: &loaded.snapshots, same_state: loaded.same_state };
         loaded.watch.evaluate(self.observation, &past, &self.lease)
     }
 
     fn advance(&self, sql: &'static str, loaded: &Loaded) -> Statement<'static> {
-        let statement = loaded.update(sql).bind(loaded.now).bind(loaded.watch.revision).bind(&loaded.watch.hash);
+        let statement = loaded
+            .update(sql)
+            .bind(loaded.now)
+            .bind(loaded.watch.revision)
+            .bind(&loaded.watch.hash);
         statement.bind(&loaded.watch.state_digest).bind(self.observation.snapshots_json())
     }
 
-    fn bind_revision(&self, statement: Statement<'static>, evaluation: &Evaluation) -> Statement<'static> {
-        let statement = statement.bind(evaluation.previous_hash.clone()).bind(go_json::to_string(&evaluation.changed_fields));
-        statement.bind(go_json::to_string(&self.observation.labels)).bind(self.caller.actor.map(String::from))
+    fn bind_revision(
+        &self,
+        statement: Statement<'static>,
+        evaluation: &Evaluation,
+    ) -> Statement<'static> {
+        let statement = statement
+            .bind(evaluation.previous_hash.clone())
+            .bind(go_json::to_string(&evaluation.changed_fields));
+        statement
+            .bind(go_json::to_string(&self.observation.labels))
+            .bind(self.caller.actor.map(String::from))
     }
 }

@@ -74,7 +74,8 @@ async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head
     let select = "SELECT coalesce(head, 0), coalesce(pruned_place, 0), coalesce(prunings, 0), \
             coalesce((SELECT id FROM revisions r WHERE r.tenant = $1 AND place IS NULL ORDER BY r.tenant, id LIMIT 1), 0) \
         FROM clock LEFT JOIN feeds ON feeds.tenant = $1";
-    let (place, pruned_place, prunings, unplaced): (_, _, _, i64) = sqlx::query_as(select).bind(tenant).fetch_one(connection).await?;
+    let (place, pruned_place, prunings, unplaced): (_, _, _, i64) =
+        sqlx::query_as(select).bind(tenant).fetch_one(connection).await?;
     Ok(Head { place, pruned_place, prunings, has_unplaced: unplaced > 0 })
 }
 
@@ -86,39 +87,72 @@ pub(super) async fn lock_feed(transaction: &mut AnyConnection, tenant: &str) -> 
 
 /// Gives places to the oldest revisions without one. A watch's revisions commit in the order of
 /// their ids, so they keep their order.
-pub(super) async fn place_revisions(transaction: &mut AnyConnection, tenant: &str) -> sqlx::Result<()> {
+pub(super) async fn place_revisions(
+    transaction: &mut AnyConnection,
+    tenant: &str,
+) -> sqlx::Result<()> {
     let head = lock_feed(transaction, tenant).await?;
     let place = "UPDATE revisions SET place = $2 + batch.number \
         FROM (SELECT id, row_number() OVER (ORDER BY id) AS number \
             FROM (SELECT id FROM revisions WHERE tenant = $1 AND place IS NULL ORDER BY tenant, id LIMIT $3) AS oldest) AS batch \
         WHERE revisions.id = batch.id";
-    let placed = sqlx::query(place).bind(tenant).bind(head).bind(PLACED_AT_ONCE).execute(&mut *transaction).await?.rows_affected();
-    let advance = sqlx::query("UPDATE feeds SET head = $2 WHERE tenant = $1").bind(tenant).bind(head + placed.cast_signed());
+    let placed = sqlx::query(place)
+        .bind(tenant)
+        .bind(head)
+        .bind(PLACED_AT_ONCE)
+        .execute(&mut *transaction)
+        .await?
+        .rows_affected();
+    let advance = sqlx::query("UPDATE feeds SET head = $2 WHERE tenant = $1")
+        .bind(tenant)
+        .bind(head + placed.cast_signed());
     advance.execute(transaction).await.map(drop)
 }
 
 impl Store {
     /// Waits without a connection. `stop` ends the wait early.
-    pub async fn changes(&self, query: FeedQuery<'_>, stop: &CancellationToken) -> StoreResult<ChangePage> {
-        let mut cursor = query.cursor.map(|text| Cursor::parse(text).ok_or_else(bad_cursor)).transpose()?;
+    pub async fn changes(
+        &self,
+        query: FeedQuery<'_>,
+        stop: &CancellationToken,
+    ) -> StoreResult<ChangePage> {
+        let mut cursor =
+            query.cursor.map(|text| Cursor::parse(text).ok_or_else(bad_cursor)).transpose()?;
         let started = Instant::now();
         loop {
-            let (items, reached, has_more) = self.with_connection(async |connection| self.read_page(connection, &query, cursor).await).await?;
+            let (items, reached, has_more) = self
+                .with_connection(async |connection| {
+                    self.read_page(connection, &query, cursor).await
+                })
+                .await?;
             cursor = Some(reached);
-            let mut goes_on = items.is_empty() && has_more && started.elapsed() < SEARCH_TIME.max(query.wait);
-            while items.is_empty() && !goes_on && started.elapsed() < query.wait && !stop.is_cancelled() {
+            let mut goes_on =
+                items.is_empty() && has_more && started.elapsed() < SEARCH_TIME.max(query.wait);
+            while items.is_empty()
+                && !goes_on
+                && started.elapsed() < query.wait
+                && !stop.is_cancelled()
+            {
                 sleep(POLL_INTERVAL).await;
                 let head = self.recent_head(query.tenant).await?;
                 goes_on = head.has_unplaced || head.place > reached.place;
             }
             if !goes_on {
-                return Ok(ChangePage { items, next: format!("{}-{}", reached.place, reached.prunings) });
+                return Ok(ChangePage {
+                    items,
+                    next: format!("{}-{}", reached.place, reached.prunings),
+                });
             }
         }
     }
 
     /// The items, the cursor after them, and whether the feed goes on beyond it.
-    async fn read_page(&self, connection: &mut AnyConnection, query: &FeedQuery<'_>, cursor: Option<Cursor>) -> StoreResult<(Vec<Revision>, Cursor, bool)> {
+    async fn read_page(
+        &self,
+        connection: &mut AnyConnection,
+        query: &FeedQuery<'_>,
+        cursor: Option<Cursor>,
+    ) -> StoreResult<(Vec<Revision>, Cursor, bool)> {
         let (tenant, limit) = (query.tenant, i64::from(query.limit));
         let mut before = head(connection, tenant).await?;
         let from = cursor.unwrap_or(Cursor { place: 0, prunings: before.prunings });
@@ -135,8 +169,17 @@ impl Store {
         let (first_name, after_names) = name_range(query.prefix);
         let end = before.place.min(from.place + WINDOW);
         // `||` keeps the planner from the index by name, which is not in the feed's order.
-        let select = sqlx::query(select_revisions!("place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6", "place"));
-        let select = select.bind(tenant).bind(limit).bind(from.place).bind(end).bind(first_name).bind(after_names);
+        let select = sqlx::query(select_revisions!(
+            "place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6",
+            "place"
+        ));
+        let select = select
+            .bind(tenant)
+            .bind(limit)
+            .bind(from.place)
+            .bind(end)
+            .bind(first_name)
+            .bind(after_names);
         let rows = select.fetch_all(&mut *connection).await?;
         // Asked after the page, so that a pruning during it is seen.
         let after = head(connection, tenant).await?;
@@ -145,17 +188,31 @@ impl Store {
         }
         let place = rows.last().map_or(Ok(end), |row| row.try_get(8))?;
         let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
-        Ok((items, Cursor { place, prunings: after.prunings }, after.has_unplaced || place < after.place))
+        Ok((
+            items,
+            Cursor { place, prunings: after.prunings },
+            after.has_unplaced || place < after.place,
+        ))
     }
 
     async fn recent_head(&self, tenant: &str) -> StoreResult<Head> {
-        let shared = self.recent_heads.0.lock().unwrap_or_else(PoisonError::into_inner).entry(tenant.into()).or_default().clone();
+        let shared = self
+            .recent_heads
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(tenant.into())
+            .or_default()
+            .clone();
         let unanswered = |_| StoreError::Unavailable("it did not answer in time".into());
-        let mut recent = tokio::time::timeout(super::OPERATION_TIMEOUT, shared.lock()).await.map_err(unanswered)?;
+        let mut recent = tokio::time::timeout(super::OPERATION_TIMEOUT, shared.lock())
+            .await
+            .map_err(unanswered)?;
         if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
             return Ok(head);
         }
-        let head = self.with_connection(async |connection| Ok(head(connection, tenant).await?)).await?;
+        let head =
+            self.with_connection(async |connection| Ok(head(connection, tenant).await?)).await?;
         *recent = Some((Instant::now(), head));
         Ok(head)
     }

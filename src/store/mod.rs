@@ -82,7 +82,10 @@ impl Store {
         tokio::time::timeout(OPERATION_TIMEOUT, self.pool.close()).await.ok();
     }
 
-    async fn with_connection<T>(&self, work: impl AsyncFnOnce(&mut AnyConnection) -> StoreResult<T>) -> StoreResult<T> {
+    async fn with_connection<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut AnyConnection) -> StoreResult<T>,
+    ) -> StoreResult<T> {
         self.key()?;
         let mut connection = self.pool.acquire().await?;
         if !self.is_postgres {
@@ -92,16 +95,27 @@ impl Store {
         let mut borrowed = Borrowed(None);
         let connection = borrowed.0.insert(connection);
         let timed_out = |_| Err(StoreError::Unavailable("it did not answer in time".into()));
-        let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work(connection)).await.unwrap_or_else(timed_out);
+        let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work(connection))
+            .await
+            .unwrap_or_else(timed_out);
         if !matches!(outcome, Err(StoreError::Unavailable(_))) {
             drop(borrowed.0.take());
         }
         outcome
     }
 
-    async fn begin<'c>(&self, connection: &'c mut AnyConnection) -> sqlx::Result<Transaction<'c, Any>> {
+    async fn begin<'c>(
+        &self,
+        connection: &'c mut AnyConnection,
+    ) -> sqlx::Result<Transaction<'c, Any>> {
         // SQLite cannot wait for the write lock once a transaction has read.
-        connection.begin_with(if self.is_postgres { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { "BEGIN IMMEDIATE" }).await
+        connection
+            .begin_with(if self.is_postgres {
+                "BEGIN ISOLATION LEVEL READ COMMITTED"
+            } else {
+                "BEGIN IMMEDIATE"
+            })
+            .await
     }
 }
 

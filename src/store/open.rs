@@ -16,7 +16,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A connection that has rested this long may have outlived its server.
 const PING_AFTER: Duration = Duration::from_millis(500);
 /// These keep a replica that froze from holding a watch's lock for ever.
-const POSTGRES_SESSION: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'";
+const POSTGRES_SESSION: &str =
+    "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'";
 const SQLITE_SESSION: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
 pub struct StoreOptions {
@@ -39,9 +40,13 @@ impl From<sqlx::Error> for OpenError {
     fn from(error: sqlx::Error) -> Self {
         let code = error.as_database_error().and_then(|error| error.code()).unwrap_or_default();
         // Postgres's classes for connections, resources and shutdowns, and SQLite's "busy".
-        let passes = (code.len() == 5 && ["08", "53", "57"].iter().any(|class| code.starts_with(class))) || code == "5";
+        let passes = (code.len() == 5
+            && ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
+            || code == "5";
         match error {
-            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::Protocol(_) => Self::Unavailable(error.to_string()),
+            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::Protocol(_) => {
+                Self::Unavailable(error.to_string())
+            }
             _ if passes => Self::Unavailable(error.to_string()),
             _ => Self::Refused(format!("cannot open the database: {error}")),
         }
@@ -65,7 +70,11 @@ impl Store {
     pub fn new(mut options: StoreOptions) -> Result<Self, OpenError> {
         sqlx::any::install_default_drivers();
         // Never quote the URL, which may hold a password.
-        let malformed = || OpenError::Refused("the database URL must be a well-formed postgres://… or sqlite://…".into());
+        let malformed = || {
+            OpenError::Refused(
+                "the database URL must be a well-formed postgres://… or sqlite://…".into(),
+            )
+        };
         let is_postgres = match options.url.split(':').next() {
             Some("postgres" | "postgresql") => true,
             Some("sqlite") => false,
@@ -74,29 +83,50 @@ impl Store {
         if !is_postgres && !options.url.contains("mode=") && !options.url.contains(":memory:") {
             options.url += if options.url.contains('?') { "&mode=rwc" } else { "?mode=rwc" };
         }
-        let connect = options.url.parse::<AnyConnectOptions>().map_err(|_| malformed())?.disable_statement_logging();
+        let connect = options
+            .url
+            .parse::<AnyConnectOptions>()
+            .map_err(|_| malformed())?
+            .disable_statement_logging();
         let session = if is_postgres { POSTGRES_SESSION } else { SQLITE_SESSION };
-        let pool = AnyPoolOptions::new()
-            .test_before_acquire(false)
-            .after_connect(move |connection, _| Box::pin(async move { connection.execute(session).await.map(drop) }));
+        let pool =
+            AnyPoolOptions::new().test_before_acquire(false).after_connect(move |connection, _| {
+                Box::pin(async move { connection.execute(session).await.map(drop) })
+            });
         let pool = if is_postgres {
-            pool.max_connections(options.connections).acquire_timeout(CONNECT_TIMEOUT).before_acquire(|connection, about| {
-                Box::pin(async move { Ok(about.idle_for < PING_AFTER || connection.ping().await.is_ok()) })
-            })
+            pool.max_connections(options.connections)
+                .acquire_timeout(CONNECT_TIMEOUT)
+                .before_acquire(|connection, about| {
+                    Box::pin(async move {
+                        Ok(about.idle_for < PING_AFTER || connection.ping().await.is_ok())
+                    })
+                })
         } else {
             // SQLite has one writer at a time, and the pool's queue is fairer than its own.
-            pool.max_connections(1).acquire_timeout(5 * CONNECT_TIMEOUT).idle_timeout(None).max_lifetime(None)
+            pool.max_connections(1)
+                .acquire_timeout(5 * CONNECT_TIMEOUT)
+                .idle_timeout(None)
+                .max_lifetime(None)
         };
         let pool = pool.connect_lazy_with(connect);
-        Ok(Self { pool, is_postgres, options, key: Default::default(), recent_heads: Default::default() })
+        Ok(Self {
+            pool,
+            is_postgres,
+            options,
+            key: Default::default(),
+            recent_heads: Default::default(),
+        })
     }
 
     /// Migrates, and settles the hash key. Replicas may do so at the same time.
     pub async fn prepare(&self) -> Result<(), OpenError> {
         let key = if self.is_postgres {
             // Not from the pool: its lock timeout would cut short the wait for another's migration.
-            let connecting = tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(&self.options.url));
-            let mut connection = connecting.await.map_err(|_| OpenError::Unavailable("it did not answer in time".into()))??;
+            let connecting =
+                tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(&self.options.url));
+            let mut connection = connecting
+                .await
+                .map_err(|_| OpenError::Unavailable("it did not answer in time".into()))??;
             POSTGRES.run_direct(None, &mut connection, false).await?;
             let key = self.settle_key(&mut connection).await?;
             connection.close().await.ok();
@@ -128,7 +158,10 @@ impl Store {
                         .into(),
                 ));
             }
-            sqlx::query("UPDATE settings SET value = $1 WHERE name = 'hash_key_check'").bind(&check).execute(&mut *transaction).await?;
+            sqlx::query("UPDATE settings SET value = $1 WHERE name = 'hash_key_check'")
+                .bind(&check)
+                .execute(&mut *transaction)
+                .await?;
         }
         transaction.commit().await?;
         Ok(key)
@@ -136,7 +169,11 @@ impl Store {
 }
 
 /// A setting's value, which is `initial` if this is the first to ask.
-async fn setting(connection: &mut AnyConnection, name: &str, initial: &str) -> sqlx::Result<String> {
+async fn setting(
+    connection: &mut AnyConnection,
+    name: &str,
+    initial: &str,
+) -> sqlx::Result<String> {
     let upsert = "INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
     sqlx::query_scalar(upsert).bind(name).bind(initial).fetch_one(connection).await
 }

@@ -18,26 +18,49 @@ impl Store {
             (SELECT tenant, watch, key_digest FROM answers WHERE created_at < (SELECT now FROM clock) - $1 LIMIT $2)";
         loop {
             let forget = sqlx::query(forget).bind(ANSWER_LIFETIME_MS).bind(BATCH);
-            if self.with_connection(async |connection| Ok(forget.execute(connection).await?)).await?.rows_affected() == 0 {
+            if self
+                .with_connection(async |connection| Ok(forget.execute(connection).await?))
+                .await?
+                .rows_affected()
+                == 0
+            {
                 break;
             }
         }
         let Some(days) = retain_days else { return Ok(0) };
         let (mut after_id, mut pruned) = (0, 0);
-        while let Some((last_id, count)) = self.with_connection(async |connection| self.prune_batch(connection, after_id, days).await).await? {
+        while let Some((last_id, count)) = self
+            .with_connection(async |connection| self.prune_batch(connection, after_id, days).await)
+            .await?
+        {
             (after_id, pruned) = (last_id, pruned + count);
         }
         Ok(pruned)
     }
 
     /// The last id looked at and how many went, or None once the revisions are young enough.
-    async fn prune_batch(&self, connection: &mut AnyConnection, after_id: i64, days: u32) -> StoreResult<Option<(i64, usize)>> {
-        let now: i64 = sqlx::query_scalar("SELECT now FROM clock").fetch_one(&mut *connection).await?;
+    async fn prune_batch(
+        &self,
+        connection: &mut AnyConnection,
+        after_id: i64,
+        days: u32,
+    ) -> StoreResult<Option<(i64, usize)>> {
+        let now: i64 =
+            sqlx::query_scalar("SELECT now FROM clock").fetch_one(&mut *connection).await?;
         let cutoff = now - i64::from(days) * DAY_MS;
-        let batch = sqlx::query_as("SELECT id, tenant, created_at FROM revisions WHERE id > $1 ORDER BY id LIMIT $2");
-        let batch: Vec<(i64, String, i64)> = batch.bind(after_id).bind(BATCH).fetch_all(&mut *connection).await?;
-        let tenants: BTreeSet<&String> = batch.iter().filter(|(.., created_at)| *created_at < cutoff).map(|(_, tenant, _)| tenant).collect();
-        let Some(&(last_id, ..)) = batch.last().filter(|_| !tenants.is_empty()) else { return Ok(None) };
+        let batch = sqlx::query_as(
+            "SELECT id, tenant, created_at FROM revisions WHERE id > $1 ORDER BY id LIMIT $2",
+        );
+        let batch: Vec<(i64, String, i64)> =
+            batch.bind(after_id).bind(BATCH).fetch_all(&mut *connection).await?;
+        let tenants: BTreeSet<&String> = batch
+            .iter()
+            .filter(|(.., created_at)| *created_at < cutoff)
+            .map(|(_, tenant, _)| tenant)
+            .collect();
+        let Some(&(last_id, ..)) = batch.last().filter(|_| !tenants.is_empty()) else {
+            return Ok(None);
+        };
         let mut pruned = 0;
         for tenant in tenants {
             let mut transaction = self.begin(connection).await?;
@@ -45,7 +68,8 @@ impl Store {
             place_revisions(&mut transaction, tenant).await?;
             let delete = "DELETE FROM revisions WHERE id > $2 AND id <= $3 AND tenant || '' = $1 AND created_at < $4 AND place IS NOT NULL \
                 AND revision < (SELECT w.revision FROM watches w WHERE w.tenant = $1 AND w.name = revisions.watch) RETURNING place";
-            let delete = sqlx::query_scalar(delete).bind(tenant).bind(after_id).bind(last_id).bind(cutoff);
+            let delete =
+                sqlx::query_scalar(delete).bind(tenant).bind(after_id).bind(last_id).bind(cutoff);
             let places: Vec<i64> = delete.fetch_all(&mut *transaction).await?;
             if let Some(last) = places.iter().max() {
                 let mark = "UPDATE feeds SET prunings = prunings + 1, \

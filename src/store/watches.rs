@@ -97,7 +97,8 @@ fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
 }
 
 pub(super) fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
-    let json = |column: usize| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
+    let json =
+        |column: usize| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
     Ok(Revision {
         watch: row.try_get(0)?,
         revision: row.try_get(1)?,
@@ -112,11 +113,23 @@ pub(super) fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
 
 /// The names with a prefix lie in this half-open range, since `~` sorts after all they may hold.
 pub(super) fn name_range(prefix: &str) -> (String, String) {
-    if WatchName::could_begin_with(prefix) { (prefix.into(), format!("{prefix}~")) } else { Default::default() }
+    if WatchName::could_begin_with(prefix) {
+        (prefix.into(), format!("{prefix}~"))
+    } else {
+        Default::default()
+    }
 }
 
-pub(super) async fn fetch_watch(connection: &mut AnyConnection, tenant: &str, name: &WatchName) -> StoreResult<WatchItem> {
-    let row = sqlx::query(select_watches!("name = $2")).bind(tenant).bind(name.as_str()).fetch_optional(connection).await?;
+pub(super) async fn fetch_watch(
+    connection: &mut AnyConnection,
+    tenant: &str,
+    name: &WatchName,
+) -> StoreResult<WatchItem> {
+    let row = sqlx::query(select_watches!("name = $2"))
+        .bind(tenant)
+        .bind(name.as_str())
+        .fetch_optional(connection)
+        .await?;
     Ok(watch_item(&row.ok_or(StoreError::NoSuchWatch)?)?)
 }
 
@@ -126,24 +139,41 @@ impl Store {
     }
 
     /// The cursor is the first name of the page.
-    pub async fn watches(&self, tenant: &str, prefix: &str, cursor: Option<&str>, limit: u16) -> StoreResult<WatchPage> {
+    pub async fn watches(
+        &self,
+        tenant: &str,
+        prefix: &str,
+        cursor: Option<&str>,
+        limit: u16,
+    ) -> StoreResult<WatchPage> {
         let start = cursor.map(|cursor| {
             let name = hex::decode(cursor).ok().and_then(|name| String::from_utf8(name).ok());
             name.filter(|name| WatchName::could_begin_with(name)).ok_or_else(bad_cursor)
         });
         let (from, to) = name_range(prefix);
         let from = from.max(start.transpose()?.unwrap_or_default());
-        let select = sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
+        let select =
+            sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
         let select = select.bind(tenant).bind(from).bind(to).bind(i64::from(limit) + 1);
-        let rows = self.with_connection(async |connection| Ok(select.fetch_all(connection).await?)).await?;
+        let rows = self
+            .with_connection(async |connection| Ok(select.fetch_all(connection).await?))
+            .await?;
         let mut items = rows.iter().map(watch_item).collect::<sqlx::Result<Vec<_>>>()?;
         let beyond = if items.len() > limit.into() { items.pop() } else { None };
         Ok(WatchPage { items, next: beyond.map(|item| hex::encode(item.name)) })
     }
 
     /// The cursor is the newest revision of the page.
-    pub async fn history(&self, tenant: &str, name: &WatchName, cursor: Option<&str>, limit: u16) -> StoreResult<RevisionPage> {
-        let newest = cursor.map_or(Ok(i64::MAX), |cursor| cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor))?;
+    pub async fn history(
+        &self,
+        tenant: &str,
+        name: &WatchName,
+        cursor: Option<&str>,
+        limit: u16,
+    ) -> StoreResult<RevisionPage> {
+        let newest = cursor.map_or(Ok(i64::MAX), |cursor| {
+            cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor)
+        })?;
         self.with_connection(async |connection| {
             let select = sqlx::query(select_revisions!("watch = $3 AND revision <= $4", "revision DESC"));
             let rows = select.bind(tenant).bind(i64::from(limit)).bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
@@ -171,7 +201,11 @@ impl Store {
             // The feed's lock comes first for everyone who touches many revisions.
             super::feed::lock_feed(&mut transaction, tenant).await?;
             for (index, statement) in statements.into_iter().enumerate() {
-                let done = sqlx::query(statement).bind(tenant).bind(name.as_str()).execute(&mut *transaction).await?;
+                let done = sqlx::query(statement)
+                    .bind(tenant)
+                    .bind(name.as_str())
+                    .execute(&mut *transaction)
+                    .await?;
                 if index == 0 && done.rows_affected() == 0 {
                     return Err(StoreError::NoSuchWatch);
                 }

@@ -18,8 +18,12 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
     }
     match shape.type_name() {
         "apiextensions.v1.CustomResourceDefinitionNames" => crd_names(map),
-        "apiextensions.v1.CustomResourceDefinitionSpec" => fill(map, "conversion", json!({"strategy": "None"})),
-        "apiextensions.v1.ServiceReference" | "apiregistration.v1.ServiceReference" => fill(map, "port", 443),
+        "apiextensions.v1.CustomResourceDefinitionSpec" => {
+            fill(map, "conversion", json!({"strategy": "None"}))
+        }
+        "apiextensions.v1.ServiceReference" | "apiregistration.v1.ServiceReference" => {
+            fill(map, "port", 443)
+        }
         "apps.v1.DaemonSetUpdateStrategy" | "apps.v1.DeploymentStrategy" => {
             if get(map, "type") == "RollingUpdate" && !map.contains_key("rollingUpdate") {
                 fill(map, "rollingUpdate", empty(shape.field("rollingUpdate")));
@@ -33,10 +37,16 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
         "autoscaling.v2.HorizontalPodAutoscalerBehavior" => scaling_behavior(map),
         "autoscaling.v2.HorizontalPodAutoscalerSpec" => {
             let target = json!({"type": "Utilization", "averageUtilization": 80});
-            fill(map, "metrics", json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]));
+            fill(
+                map,
+                "metrics",
+                json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]),
+            );
         }
         "batch.v1.Job" => job(map),
-        "core.v1.Container" | "core.v1.EphemeralContainer" => pull_policy(map, "image", "imagePullPolicy"),
+        "core.v1.Container" | "core.v1.EphemeralContainer" => {
+            pull_policy(map, "image", "imagePullPolicy")
+        }
         "core.v1.ImageVolumeSource" => pull_policy(map, "reference", "pullPolicy"),
         "core.v1.LimitRangeItem" if get(map, "type") == "Container" => {
             fill_entries(map, "default", "max");
@@ -55,7 +65,9 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
                 fill(map_at(map, "spec"), "selector", labels);
             }
         }
-        "core.v1.ServiceAccount" => each(map, "secrets", |secret| secret.retain(|key, _| key == "name")),
+        "core.v1.ServiceAccount" => {
+            each(map, "secrets", |secret| secret.retain(|key, _| key == "name"))
+        }
         "core.v1.ServicePort" if is_zero(get(map, "targetPort")) => {
             map.insert("targetPort".into(), get(map, "port").clone());
         }
@@ -126,7 +138,8 @@ fn stateful_set_strategy(strategy: &mut Fields) {
 }
 
 fn scaling_behavior(behavior: &mut Fields) {
-    let policy = |kind: &str, value: u32| json!({"type": kind, "value": value, "periodSeconds": 15});
+    let policy =
+        |kind: &str, value: u32| json!({"type": kind, "value": value, "periodSeconds": 15});
     let up = map_at(behavior, "scaleUp");
     fill(up, "stabilizationWindowSeconds", 0);
     fill(up, "selectPolicy", "Max");
@@ -174,7 +187,9 @@ fn data_source(spec: &mut Fields) {
         ("", "PersistentVolumeClaim") | ("snapshot.storage.k8s.io", "VolumeSnapshot")
     );
     match spec.get("dataSourceRef").cloned() {
-        Some(reference) if text(&reference["namespace"]).is_empty() => fill(spec, "dataSource", reference),
+        Some(reference) if text(&reference["namespace"]).is_empty() => {
+            fill(spec, "dataSource", reference)
+        }
         Some(_) => {}
         None if is_supported => fill(spec, "dataSourceRef", source),
         None => drop(spec.remove("dataSource")),
@@ -183,7 +198,9 @@ fn data_source(spec: &mut Fields) {
 
 fn namespace(namespace: &mut Fields) {
     let finalizers = map_at(namespace, "spec").entry("finalizers").or_insert(json!([]));
-    if let Some(finalizers) = finalizers.as_array_mut().filter(|list| !list.contains(&json!("kubernetes"))) {
+    if let Some(finalizers) =
+        finalizers.as_array_mut().filter(|list| !list.contains(&json!("kubernetes")))
+    {
         finalizers.push("kubernetes".into());
     }
     let metadata = map_at(namespace, "metadata");
@@ -200,7 +217,9 @@ fn pod(spec: &mut Fields) {
         each(spec, list, |container| {
             fill_entries(map_at(container, "resources"), "requests", "limits");
             if host_network {
-                each(container, "ports", |port| fill(port, "hostPort", get(port, "containerPort").clone()));
+                each(container, "ports", |port| {
+                    fill(port, "hostPort", get(port, "containerPort").clone())
+                });
             }
         });
     }

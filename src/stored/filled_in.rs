@@ -26,7 +26,11 @@ const FILLED_IN: &[(&str, &str, Fate)] = &[
     ("", r#"metadata.finalizers[="service.kubernetes.io/*"]"#, Removed),
     ("", r#"metadata.finalizers[="networking.k8s.io/*"]"#, Removed),
     ("", r#"metadata.annotations["deployment.kubernetes.io/*"]"#, Removed),
-    ("apps.v1.DaemonSet", r#"metadata.annotations["deprecated.daemonset.template.generation"]"#, Returns),
+    (
+        "apps.v1.DaemonSet",
+        r#"metadata.annotations["deprecated.daemonset.template.generation"]"#,
+        Returns,
+    ),
     ("apps.v1.Deployment", r#"metadata.annotations["deployment.kubernetes.io/revision"]"#, Returns),
     ("batch.v1.Job", r#"metadata.annotations["batch.kubernetes.io/*"]"#, Removed),
     ("batch.v1.Job", r#"metadata.labels["batch.kubernetes.io/*"]"#, Removed),
@@ -46,12 +50,24 @@ const FILLED_IN: &[(&str, &str, Fate)] = &[
     ("core.v1.PersistentVolume", r#"metadata.annotations["pv.kubernetes.io/*"]"#, Removed),
     ("core.v1.PersistentVolume", "spec.claimRef", Removed),
     ("core.v1.PersistentVolumeClaim", r#"metadata.annotations["pv.kubernetes.io/*"]"#, Removed),
-    ("core.v1.PersistentVolumeClaim", r#"metadata.annotations["volume.beta.kubernetes.io/storage-provisioner"]"#, Removed),
+    (
+        "core.v1.PersistentVolumeClaim",
+        r#"metadata.annotations["volume.beta.kubernetes.io/storage-provisioner"]"#,
+        Removed,
+    ),
     ("core.v1.PersistentVolumeClaim", r#"metadata.annotations["volume.kubernetes.io/*"]"#, Removed),
     ("core.v1.PersistentVolumeClaim", "spec.storageClassName", Removed),
     ("core.v1.PersistentVolumeClaim", "spec.volumeName", OutlivesEmpty),
-    ("core.v1.Pod", r#"spec.containers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#, Removed),
-    ("core.v1.Pod", r#"spec.initContainers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#, Removed),
+    (
+        "core.v1.Pod",
+        r#"spec.containers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#,
+        Removed,
+    ),
+    (
+        "core.v1.Pod",
+        r#"spec.initContainers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#,
+        Removed,
+    ),
     ("core.v1.Pod", "spec.nodeName", OutlivesEmpty),
     ("core.v1.Pod", "spec.preemptionPolicy", Returns),
     ("core.v1.Pod", "spec.priority", Returns),
@@ -78,7 +94,10 @@ static PATTERNS: LazyLock<Vec<(&str, FieldPath, Fate)>> = LazyLock::new(|| {
     FILLED_IN.iter().map(|&(type_name, path, fate)| (type_name, parse(path), fate)).collect()
 });
 
-fn patterns(object: &Value, shape: Shape) -> impl Iterator<Item = (&'static FieldPath, Fate)> + use<> {
+fn patterns(
+    object: &Value,
+    shape: Shape,
+) -> impl Iterator<Item = (&'static FieldPath, Fate)> + use<> {
     let applies = match shape.type_name() {
         "core.v1.Secret" => object["type"] == "kubernetes.io/service-account-token",
         "core.v1.Service" => object["spec"]["type"] != "ExternalName",
@@ -98,17 +117,25 @@ fn step_matches(pattern: &Step, step: &Step) -> bool {
         (Step::Every, _) => true,
         (Step::Field(pattern), Step::Field(name)) => fits(pattern, name),
         (Step::Member(pattern), Step::Member(value)) => fits(text(pattern), text(value)),
-        (Step::Keys(pattern), Step::Keys(keys)) => {
-            pattern.iter().zip(keys).all(|((_, pattern), (_, value))| fits(text(pattern), text(value)))
-        }
+        (Step::Keys(pattern), Step::Keys(keys)) => pattern
+            .iter()
+            .zip(keys)
+            .all(|((_, pattern), (_, value))| fits(text(pattern), text(value))),
         _ => false,
     }
 }
 
 /// Whether it is Kubernetes that took this field of `live` from `before` to `after`.
-pub fn is_filled_in(path: &FieldPath, before: &Value, after: &Value, live: &Value, shape: Shape) -> bool {
+pub fn is_filled_in(
+    path: &FieldPath,
+    before: &Value,
+    after: &Value,
+    live: &Value,
+    shape: Shape,
+) -> bool {
     let covers = |pattern: &FieldPath| {
-        pattern.0.len() <= path.0.len() && pattern.0.iter().zip(&path.0).all(|(p, s)| step_matches(p, s))
+        pattern.0.len() <= path.0.len()
+            && pattern.0.iter().zip(&path.0).all(|(p, s)| step_matches(p, s))
     };
     // Admission appends these to a Pod's own tolerations, and taints a new Node.
     let is_admitted = |item: &&Value| text(&item["key"]).starts_with("node.kubernetes.io/");

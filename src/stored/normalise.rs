@@ -25,7 +25,8 @@ pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result
 
 /// Moves a Secret's `stringData` into its `data`.
 pub fn fold_string_data(object: &mut Value, shape: Shape) {
-    let Some(object) = object.as_object_mut().filter(|_| shape.type_name() == "core.v1.Secret") else {
+    let Some(object) = object.as_object_mut().filter(|_| shape.type_name() == "core.v1.Secret")
+    else {
         return;
     };
     if object.get("stringData").is_some_and(|entries| entries.is_object() || entries.is_null())
@@ -112,7 +113,7 @@ impl Normaliser {
                 None if shape.prunes_unknown => return false,
                 None if !shape.is_collection() => return !(value.is_null() && shape.is_typed),
                 None if shape.item().form() == Form::Quantity && !value.is_null() => {
-                    quantity::canonicalise(value, true);
+                    quantity::canonicalise(value, shape.rounds_to_milli);
                     Ok(())
                 }
                 None => self.entry(value, shape.item()),
@@ -127,7 +128,10 @@ impl Normaliser {
             let fills = self.fidelity == Fidelity::AsStored || field.form() == Form::Map;
             // An object's own status is kept apart.
             let fills = fills && !(self.depth == 1 && name == "status");
-            if fills && !map.contains_key(name) && let Some(mut default) = self.default(field)? {
+            if fills
+                && !map.contains_key(name)
+                && let Some(mut default) = self.default(field)?
+            {
                 self.value(&mut default, field)?;
                 map.insert(name.into(), default);
             }

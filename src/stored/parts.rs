@@ -36,7 +36,8 @@ impl Parts {
         if let Some(object) = body.as_object_mut() {
             parts.status = kind.has_status.then(|| object.remove("status")).flatten();
             let metadata = map_at(object, "metadata");
-            parts.metadata = NOT_CONTENT.iter().filter_map(|&key| metadata.remove_entry(key)).collect();
+            parts.metadata =
+                NOT_CONTENT.iter().filter_map(|&key| metadata.remove_entry(key)).collect();
             parts.managed_fields = metadata.remove("managedFields");
             if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
                 parts.last_applied = annotations.remove(LAST_APPLIED);

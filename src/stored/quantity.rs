@@ -73,7 +73,9 @@ impl Quantity {
         let (format, factor, exponent) = match (step(&DECIMAL), step(&BINARY)) {
             (Some(step), _) => (Format::Decimal, 1, 3 * step as i64 - 9),
             (_, Some(step)) => (Format::Binary, 1_u128 << (10 * step), 0),
-            _ => (Format::Exponent, 1, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into()),
+            _ => {
+                (Format::Exponent, 1, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into())
+            }
         };
         let scale = exponent - fraction.len() as i64;
         let scaled = mantissa.checked_mul(factor)?;

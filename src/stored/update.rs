@@ -34,7 +34,9 @@ pub(super) fn prepare_update(new: &mut Value, old: &Value, shape: Shape) {
     match (shape.type_name(), object.get_mut("spec"), &old["spec"]) {
         ("core.v1.Service", Some(Value::Object(new)), Value::Object(old)) => service(new, old),
         // Only a subresource changes a Namespace's.
-        (name, _, spec) if spec.is_object() && (name == "core.v1.Namespace" || has_unowned_spec(shape)) => {
+        (name, _, spec)
+            if spec.is_object() && (name == "core.v1.Namespace" || has_unowned_spec(shape)) =>
+        {
             object.insert("spec".into(), spec.clone());
         }
         _ => {}
@@ -48,24 +50,32 @@ fn has_node_ports(spec: &Fields) -> bool {
 /// Allocated values stay while the Service's type needs them, and go once it does not.
 fn service(new: &mut Fields, old: &Fields) {
     let allocates = |spec: &Fields| {
-        let declined = get(spec, "type") == "LoadBalancer" && get(spec, "allocateLoadBalancerNodePorts") == false;
+        let declined = get(spec, "type") == "LoadBalancer"
+            && get(spec, "allocateLoadBalancerNodePorts") == false;
         has_node_ports(spec) && !declined
     };
     let old_ports = items(get(old, "ports"));
     let ports_in = |ports: &[Value]| -> HashSet<i64> {
-        ports.iter().filter_map(|port| port["nodePort"].as_i64()).filter(|&port| port != 0).collect()
+        ports
+            .iter()
+            .filter_map(|port| port["nodePort"].as_i64())
+            .filter(|&port| port != 0)
+            .collect()
     };
     let claimed = ports_in(items(get(new, "ports")));
     if allocates(old) && allocates(new) {
-        let by_name: HashMap<&str, i64> =
-            old_ports.iter().filter_map(|port| Some((text(&port["name"]), port["nodePort"].as_i64()?))).collect();
+        let by_name: HashMap<&str, i64> = old_ports
+            .iter()
+            .filter_map(|port| Some((text(&port["name"]), port["nodePort"].as_i64()?)))
+            .collect();
         each(new, "ports", |port| {
             let kept = by_name.get(text(get(port, "name"))).filter(|kept| !claimed.contains(kept));
             if let (true, Some(&kept)) = (is_zero(get(port, "nodePort")), kept) {
                 port.insert("nodePort".into(), kept.into());
             }
         });
-    } else if has_node_ports(old) && !has_node_ports(new) && claimed.is_subset(&ports_in(old_ports)) {
+    } else if has_node_ports(old) && !has_node_ports(new) && claimed.is_subset(&ports_in(old_ports))
+    {
         each(new, "ports", |port| drop(port.remove("nodePort")));
     }
 
@@ -75,9 +85,14 @@ fn service(new: &mut Fields, old: &Fields) {
             |spec| get(spec, "type") != "ExternalName",
             &["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"],
         ),
-        (|spec| get(spec, "type") == "LoadBalancer", &["allocateLoadBalancerNodePorts", "loadBalancerClass"]),
         (
-            |spec| get(spec, "type") == "LoadBalancer" && get(spec, "externalTrafficPolicy") == "Local",
+            |spec| get(spec, "type") == "LoadBalancer",
+            &["allocateLoadBalancerNodePorts", "loadBalancerClass"],
+        ),
+        (
+            |spec| {
+                get(spec, "type") == "LoadBalancer" && get(spec, "externalTrafficPolicy") == "Local"
+            },
             &["healthCheckNodePort"],
         ),
         (is_reachable_from_outside, &["externalTrafficPolicy"]),

@@ -34,24 +34,37 @@ pub struct Verdict {
 
 impl<'a> Judge<'a> {
     pub fn new(gate: &'a Gate, target: &'a LoadedTarget) -> Result<Self> {
-        let has_objects = |side: usize| target.pairs.iter().any(|pair| pair.objects[side].is_some());
+        let has_objects =
+            |side: usize| target.pairs.iter().any(|pair| pair.objects[side].is_some());
         let mut warnings = target.warnings.clone();
         if !has_objects(1) && !gate.allow_empty && !target.target.is_removed {
             if has_objects(0) {
                 let name = &target.target.name;
-                let message = format!("target {name} has running objects and no desired ones, as after a failed render; set allowEmpty if that is meant");
+                let message = format!(
+                    "target {name} has running objects and no desired ones, as after a failed render; set allowEmpty if that is meant"
+                );
                 return Err(Error::invalid("EmptyTarget", message).at_pointer("/desired"));
             }
             warnings.push(Warning::new("NoObjects", "Neither side has any object here."));
         }
         let (reasons, images, found_workloads) = Default::default();
-        Ok(Self { gate, target, has_workloads: [false; 2], reasons, images, found_workloads, warnings })
+        Ok(Self {
+            gate,
+            target,
+            has_workloads: [false; 2],
+            reasons,
+            images,
+            found_workloads,
+            warnings,
+        })
     }
 
     fn is_workload(&self, subject: &Subject, side: usize, has_template: bool) -> bool {
         let named = &self.gate.fleet.workloads[side];
         match self.gate.rule_set {
-            _ if !named.is_empty() => named.iter().any(|workload| workload.selects(subject.resource)),
+            _ if !named.is_empty() => {
+                named.iter().any(|workload| workload.selects(subject.resource))
+            }
             RuleSet::Standard => has_template,
             RuleSet::Pipecd => subject.resource.kind == "Deployment",
         }
@@ -59,17 +72,30 @@ impl<'a> Judge<'a> {
 
     pub fn see(&mut self, subject: &Subject) -> Result<()> {
         let (resource, shape) = (subject.resource, subject.kind.shape);
-        let find = |object: Option<&'_ Object>| object.is_some_and(|object| !templates::find(&object.value, shape).is_empty());
+        let find = |object: Option<&'_ Object>| {
+            object.is_some_and(|object| !templates::find(&object.value, shape).is_empty())
+        };
         let mut has_template = false;
         self.gate.rules.work.spend(self.gate.fleet.workloads.iter().map(Vec::len).sum(), || 1)?;
         if let Some(desired) = subject.desired {
             let templates = templates::find(&desired.value, shape);
             has_template = !templates.is_empty();
-            let hidden = Hidden::new(&subject.redacted, has_template.then_some(&desired.value), shape);
-            let images = templates.iter().flat_map(templates::Template::images).filter(|image| !hidden.hides(image));
-            self.images.extend(images.filter_map(|image| image.as_str()).filter(|image| !image.is_empty()).map(String::from));
+            let hidden =
+                Hidden::new(&subject.redacted, has_template.then_some(&desired.value), shape);
+            let images = templates
+                .iter()
+                .flat_map(templates::Template::images)
+                .filter(|image| !hidden.hides(image));
+            self.images.extend(
+                images
+                    .filter_map(|image| image.as_str())
+                    .filter(|image| !image.is_empty())
+                    .map(String::from),
+            );
             let named = self.gate.fleet.workloads[1].iter().enumerate();
-            self.found_workloads.extend(named.filter(|(_, workload)| workload.selects(resource)).map(|(index, _)| index));
+            self.found_workloads.extend(
+                named.filter(|(_, workload)| workload.selects(resource)).map(|(index, _)| index),
+            );
         }
         has_template |= !subject.is_untouched && find(subject.running);
         let is_workload = self.is_workload(subject, 1, has_template);
@@ -98,7 +124,13 @@ impl<'a> Judge<'a> {
 
     fn compare(&mut self, subject: &Subject, is_workload: bool) -> Result<()> {
         if let Some(sides) = subject.running_side()?.zip(subject.desired_side()?) {
-            let reasons = reasons::of_change(subject, sides.into(), is_workload, self.gate.rule_set, &mut self.warnings)?;
+            let reasons = reasons::of_change(
+                subject,
+                sides.into(),
+                is_workload,
+                self.gate.rule_set,
+                &mut self.warnings,
+            )?;
             let weight = |reason: &Reason| {
                 let values = reason.before.iter().chain(&reason.after).map(size).sum::<usize>();
                 values + reason.path.as_ref().map_or(0, FieldPath::size) + reason.message.len() / 32
@@ -114,7 +146,9 @@ impl<'a> Judge<'a> {
         let is_pipecd = self.gate.rule_set == RuleSet::Pipecd;
         for reason in &mut self.reasons {
             match reason.code {
-                "WorkloadAdded" if !self.has_workloads[0] => (reason.code, reason.strategy) = ("ResourceAdded", QuickSync),
+                "WorkloadAdded" if !self.has_workloads[0] => {
+                    (reason.code, reason.strategy) = ("ResourceAdded", QuickSync)
+                }
                 "WorkloadAdded" if is_pipecd => reason.strategy = QuickSync,
                 _ if is_pipecd && self.has_workloads == [false; 2] => reason.strategy = QuickSync,
                 _ => {}
@@ -123,31 +157,59 @@ impl<'a> Judge<'a> {
         let overriding = match self.has_workloads {
             _ if target.is_removed => Some(("TargetRemoved", "the target is removed")),
             _ if self.reasons.is_empty() => None,
-            [false, true] => Some(("NoRunningWorkloads", "no workload runs yet, so nothing can roll out progressively")),
-            [true, false] => Some(("NoDesiredWorkloads", "no workload is left, so nothing can roll out progressively")),
+            [false, true] => Some((
+                "NoRunningWorkloads",
+                "no workload runs yet, so nothing can roll out progressively",
+            )),
+            [true, false] => Some((
+                "NoDesiredWorkloads",
+                "no workload is left, so nothing can roll out progressively",
+            )),
             _ => None,
         };
-        let mut strategy = self.reasons.iter().map(|reason| reason.strategy).max().unwrap_or(QuickSync);
+        let mut strategy =
+            self.reasons.iter().map(|reason| reason.strategy).max().unwrap_or(QuickSync);
         if let Some((code, message)) = overriding {
             self.reasons.insert(0, Reason::new(code, QuickSync, message.into()));
             strategy = QuickSync;
         }
         if target.is_removed {
-            self.warnings.push(Warning::new("TargetRemoved", "Only the running side has this target. All its objects go."));
+            self.warnings.push(Warning::new(
+                "TargetRemoved",
+                "Only the running side has this target. All its objects go.",
+            ));
         }
         self.warnings.iter_mut().for_each(|warning| warning.target = Some(target.name.clone()));
         let changed = !self.reasons.is_empty();
-        let summary = if changed { format!("{}: {}.", strategy.name(), cause(strategy, &self.reasons)) } else { "Nothing changes.".into() };
+        let summary = if changed {
+            format!("{}: {}.", strategy.name(), cause(strategy, &self.reasons))
+        } else {
+            "Nothing changes.".into()
+        };
         let namespace = target.sides[usize::from(!target.is_removed)].namespace.clone();
-        let decision = TargetDecision { name: target.name.clone(), strategy, changed, summary, reasons: self.reasons, namespace };
-        Verdict { decision, images: self.images, found_workloads: self.found_workloads, warnings: self.warnings }
+        let decision = TargetDecision {
+            name: target.name.clone(),
+            strategy,
+            changed,
+            summary,
+            reasons: self.reasons,
+            namespace,
+        };
+        Verdict {
+            decision,
+            images: self.images,
+            found_workloads: self.found_workloads,
+            warnings: self.warnings,
+        }
     }
 }
 
 /// The reason that says most about a verdict, and how many others there are.
 pub fn cause(strategy: Strategy, reasons: &[Reason]) -> String {
     let deciding = reasons.iter().filter(|reason| reason.strategy == strategy);
-    let leading = deciding.min_by_key(|reason| reason.code != "ImageChanged").map_or("", |reason| &reason.message);
+    let leading = deciding
+        .min_by_key(|reason| reason.code != "ImageChanged")
+        .map_or("", |reason| &reason.message);
     match reasons.len() {
         ..=1 => leading.into(),
         2 => format!("{leading}, and 1 more reason"),

@@ -154,7 +154,8 @@ pub fn decide(mut request: StrategyRequest) -> Result<StrategyResponse> {
 
 pub fn versions(mut request: StrategyRequest) -> Result<VersionsResponse> {
     let gate = request.take_gate(Files::none("running"), Files::none("live"))?;
-    let (StrategyResponse { versions, mut warnings, .. }, _) = gate.decide(&Schemas::default(), |_, _| Ok(None::<()>))?;
+    let (StrategyResponse { versions, mut warnings, .. }, _) =
+        gate.decide(&Schemas::default(), |_, _| Ok(None::<()>))?;
     // With no running side, everything is new.
     warnings.retain(|warning| !["FirstDeployment", "UnclaimedChange"].contains(&&*warning.code));
     Ok(VersionsResponse { versions, warnings })
@@ -171,7 +172,12 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn new(sides: [Files; 3], layout: &Layout, rules: Rules, rule_set: RuleSet) -> Result<Self> {
+    pub fn new(
+        sides: [Files; 3],
+        layout: &Layout,
+        rules: Rules,
+        rule_set: RuleSet,
+    ) -> Result<Self> {
         let fleet = Fleet::new(sides, layout)?;
         let answer = Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
         Ok(Self { fleet, rules, rule_set, allow_empty: layout.allow_empty, answer })
@@ -202,18 +208,38 @@ impl Gate {
         let (mut verdicts, extras): (Vec<_>, Vec<_>) = judged.into_iter().unzip();
         for (index, workload) in self.fleet.workloads[1].iter().enumerate() {
             if !verdicts.iter().any(|verdict| verdict.found_workloads.contains(&index)) {
-                let name = workload.name.as_deref().map(|name| format!(" named {name:?}")).unwrap_or_default();
+                let name = workload
+                    .name
+                    .as_deref()
+                    .map(|name| format!(" named {name:?}"))
+                    .unwrap_or_default();
                 let message = format!("no target has a desired {}{name}", workload.kind());
-                return Err(Error::invalid("WorkloadNotFound", message).at_pointer(format!("/workloads/{index}")));
+                return Err(Error::invalid("WorkloadNotFound", message)
+                    .at_pointer(format!("/workloads/{index}")));
             }
         }
-        let versions = versions::collect(verdicts.iter().map(|verdict| (&*verdict.decision.name, &verdict.images)));
-        let mut warnings: Vec<Warning> = verdicts.iter_mut().flat_map(|verdict| verdict.warnings.drain(..)).collect();
+        let versions = versions::collect(
+            verdicts.iter().map(|verdict| (&*verdict.decision.name, &verdict.images)),
+        );
+        let mut warnings: Vec<Warning> =
+            verdicts.iter_mut().flat_map(|verdict| verdict.warnings.drain(..)).collect();
         warnings.extend(self.fleet.unclaimed_changes().into_iter().chain(self.rules.unused()));
-        let targets: Vec<TargetDecision> = verdicts.into_iter().map(|verdict| verdict.decision).collect();
-        let strategy = targets.iter().map(|target| target.strategy).max().unwrap_or(Strategy::QuickSync);
+        let targets: Vec<TargetDecision> =
+            verdicts.into_iter().map(|verdict| verdict.decision).collect();
+        let strategy =
+            targets.iter().map(|target| target.strategy).max().unwrap_or(Strategy::QuickSync);
         let changed = targets.iter().any(|target| target.changed);
-        Ok((StrategyResponse { strategy, changed, summary: summary(strategy, &targets), targets, versions, warnings }, extras))
+        Ok((
+            StrategyResponse {
+                strategy,
+                changed,
+                summary: summary(strategy, &targets),
+                targets,
+                versions,
+                warnings,
+            },
+            extras,
+        ))
     }
 }
 
@@ -225,13 +251,20 @@ fn in_resource(mut error: Error, target: &str, resource: &Resource) -> Error {
 }
 
 fn summary(strategy: Strategy, targets: &[TargetDecision]) -> String {
-    let deciding: Vec<_> = targets.iter().filter(|target| target.changed && target.strategy == strategy).collect();
+    let deciding: Vec<_> =
+        targets.iter().filter(|target| target.changed && target.strategy == strategy).collect();
     match (&deciding[..], targets) {
         ([], _) => "Nothing changes.".into(),
         (_, [only]) => only.summary.clone(),
         ([first, ..], _) => {
             let cause = judge::cause(strategy, &first.reasons);
-            format!("{} for {} of {} targets: in {}, {cause}.", strategy.name(), deciding.len(), targets.len(), first.name)
+            format!(
+                "{} for {} of {} targets: in {}, {cause}.",
+                strategy.name(),
+                deciding.len(),
+                targets.len(),
+                first.name
+            )
         }
     }
 }

@@ -21,9 +21,16 @@ impl Reason {
 }
 
 /// The reasons for an object that both sides have. The flag says whether it counts as a workload.
-pub fn of_change(subject: &Subject, [running, desired]: [&Side; 2], is_workload: bool, rule_set: RuleSet, warnings: &mut Vec<Warning>) -> Result<Vec<Reason>> {
+pub fn of_change(
+    subject: &Subject,
+    [running, desired]: [&Side; 2],
+    is_workload: bool,
+    rule_set: RuleSet,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Reason>> {
     let (shape, resource) = (subject.kind.shape, subject.resource);
-    let fidelity = if rule_set == RuleSet::Pipecd { Fidelity::WithoutDefaults } else { Fidelity::AsStored };
+    let fidelity =
+        if rule_set == RuleSet::Pipecd { Fidelity::WithoutDefaults } else { Fidelity::AsStored };
     let read_anew = |side: &Side, ignored: &PathTree| {
         if ignored.is_empty() && fidelity == Fidelity::AsStored {
             return Ok(None);
@@ -32,14 +39,22 @@ pub fn of_change(subject: &Subject, [running, desired]: [&Side; 2], is_workload:
         restore(ignored, &running.sent, &mut value, shape);
         normalise(&mut value, shape, fidelity).map(|()| Some(value))
     };
-    let (before, after) = (read_anew(running, &PathTree::default())?, read_anew(desired, &subject.ignored)?);
-    let (before, after) = (before.as_ref().unwrap_or(&running.stored), after.as_ref().unwrap_or(&desired.stored));
+    let (before, after) =
+        (read_anew(running, &PathTree::default())?, read_anew(desired, &subject.ignored)?);
+    let (before, after) =
+        (before.as_ref().unwrap_or(&running.stored), after.as_ref().unwrap_or(&desired.stored));
     let templates = Templates::new([before, after], shape);
-    let mut changes = differences(before, after, shape, &Hidden::new(&subject.redacted, [before, after], shape));
+    let mut changes =
+        differences(before, after, shape, &Hidden::new(&subject.redacted, [before, after], shape));
     // A pull policy that nobody wrote only follows the image's tag.
-    let is_written = |path: &FieldPath| [running, desired].iter().any(|side| path.is_in(&side.sent, shape));
-    changes.retain(|change| !is_container_field(&change.path, "imagePullPolicy") || is_written(&change.path));
-    warnings.extend(Warning::version_mismatch(before, after).map(|warning| warning.about(resource.clone())));
+    let is_written =
+        |path: &FieldPath| [running, desired].iter().any(|side| path.is_in(&side.sent, shape));
+    changes.retain(|change| {
+        !is_container_field(&change.path, "imagePullPolicy") || is_written(&change.path)
+    });
+    warnings.extend(
+        Warning::version_mismatch(before, after).map(|warning| warning.about(resource.clone())),
+    );
 
     let mut is_ungated = false;
     let reason = |change: Change| {
@@ -48,8 +63,12 @@ pub fn of_change(subject: &Subject, [running, desired]: [&Side; 2], is_workload:
         is_ungated |= !is_workload && (in_template || (in_spec && resource.kind == "HelmRelease"));
         let is_content = rule_set == RuleSet::Pipecd || change.path.after(&["metadata"]).is_none();
         let (code, strategy) = match is_workload {
-            true if change.path.after(&["spec", "replicas"]) == Some(&[]) => ("Scaled", Strategy::QuickSync),
-            true if in_template && is_container_field(&change.path, "image") => ("ImageChanged", Strategy::PipelineSync),
+            true if change.path.after(&["spec", "replicas"]) == Some(&[]) => {
+                ("Scaled", Strategy::QuickSync)
+            }
+            true if in_template && is_container_field(&change.path, "image") => {
+                ("ImageChanged", Strategy::PipelineSync)
+            }
             true if in_template => ("PodTemplateChanged", Strategy::PipelineSync),
             true if in_spec && templates.is_empty() => ("SpecChanged", Strategy::PipelineSync),
             _ if subject.is_config() && is_content => ("ConfigChanged", Strategy::PipelineSync),
@@ -61,13 +80,25 @@ pub fn of_change(subject: &Subject, [running, desired]: [&Side; 2], is_workload:
         };
         let Change { path, op, before, after } = change;
         let message = match (code, op) {
-            ("ImageChanged", _) => format!("{resource} changes image from {} to {}", plain(&before), plain(&after)),
-            ("Scaled", _) => format!("{resource} scales from {} to {}", plain(&before), plain(&after)),
+            ("ImageChanged", _) => {
+                format!("{resource} changes image from {} to {}", plain(&before), plain(&after))
+            }
+            ("Scaled", _) => {
+                format!("{resource} scales from {} to {}", plain(&before), plain(&after))
+            }
             (_, Op::Add) => format!("{resource} adds {path}"),
             (_, Op::Replace) => format!("{resource} changes {path}"),
             (_, Op::Remove) => format!("{resource} removes {path}"),
         };
-        Reason { code, strategy, message, resource: Some(resource.clone()), path: Some(path), before, after }
+        Reason {
+            code,
+            strategy,
+            message,
+            resource: Some(resource.clone()),
+            path: Some(path),
+            before,
+            after,
+        }
     };
     let reasons = changes.into_iter().map(reason).collect();
     if is_ungated {
@@ -82,18 +113,27 @@ fn differences(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> 
     let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
         changes.push(Change::new(trail, before, after, hidden));
         // Containers that change order are one change, which must not hide a new image.
-        let containers = is_container_list(trail).then(|| Shape::pod_template().field("spec").field("containers"));
+        let containers = is_container_list(trail)
+            .then(|| Shape::pod_template().field("spec").field("containers"));
         let Some(keyer) = containers.and_then(Shape::keyer) else { return };
         let (old, new) = (items(or_null(before)), items(or_null(after)));
         let names = ListNames::new(keyer, new, old);
         for (position, partner) in keyer.pair(new, old).into_iter().enumerate() {
-            let Some((was, is)) = partner.map(|at| (&old[at]["image"], &new[position]["image"])) else { continue };
+            let Some((was, is)) = partner.map(|at| (&old[at]["image"], &new[position]["image"]))
+            else {
+                continue;
+            };
             if text(was) != text(is) {
                 let trail = Trail::Field(&Trail::Item(&trail, &names, position), "image");
                 changes.push(Change::new(trail, Some(was), Some(is), hidden));
             }
         }
     };
-    Walk { reading: Reading::Rollout, report: &mut report }.compare(Some(before), Some(after), shape, Trail::Root);
+    Walk { reading: Reading::Rollout, report: &mut report }.compare(
+        Some(before),
+        Some(after),
+        shape,
+        Trail::Root,
+    );
     changes
 }

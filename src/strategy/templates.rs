@@ -17,15 +17,26 @@ pub struct Template<'a> {
 
 pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
     if shape.type_name() == "core.v1.Pod" || (!shape.is_typed && looks_like_pod_template(object)) {
-        return vec![Template { fields: vec!["spec"], value: &object["spec"], pod_spec: &object["spec"] }];
+        return vec![Template {
+            fields: vec!["spec"],
+            value: &object["spec"],
+            pod_spec: &object["spec"],
+        }];
     }
     let mut found = Vec::new();
     search(object, shape, &mut Vec::new(), &mut found);
     found
 }
 
-fn search<'a>(value: &'a Value, shape: Shape, fields: &mut Vec<&'a str>, found: &mut Vec<Template<'a>>) {
-    if shape.type_name() == "core.v1.PodTemplateSpec" || (!shape.is_typed && looks_like_pod_template(value)) {
+fn search<'a>(
+    value: &'a Value,
+    shape: Shape,
+    fields: &mut Vec<&'a str>,
+    found: &mut Vec<Template<'a>>,
+) {
+    if shape.type_name() == "core.v1.PodTemplateSpec"
+        || (!shape.is_typed && looks_like_pod_template(value))
+    {
         return found.push(Template { fields: fields.clone(), value, pod_spec: &value["spec"] });
     }
     items(value).iter().for_each(|item| search(item, shape.item(), fields, found));
@@ -46,7 +57,10 @@ fn search<'a>(value: &'a Value, shape: Shape, fields: &mut Vec<&'a str>, found: 
 impl<'a> Template<'a> {
     pub fn images(&self) -> impl Iterator<Item = &'a Value> {
         let pod_spec = self.pod_spec;
-        CONTAINER_LISTS.iter().flat_map(move |list| items(&pod_spec[list])).map(|container| &container["image"])
+        CONTAINER_LISTS
+            .iter()
+            .flat_map(move |list| items(&pod_spec[list]))
+            .map(|container| &container["image"])
     }
 }
 
@@ -74,8 +88,10 @@ impl<'a> Templates<'a> {
     /// Whether a change at this path is in a template, or replaces something around one that differs.
     pub fn are_changed_at(&self, path: &FieldPath) -> bool {
         let fields: Vec<&str> = path.fields().collect();
-        let is_inside = (1..=fields.len()).any(|length| self.places.contains_key(&fields[..length]));
-        let mut around = self.places.range(fields.clone()..).take_while(|(place, _)| place.starts_with(&fields));
+        let is_inside =
+            (1..=fields.len()).any(|length| self.places.contains_key(&fields[..length]));
+        let mut around =
+            self.places.range(fields.clone()..).take_while(|(place, _)| place.starts_with(&fields));
         is_inside || around.any(|(_, [before, after])| before != after)
     }
 }

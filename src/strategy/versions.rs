@@ -29,14 +29,17 @@ pub struct VersionsResponse {
     pub warnings: Vec<Warning>,
 }
 
-pub fn collect<'a>(images_by_target: impl Iterator<Item = (&'a str, &'a BTreeSet<String>)>) -> Vec<Version> {
+pub fn collect<'a>(
+    images_by_target: impl Iterator<Item = (&'a str, &'a BTreeSet<String>)>,
+) -> Vec<Version> {
     let mut users: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (target, images) in images_by_target {
         images.iter().for_each(|image| users.entry(image).or_default().push(target.into()));
     }
     let version = |(url, targets): (&str, _)| {
         let image = Image::parse(url);
-        let (version, digest) = (image.tag.unwrap_or_default().into(), image.digest.map(String::from));
+        let (version, digest) =
+            (image.tag.unwrap_or_default().into(), image.digest.map(String::from));
         Version { name: image.name().into(), version, url: url.into(), digest, targets }
     };
     users.into_iter().map(version).collect()

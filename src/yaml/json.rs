@@ -66,7 +66,9 @@ pub fn check_size(text: &str) -> Result<()> {
 fn after_string(bytes: &[u8]) -> &[u8] {
     let is_escaped =
         |quote: usize| bytes[..quote].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1;
-    memchr::memchr_iter(b'"', bytes).find(|&quote| !is_escaped(quote)).map_or(&[], |end| &bytes[end + 1..])
+    memchr::memchr_iter(b'"', bytes)
+        .find(|&quote| !is_escaped(quote))
+        .map_or(&[], |end| &bytes[end + 1..])
 }
 
 /// Gives each number its one form, so that `1.0` equals `1`, and checks the depth.

@@ -80,7 +80,9 @@ pub fn documents(text: &str) -> Result<Vec<Document>, ReadError> {
             Ok(documents) if documents.len() > read || json::is_followed_by_yaml(text) => {
                 Ok(documents)
             }
-            Err(yaml_error) if read > 0 || !text.trim_start()[1..].trim_start().starts_with('"') => {
+            Err(yaml_error)
+                if read > 0 || !text.trim_start()[1..].trim_start().starts_with('"') =>
+            {
                 Err(yaml_error)
             }
             _ => Err(error),
@@ -138,10 +140,15 @@ fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
         let lines = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n");
         // Files joined with `cat` keep their byte order marks.
         text = Cow::Owned(lines.replace("\n\u{feff}", "\n"));
-        let is_forbidden =
-            |c: char| c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}');
+        let is_forbidden = |c: char| {
+            c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}')
+        };
         if let Some(offset) = text.find(is_forbidden) {
-            return Err(ReadError::new(syntax("control characters are not allowed"), &text, offset));
+            return Err(ReadError::new(
+                syntax("control characters are not allowed"),
+                &text,
+                offset,
+            ));
         }
     }
     if !text.ends_with('\n') {

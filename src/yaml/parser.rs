@@ -116,7 +116,8 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     pub(super) fn at_document_end(&self) -> bool {
-        let at_marker = || self.text[self.position..].starts_with("...") && is_blank(self.peek_at(3));
+        let at_marker =
+            || self.text[self.position..].starts_with("...") && is_blank(self.peek_at(3));
         self.peek() == 0 || (self.position == self.line_start && at_marker())
     }
 
@@ -216,13 +217,14 @@ impl<'a, 'b> Parser<'a, 'b> {
         let own = self.properties()?;
         if self.line_start != line {
             let outer = match outer {
-                Some(outer) if outer.anchor.and(own.anchor).or(outer.tag.and(own.tag)).is_some() => {
+                Some(outer)
+                    if outer.anchor.and(own.anchor).or(outer.tag.and(own.tag)).is_some() =>
+                {
                     return self.fail("a value can have only one anchor and one tag");
                 }
-                Some(outer) => Properties {
-                    anchor: own.anchor.or(outer.anchor),
-                    tag: own.tag.or(outer.tag),
-                },
+                Some(outer) => {
+                    Properties { anchor: own.anchor.or(outer.anchor), tag: own.tag.or(outer.tag) }
+                }
                 None => own,
             };
             let node = self.block_node(parent, is_value, Some(outer))?;
@@ -359,7 +361,8 @@ impl<'a, 'b> Parser<'a, 'b> {
         while self.peek().is_ascii_alphanumeric() || matches!(self.peek(), b'_' | b'-') {
             self.position += 1;
         }
-        if self.position == start || !(is_blank(self.peek()) || b"?:,]}%@`".contains(&self.peek())) {
+        if self.position == start || !(is_blank(self.peek()) || b"?:,]}%@`".contains(&self.peek()))
+        {
             return self.fail_at(start - 1, "a value that starts with `*` or `&` must be quoted");
         }
         Ok(&self.text[start..self.position])
@@ -414,7 +417,9 @@ impl<'a, 'b> Parser<'a, 'b> {
                 let reserved = match first {
                     b'-' => is_blank(self.peek_at(1)),
                     b'?' | b':' => in_flow || is_blank(self.peek_at(1)),
-                    b',' | b']' | b'}' | b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@' | b'`' => true,
+                    b',' | b']' | b'}' | b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@' | b'`' => {
+                        true
+                    }
                     _ => false,
                 };
                 if reserved {
@@ -428,7 +433,13 @@ impl<'a, 'b> Parser<'a, 'b> {
         self.scalar(tag, text, is_plain, start)
     }
 
-    fn scalar(&self, tag: Option<&str>, text: Cow<str>, is_plain: bool, at: usize) -> Parsed<Value> {
+    fn scalar(
+        &self,
+        tag: Option<&str>,
+        text: Cow<str>,
+        is_plain: bool,
+        at: usize,
+    ) -> Parsed<Value> {
         match tag {
             Some(tag) => resolve::tagged(tag, text),
             None if is_plain => resolve::plain(text),
@@ -449,7 +460,8 @@ impl<'a, 'b> Parser<'a, 'b> {
             self.flow_token(opening)?;
             let (start, line) = (self.position, self.line_start);
             let node = self.flow_node()?;
-            let has_value = self.flow_token(opening)? == b':' && (explicit || self.line_start == line);
+            let has_value =
+                self.flow_token(opening)? == b':' && (explicit || self.line_start == line);
             self.position += usize::from(has_value);
             let value = match self.flow_token(opening)? {
                 next if has_value && next != b',' && next != closer => self.flow_node()?,

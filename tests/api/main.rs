@@ -1,12 +1,10 @@
-//! Tests that talk to the real `driftgate` binary, over HTTP and on the command line.
+//! Every test here runs the real `driftgate` program, and talks HTTP to it or reads its output.
 
 mod harness;
-
-mod apply;
-mod cli;
 mod hash;
 mod history;
 mod merge;
 mod plan;
+mod recorded;
 mod service;
 mod strategy;

@@ -37,7 +37,10 @@ struct Upload {
 /// `?failOn=delete` must not pass for a gate that is on.
 fn refuse_query(RawQuery(query): RawQuery) -> Result<()> {
     match query.filter(|query| !query.is_empty()) {
-        Some(_) => Err(Error::invalid("InvalidParameter", "this route takes no query parameters; its options go in the body")),
+        Some(_) => Err(Error::invalid(
+            "InvalidParameter",
+            "this route takes no query parameters; its options go in the body",
+        )),
         None => Ok(()),
     }
 }
@@ -56,7 +59,11 @@ fn strategy_request(payload: &mut Payload) -> Result<StrategyRequest> {
 #[utoipa::path(post, path = "/v1/strategy", tag = "decide",
     request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses((status = 200, description = "The verdict and every reason for it.", body = StrategyResponse)))]
-pub async fn decide_strategy(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
+pub async fn decide_strategy(
+    State(app): State<Arc<App>>,
+    query: RawQuery,
+    payload: Payload,
+) -> Reply {
     refuse_query(query)?;
     let job = move |payload: &mut Payload| {
         let decided = strategy::decide(strategy_request(payload)?)?;
@@ -72,7 +79,11 @@ pub async fn decide_strategy(State(app): State<Arc<App>>, query: RawQuery, paylo
     responses((status = 200, description = "Each distinct image.", body = VersionsResponse)))]
 pub async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
-    payload.answer(Cost::Multiplied, |payload| Ok(json(&strategy::versions(strategy_request(payload)?)?))).await
+    payload
+        .answer(Cost::Multiplied, |payload| {
+            Ok(json(&strategy::versions(strategy_request(payload)?)?))
+        })
+        .await
 }
 
 /// Hash the watched fields of objects
@@ -95,8 +106,14 @@ pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload:
         let fails_on_conflict = request.fail_on_conflict;
         let merged = merge::merge(request)?;
         app.metrics.conflicts(merged.conflicts.len());
-        let Some(first) = merged.conflicts.first().filter(|_| fails_on_conflict) else { return Ok(json(&merged)) };
-        let detail = format!("applying would overwrite {} edit(s), the first at {}", merged.conflicts.len(), first.path);
+        let Some(first) = merged.conflicts.first().filter(|_| fails_on_conflict) else {
+            return Ok(json(&merged));
+        };
+        let detail = format!(
+            "applying would overwrite {} edit(s), the first at {}",
+            merged.conflicts.len(),
+            first.path
+        );
         let mut problem = Problem::new(StatusCode::CONFLICT, "MergeConflict", detail);
         (problem.conflicts, problem.warnings) = (Some(merged.conflicts), Some(merged.warnings));
         Ok(problem.into_response())
@@ -105,10 +122,23 @@ pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload:
 }
 
 fn prefers_markdown(headers: &HeaderMap) -> bool {
-    let ranges = || headers.get_all(header::ACCEPT).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split(','));
+    let ranges = || {
+        headers
+            .get_all(header::ACCEPT)
+            .iter()
+            .filter_map(|value| value.to_str().ok())
+            .flat_map(|value| value.split(','))
+    };
     let weight = |media_type: &str| {
-        let range = ranges().find(|range| range.split(';').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(media_type)));
-        range.map_or(0.0, |range| range.split(';').find_map(|part| part.trim().strip_prefix("q=")?.parse().ok()).unwrap_or(1.0_f32))
+        let range = ranges().find(|range| {
+            range.split(';').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(media_type))
+        });
+        range.map_or(0.0, |range| {
+            range
+                .split(';')
+                .find_map(|part| part.trim().strip_prefix("q=")?.parse().ok())
+                .unwrap_or(1.0_f32)
+        })
     };
     weight("text/markdown") > 0.0 && weight("text/markdown") >= weight("application/json")
 }
@@ -125,7 +155,12 @@ fn prefers_markdown(headers: &HeaderMap) -> bool {
         )),
         (status = 409, description = "`PlanRejected`: the plan trips `failOn`.", content((String = "text/markdown"))),
     ))]
-pub async fn make_plan(State(app): State<Arc<App>>, query: RawQuery, headers: HeaderMap, payload: Payload) -> Reply {
+pub async fn make_plan(
+    State(app): State<Arc<App>>,
+    query: RawQuery,
+    headers: HeaderMap,
+    payload: Payload,
+) -> Reply {
     refuse_query(query)?;
     let wants_comment = prefers_markdown(&headers);
     let job = move |payload: &mut Payload| {
@@ -135,16 +170,27 @@ pub async fn make_plan(State(app): State<Arc<App>>, query: RawQuery, headers: He
         request.live = live.or(request.live);
         let plan = plan::plan(request)?;
         app.metrics.decision(plan.strategy);
-        app.metrics.conflicts(plan.targets.iter().flat_map(|target| &target.resources).map(|plan| plan.conflicts.len()).sum());
+        app.metrics.conflicts(
+            plan.targets
+                .iter()
+                .flat_map(|target| &target.resources)
+                .map(|plan| plan.conflicts.len())
+                .sum(),
+        );
         let changed = if plan.changed { "true" } else { "false" };
-        let verdict = [("driftgate-strategy", plan.strategy.name()), ("driftgate-changed", changed), ("vary", "accept")];
+        let verdict = [
+            ("driftgate-strategy", plan.strategy.name()),
+            ("driftgate-changed", changed),
+            ("vary", "accept"),
+        ];
         let status = if plan.violations.is_empty() { StatusCode::OK } else { StatusCode::CONFLICT };
         let body = match status {
             _ if wants_comment => typed("text/markdown; charset=utf-8", report::markdown(&plan)),
             StatusCode::OK => json(&plan),
             _ => Problem::rejection(plan).into_response(),
         };
-        Ok((status, verdict.map(|(name, value)| (name, HeaderValue::from_static(value))), body).into_response())
+        Ok((status, verdict.map(|(name, value)| (name, HeaderValue::from_static(value))), body)
+            .into_response())
     };
     payload.answer(Cost::Multiplied, job).await
 }

@@ -66,7 +66,11 @@ pub async fn evaluate(
     let name = name?;
     let dry_run = Query::parse(query.as_deref(), &["dryRun"])?.flag("dryRun")?;
     let idempotency_key = headers.get("idempotency-key").filter(|key| !key.is_empty()).cloned();
-    crate::limits::check(idempotency_key.as_ref().map_or(0, |key| key.len()), "bytes in an Idempotency-Key", MAX_KEY_BYTES)?;
+    crate::limits::check(
+        idempotency_key.as_ref().map_or(0, |key| key.len()),
+        "bytes in an Idempotency-Key",
+        MAX_KEY_BYTES,
+    )?;
     let key = app.store.key()?.clone();
     let observe = move |payload: &mut Payload| {
         let repeat = idempotency_key.map(|given| Repeat {
@@ -77,7 +81,8 @@ pub async fn evaluate(
     };
     let ((observation, repeat), _in_flight) = payload.work(Cost::Linear, observe).await?;
     let caller = Caller { tenant: &identity.tenant, actor: identity.token_name.as_deref() };
-    let (answer, outcome) = app.store.evaluate(caller, &name, &observation, dry_run, repeat.as_ref()).await?;
+    let (answer, outcome) =
+        app.store.evaluate(caller, &name, &observation, dry_run, repeat.as_ref()).await?;
     outcome.filter(|_| !dry_run).inspect(|outcome| app.metrics.outcome(*outcome));
     Ok(typed("application/json", answer))
 }
@@ -88,8 +93,14 @@ pub async fn evaluate(
     (status = 404, description = "There is no such watch."),
     (status = 409, description = "`LeaseLost`: another caller has taken the change over."),
 ))]
-pub async fn acknowledge(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, name: Reply<WatchName>, payload: Payload) -> Reply {
-    let (report, _) = payload.work(Cost::Linear, |payload| Ok(payload.read::<Acknowledgement>()?)).await?;
+pub async fn acknowledge(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    name: Reply<WatchName>,
+    payload: Payload,
+) -> Reply {
+    let (report, _) =
+        payload.work(Cost::Linear, |payload| Ok(payload.read::<Acknowledgement>()?)).await?;
     Ok(json(&app.store.acknowledge(&identity.tenant, &name?, &report).await?))
 }
 
@@ -97,10 +108,18 @@ pub async fn acknowledge(State(app): State<Arc<App>>, Extension(identity): Exten
 #[utoipa::path(get, path = "/v1/watches", tag = "history",
     params(("prefix" = Option<String>, Query, nullable = false, description = "Only names that start with this."), Paging),
     responses((status = 200, description = "A page of watches.", body = WatchPage)))]
-pub async fn list_watches(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, RawQuery(query): RawQuery) -> Reply {
+pub async fn list_watches(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    RawQuery(query): RawQuery,
+) -> Reply {
     let query = Query::parse(query.as_deref(), &["prefix", "cursor", "limit"])?;
     let Paging { cursor, limit } = Paging::of(&query)?;
-    Ok(json(&app.store.watches(&identity.tenant, query.text("prefix").unwrap_or_default(), cursor, limit).await?))
+    Ok(json(
+        &app.store
+            .watches(&identity.tenant, query.text("prefix").unwrap_or_default(), cursor, limit)
+            .await?,
+    ))
 }
 
 /// Get a watch
@@ -108,7 +127,11 @@ pub async fn list_watches(State(app): State<Arc<App>>, Extension(identity): Exte
     (status = 200, description = "The watch.", body = WatchItem),
     (status = 404, description = "There is no such watch."),
 ))]
-pub async fn get_watch(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, name: WatchName) -> Reply {
+pub async fn get_watch(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    name: WatchName,
+) -> Reply {
     Ok(json(&app.store.watch(&identity.tenant, &name).await?))
 }
 
@@ -117,7 +140,12 @@ pub async fn get_watch(State(app): State<Arc<App>>, Extension(identity): Extensi
     (status = 204, description = "It is gone. If it comes back, its revisions go on counting."),
     (status = 404, description = "There is no such watch."),
 ))]
-pub async fn delete_watch(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, name: WatchName, RawQuery(query): RawQuery) -> Reply<StatusCode> {
+pub async fn delete_watch(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    name: WatchName,
+    RawQuery(query): RawQuery,
+) -> Reply<StatusCode> {
     // `?dryRun=true` must not delete.
     Query::parse(query.as_deref(), &[])?;
     app.store.delete(&identity.tenant, &name).await?;
@@ -130,7 +158,12 @@ pub async fn delete_watch(State(app): State<Arc<App>>, Extension(identity): Exte
     (status = 404, description = "There is no such watch."),
     (status = 410, description = "`CursorExpired`: the cursor leads into pruned history."),
 ))]
-pub async fn list_history(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, name: WatchName, RawQuery(query): RawQuery) -> Reply {
+pub async fn list_history(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    name: WatchName,
+    RawQuery(query): RawQuery,
+) -> Reply {
     let query = Query::parse(query.as_deref(), &["cursor", "limit"])?;
     let Paging { cursor, limit } = Paging::of(&query)?;
     Ok(json(&app.store.history(&identity.tenant, &name, cursor, limit).await?))
@@ -147,12 +180,31 @@ pub async fn list_history(State(app): State<Arc<App>>, Extension(identity): Exte
         (status = 200, description = "A page of revisions.", body = ChangePage),
         (status = 410, description = "`CursorExpired`: revisions after the cursor have been pruned."),
     ))]
-pub async fn list_changes(State(app): State<Arc<App>>, Extension(identity): Extension<Identity>, RawQuery(query): RawQuery) -> Reply {
+pub async fn list_changes(
+    State(app): State<Arc<App>>,
+    Extension(identity): Extension<Identity>,
+    RawQuery(query): RawQuery,
+) -> Reply {
     let query = Query::parse(query.as_deref(), &["prefix", "cursor", "limit", "wait"])?;
     let Paging { cursor, limit } = Paging::of(&query)?;
     let wait = Duration::from_secs(query.number("wait", 0..=MAX_WAIT_SECONDS, 0)?.into());
-    let crowded = |_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "Overloaded", "too many readers are waiting; try again shortly");
-    let _place = (!wait.is_zero()).then(|| app.capacity.waiting_readers.try_acquire()).transpose().map_err(crowded)?;
-    let feed = FeedQuery { tenant: &identity.tenant, prefix: query.text("prefix").unwrap_or_default(), cursor, limit, wait };
+    let crowded = |_| {
+        Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "Overloaded",
+            "too many readers are waiting; try again shortly",
+        )
+    };
+    let _place = (!wait.is_zero())
+        .then(|| app.capacity.waiting_readers.try_acquire())
+        .transpose()
+        .map_err(crowded)?;
+    let feed = FeedQuery {
+        tenant: &identity.tenant,
+        prefix: query.text("prefix").unwrap_or_default(),
+        cursor,
+        limit,
+        wait,
+    };
     Ok(json(&app.store.changes(feed, &app.stop).await?))
 }

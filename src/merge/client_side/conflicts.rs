@@ -9,7 +9,13 @@ use crate::path::Trail;
 use crate::schema::{Keyer, ListNames, Shape};
 use crate::stored::View;
 
-pub fn find_conflicts(recorded: View, local: View, remote: View, shape: Shape, found: &mut Conflicts) {
+pub fn find_conflicts(
+    recorded: View,
+    local: View,
+    remote: View,
+    shape: Shape,
+    found: &mut Conflicts,
+) {
     if remote.is_set() && recorded.is_set() {
         walk_fields(Sides { recorded, local, remote, shape }, Trail::Root, found);
     }
@@ -22,7 +28,9 @@ fn walk_fields(sides: Sides, trail: Trail, found: &mut Conflicts) {
         match (trail, key.as_str()) {
             (Trail::Root, "apiVersion") => {}
             // kubectl's own annotation keeps the map alive on every side.
-            (Trail::Field(Trail::Root, "metadata"), "annotations") => walk_fields(field, inner, found),
+            (Trail::Field(Trail::Root, "metadata"), "annotations") => {
+                walk_fields(field, inner, found)
+            }
             _ => walk(field, inner, found),
         }
     }
@@ -41,7 +49,8 @@ fn walk(sides: Sides, trail: Trail, found: &mut Conflicts) {
         (Value::Array(_), Value::Array(_), Some(keyer)) => walk_items(sides, keyer, trail, found),
         (_, Value::Null, _) if !recorded.is_set() => {}
         _ if sides.is_converged() && local.is_set() => {}
-        (Value::Array(_), Value::Array(_), None) if !clashes(local.sent, remote.sent) || !clashes(local.stored, remote.stored) => {}
+        (Value::Array(_), Value::Array(_), None)
+            if !clashes(local.sent, remote.sent) || !clashes(local.stored, remote.stored) => {}
         _ => found.edited(sides, trail),
     }
 }
@@ -60,7 +69,11 @@ fn walk_items(sides: Sides, keyer: Keyer, trail: Trail, found: &mut Conflicts) {
     }
     let (names, in_remote) = (ListNames::new(full, recorded, remote), keyer.pair(recorded, remote));
     for position in Keyer::unpaired(&in_recorded, recorded.len()) {
-        walk(sides.item([Some(position), None, in_remote[position]]), Trail::Item(&trail, &names, position), found);
+        walk(
+            sides.item([Some(position), None, in_remote[position]]),
+            Trail::Item(&trail, &names, position),
+            found,
+        );
     }
 }
 
@@ -68,9 +81,9 @@ fn walk_items(sides: Sides, keyer: Keyer, trail: Trail, found: &mut Conflicts) {
 /// the keys that both have.
 fn clashes(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Object(left), Value::Object(right)) => {
-            left.iter().any(|(key, value)| right.get(key).is_some_and(|other| clashes(value, other)))
-        }
+        (Value::Object(left), Value::Object(right)) => left
+            .iter()
+            .any(|(key, value)| right.get(key).is_some_and(|other| clashes(value, other))),
         (Value::Array(list), Value::Array(other)) if list.len() != other.len() => true,
         (Value::Array(list), Value::Array(other)) if list.iter().any(Value::is_object) => {
             list.iter().zip(other).any(|(left, right)| clashes(left, right))

@@ -16,15 +16,22 @@ use crate::schema::{Origin, Shape};
 use crate::stored::aliases;
 use crate::warning::Warning;
 
-pub fn merge(apply: &Apply, recorded: &Value, hidden: &Hidden, warnings: &mut Vec<Warning>) -> Value {
+pub fn merge(
+    apply: &Apply,
+    recorded: &Value,
+    hidden: &Hidden,
+    warnings: &mut Vec<Warning>,
+) -> Value {
     let local = apply.local.as_written();
     let Some(remote) = apply.remote else { return without_nulls(local) };
-    let mut patcher = Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, hidden, warnings };
+    let mut patcher =
+        Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, hidden, warnings };
     let mut merged = patcher.value(recorded, local, remote.sent, apply.kind.shape, Trail::Root);
     // kubectl always sends its own annotation, so it never removes the map as a whole.
     if local["metadata"]["annotations"].is_null() {
         let dropped = &recorded["metadata"]["annotations"];
-        let mut kept = remote.sent["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
+        let mut kept =
+            remote.sent["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
         kept.retain(|key, _| dropped.get(key).is_none());
         if !kept.is_empty() {
             merged["metadata"]["annotations"] = kept.into();
@@ -42,25 +49,41 @@ struct Patcher<'a> {
 /// What is created or added whole is first cleared of its nulls.
 fn without_nulls(value: &Value) -> Value {
     match value {
-        Value::Object(map) => {
-            map.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.clone(), without_nulls(value))).collect()
-        }
+        Value::Object(map) => map
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.clone(), without_nulls(value)))
+            .collect(),
         Value::Array(list) => list.iter().map(without_nulls).collect(),
         scalar => scalar.clone(),
     }
 }
 
 impl Patcher<'_> {
-    fn value(&mut self, recorded: &Value, local: &Value, remote: &Value, shape: Shape, trail: Trail) -> Value {
+    fn value(
+        &mut self,
+        recorded: &Value,
+        local: &Value,
+        remote: &Value,
+        shape: Shape,
+        trail: Trail,
+    ) -> Value {
         let is_strategic = self.is_strategic;
         match (local, remote) {
-            (Value::Object(_), Value::Object(_)) if is_strategic && shape.patch_replaces => local.clone(),
+            (Value::Object(_), Value::Object(_)) if is_strategic && shape.patch_replaces => {
+                local.clone()
+            }
             (Value::Object(local), Value::Object(remote)) => {
                 self.map(recorded, local, remote, shape, is_strategic && shape.retains_keys, trail)
             }
-            (Value::Array(list), Value::Array(remote)) if is_strategic => match shape.patch_keyer() {
-                Some(keyer) if keyer.is_set() && !remote.is_empty() => lists::set(items(recorded), list, remote).into(),
-                Some(keyer) if !remote.is_empty() => self.list(recorded, list, remote, shape, keyer, trail).into(),
+            (Value::Array(list), Value::Array(remote)) if is_strategic => match shape.patch_keyer()
+            {
+                Some(keyer) if keyer.is_set() && !remote.is_empty() => {
+                    lists::set(items(recorded), list, remote).into()
+                }
+                Some(keyer) if !remote.is_empty() => {
+                    self.list(recorded, list, remote, shape, keyer, trail).into()
+                }
                 _ => local.clone(),
             },
             _ if local == remote => local.clone(),
@@ -82,11 +105,17 @@ impl Patcher<'_> {
         for (key, own, theirs) in zip_fields(local, remote) {
             let value = match own {
                 // A JSON merge patch only holds the nulls that are new.
-                Some(Value::Null) if !self.is_strategic && recorded.get(key) == own => theirs.cloned(),
-                Some(Value::Null) => None,
-                Some(own @ (Value::Object(_) | Value::Array(_))) => {
-                    Some(self.value(&recorded[key], own, or_null(theirs), shape.field(key), Trail::Field(&trail, key)))
+                Some(Value::Null) if !self.is_strategic && recorded.get(key) == own => {
+                    theirs.cloned()
                 }
+                Some(Value::Null) => None,
+                Some(own @ (Value::Object(_) | Value::Array(_))) => Some(self.value(
+                    &recorded[key],
+                    own,
+                    or_null(theirs),
+                    shape.field(key),
+                    Trail::Field(&trail, key),
+                )),
                 Some(scalar) => Some(scalar.clone()),
                 None if retains_keys || recorded.get(key).is_some() => None,
                 None => theirs.cloned(),

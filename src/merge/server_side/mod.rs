@@ -44,7 +44,8 @@ pub fn first_owner(local: &Side, shape: Shape, manager: &str) -> Owner {
 /// The keys of a Secret that this manager last sent as `stringData`.
 pub fn string_data_keys(owners: &[Owner], manager: &str) -> Vec<String> {
     let own = owners.iter().filter(|owner| owner.is_applier(manager) || owns_annotation(owner));
-    let elements = own.filter_map(|owner| owner.fields.at(&["stringData"])).flat_map(FieldSet::children);
+    let elements =
+        own.filter_map(|owner| owner.fields.at(&["stringData"])).flat_map(FieldSet::children);
     elements.map(|(element, _)| element[2..].to_owned()).collect()
 }
 
@@ -52,11 +53,18 @@ fn owns_annotation(owner: &Owner) -> bool {
     owner.fields.at(&ANNOTATION).is_some()
 }
 
-pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts: &mut Conflicts) -> Result<Outcome> {
+pub fn apply(
+    apply: &Apply,
+    owners: &mut Vec<Owner>,
+    hidden: &Hidden,
+    conflicts: &mut Conflicts,
+) -> Result<Outcome> {
     let (shape, manager) = (apply.kind.shape, apply.field_manager);
     let local = apply.local.as_written();
     if let Some(path) = overlay::unkeyable_item(local, shape, Trail::Root, hidden) {
-        let message = format!("server-side apply refuses {path}: each item of this list needs a key of its own");
+        let message = format!(
+            "server-side apply refuses {path}: each item of this list needs a key of its own"
+        );
         return Err(Error::invalid("ApplyRefused", message));
     }
     let own = first_owner(apply.local, shape, manager);
@@ -71,7 +79,11 @@ pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts:
 
     let (merged, taken) = apply_once(apply, remote.sent, own, owners);
     if !taken.is_empty() {
-        let excused = if manager == KUBECTL { untouched_since_client_side(apply, remote)? } else { FieldSet::default() };
+        let excused = if manager == KUBECTL {
+            untouched_since_client_side(apply, remote)?
+        } else {
+            FieldSet::default()
+        };
         let sides = Sides { recorded: View::ABSENT, local: apply.local.view(), remote, shape };
         for (manager, mut fields) in taken {
             fields.subtract(&excused);
@@ -80,8 +92,16 @@ pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts:
     }
     let mut merged = apply.settle(merged)?;
 
-    if manager == KUBECTL && has_annotation && !owners.iter().any(|owner| owner.applied() && owns_annotation(owner)) {
-        let keeper = Owner::new("kubectl-last-applied", "Apply", text(&local["apiVersion"]), FieldSet::of_fields(&ANNOTATION));
+    if manager == KUBECTL
+        && has_annotation
+        && !owners.iter().any(|owner| owner.applied() && owns_annotation(owner))
+    {
+        let keeper = Owner::new(
+            "kubectl-last-applied",
+            "Apply",
+            text(&local["apiVersion"]),
+            FieldSet::of_fields(&ANNOTATION),
+        );
         owners.insert(owners.iter().take_while(|owner| owner.applied()).count(), keeper);
     }
     let mut keeps_annotation = has_annotation;
@@ -95,7 +115,12 @@ pub fn apply(apply: &Apply, owners: &mut Vec<Owner>, hidden: &Hidden, conflicts:
 }
 
 /// The result, and the fields that were taken from each other manager.
-fn apply_once(apply: &Apply, live: &Value, own: Owner, owners: &mut Vec<Owner>) -> (Value, Vec<(String, FieldSet)>) {
+fn apply_once(
+    apply: &Apply,
+    live: &Value,
+    own: Owner,
+    owners: &mut Vec<Owner>,
+) -> (Value, Vec<(String, FieldSet)>) {
     let (shape, manager) = (apply.kind.shape, apply.field_manager);
     let mut merged = overlay::overlay(live, apply.local.as_written(), shape);
     match owners.iter().position(|owner| owner.is_applier(manager)) {
@@ -104,7 +129,8 @@ fn apply_once(apply: &Apply, live: &Value, own: Owner, owners: &mut Vec<Owner>) 
             let last = std::mem::replace(&mut owners[position].fields, own.fields);
             // `metadata` holds the name, whoever owns what else is in it.
             let name = FieldSet::of_fields(&["metadata", "name"]);
-            let sets: Vec<&FieldSet> = owners.iter().map(|owner| &owner.fields).chain([&name]).collect();
+            let sets: Vec<&FieldSet> =
+                owners.iter().map(|owner| &owner.fields).chain([&name]).collect();
             prune(&mut merged, shape, &last, &sets);
         }
         None => owners.insert(owners.iter().take_while(|owner| owner.applied()).count(), own),
@@ -150,7 +176,9 @@ fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner
 /// The server lets kubectl take, unforced, the fields that still are as client-side apply left them.
 fn untouched_since_client_side(apply: &Apply, remote: View) -> Result<FieldSet> {
     let recorded = recorded_in(apply.last_applied, apply.kind)?;
-    let Some(recorded) = recorded.filter(|recorded| recorded.sent["apiVersion"] == apply.local.sent["apiVersion"]) else {
+    let Some(recorded) =
+        recorded.filter(|recorded| recorded.sent["apiVersion"] == apply.local.sent["apiVersion"])
+    else {
         return Ok(FieldSet::default());
     };
     let mut fields = FieldSet::of(recorded.as_written(), apply.kind.shape);
@@ -165,14 +193,19 @@ fn migrate(owners: &mut Vec<Owner>, manager: &str, api_version: &str) -> bool {
     let writers = owners.iter().filter(|owner| !owner.applied() && owns_annotation(owner));
     let names: Vec<String> = writers.map(|owner| owner.manager().into()).collect();
     let is_client_side = |owner: &mut Owner| {
-        !owner.applied() && !owner.is_of_subresource() && names.iter().any(|name| name == owner.manager())
+        !owner.applied()
+            && !owner.is_of_subresource()
+            && names.iter().any(|name| name == owner.manager())
     };
     let moved: Vec<Owner> = owners.extract_if(.., is_client_side).collect();
     if !moved.is_empty() && !owners.iter().any(|owner| owner.is_applier(manager)) {
         owners.insert(0, Owner::new(manager, "Apply", api_version, FieldSet::default()));
     }
     if let Some(own) = owners.iter_mut().find(|owner| owner.is_applier(manager)) {
-        moved.into_iter().filter(|old| old.api_version() == api_version).for_each(|old| own.fields.add(old.fields));
+        moved
+            .into_iter()
+            .filter(|old| old.api_version() == api_version)
+            .for_each(|old| own.fields.add(old.fields));
     }
     !names.is_empty()
 }
@@ -185,8 +218,13 @@ fn report(fields: &FieldSet, sides: Sides, trail: Trail, manager: &str, conflict
         let (local, remote) = (sides.local.items(), sides.remote.items());
         let names = ListNames::new(keyer, local, remote);
         for (position, partner) in keyer.pair(local, remote).into_iter().enumerate() {
-            if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position]))) {
-                let item = sides.item([None, Some(position), partner]);
+            if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position])))
+            {
+                let item = sides.item([
+                    None,
+                    Some(position),
+                    partner.filter(|_| !names.is_repeated(position)),
+                ]);
                 report(inner, item, Trail::Item(&trail, &names, position), manager, conflicts);
             }
         }

@@ -10,12 +10,16 @@ use crate::schema::{Keyer, ListNames, Shape};
 pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
     match (live, local, shape.apply_keyer()) {
         // Null leaves a map or a list as it is, unless that is atomic.
-        (Value::Object(live), Value::Object(_) | Value::Null, _) if !shape.is_atomic() && !live.is_empty() => {
+        (Value::Object(live), Value::Object(_) | Value::Null, _)
+            if !shape.is_atomic() && !live.is_empty() =>
+        {
             let (none, mut merged) = (Map::new(), Map::new());
             for (key, theirs, own) in zip_fields(live, local.as_object().unwrap_or(&none)) {
                 let theirs = or_null(theirs);
                 let value = match own {
-                    Some(own) if theirs.is_object() || theirs.is_array() => overlay(theirs, own, shape.field(key)),
+                    Some(own) if theirs.is_object() || theirs.is_array() => {
+                        overlay(theirs, own, shape.field(key))
+                    }
                     own => own.unwrap_or(theirs).clone(),
                 };
                 merged.insert(key.into(), value);
@@ -41,8 +45,11 @@ fn overlay_items(live: &[Value], local: &[Value], keyer: Keyer) -> Vec<Value> {
     let mut is_repeated = vec![false; local.len()];
     if in_local.contains(&None) {
         let wanted = keyer.index(local);
-        for (item, position) in live.iter().zip(&mut in_local).filter(|(_, position)| position.is_none()) {
-            *position = wanted.get(&keyer.key(item)).map(|at| at[0]).inspect(|&at| is_repeated[at] = true);
+        for (item, position) in
+            live.iter().zip(&mut in_local).filter(|(_, position)| position.is_none())
+        {
+            *position =
+                wanted.get(&keyer.key(item)).map(|at| at[0]).inspect(|&at| is_repeated[at] = true);
         }
     }
     let mut shared = (0..local.len()).filter(|&position| partners[position].is_some()).peekable();
@@ -56,7 +63,9 @@ fn overlay_items(live: &[Value], local: &[Value], keyer: Keyer) -> Vec<Value> {
                 continue;
             }
             Some(&Some(position)) if position == own => theirs += 1,
-            Some(&Some(position)) if own < local.len() && shared.peek().is_some_and(|&next| next != position) => {
+            Some(&Some(position))
+                if own < local.len() && shared.peek().is_some_and(|&next| next != position) =>
+            {
                 theirs += 1;
                 continue;
             }
@@ -74,15 +83,26 @@ fn overlay_items(live: &[Value], local: &[Value], keyer: Keyer) -> Vec<Value> {
 }
 
 /// The first list item that has no key, or the key of another, which makes the server refuse.
-pub fn unkeyable_item(value: &Value, shape: Shape, trail: Trail, hidden: &Hidden) -> Option<FieldPath> {
+pub fn unkeyable_item(
+    value: &Value,
+    shape: Shape,
+    trail: Trail,
+    hidden: &Hidden,
+) -> Option<FieldPath> {
     match (value, shape.apply_keyer()) {
-        (Value::Object(map), _) => (map.iter().filter(|(_, value)| value.is_object() || value.is_array()))
-            .find_map(|(key, value)| unkeyable_item(value, shape.field(key), Trail::Field(&trail, key), hidden)),
+        (Value::Object(map), _) => (map
+            .iter()
+            .filter(|(_, value)| value.is_object() || value.is_array()))
+        .find_map(|(key, value)| {
+            unkeyable_item(value, shape.field(key), Trail::Field(&trail, key), hidden)
+        }),
         (Value::Array(list), Some(keyer)) => {
             let names = ListNames::new(keyer, list, &[]);
             list.iter().enumerate().find_map(|(position, item)| {
                 let trail = Trail::Item(&trail, &names, position);
-                let has_key = keyer.is_set() || item.is_object() && keyer.key(item).fields().any(|(_, value)| value.is_some());
+                let has_key = keyer.is_set()
+                    || item.is_object()
+                        && keyer.key(item).fields().any(|(_, value)| value.is_some());
                 if !has_key || (list.len() > 1 && names.is_repeated(position)) {
                     return Some(hidden.path(trail));
                 }

@@ -1,3 +1,209 @@
-//! Starts the service and its database.
+//! Starts the service, and calls it.
 
-pub mod postgres;
+pub mod database;
+pub mod objects;
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+use ureq::http::{HeaderMap, Request};
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The program, without the settings of whoever runs the tests.
+pub fn driftgate() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_driftgate"));
+    command.env_clear();
+    command
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Waits for something that must happen. The bound only ends a test that would hang.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < Duration::from_secs(90), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+pub fn signal(process: u32, signal: Signal) {
+    kill_process(Pid::from_raw(process.cast_signed()).unwrap(), signal).ok();
+}
+
+pub struct Service {
+    pub url: String,
+    process: Child,
+    log: NamedTempFile,
+    agent: ureq::Agent,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+    pub json: Value,
+}
+
+impl Answer {
+    #[track_caller]
+    pub fn ok(self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.text);
+        self.json
+    }
+
+    /// Asserts the status and the code, and gives the problem's detail.
+    #[track_caller]
+    pub fn refused(&self, status: u16, code: &str) -> &str {
+        assert_eq!(
+            (self.status, self.json["code"].as_str()),
+            (status, Some(code)),
+            "{}",
+            self.text
+        );
+        assert_eq!(self.header("content-type"), "application/problem+json");
+        self.json["detail"].as_str().unwrap()
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+}
+
+/// One field of each item of a list, as text.
+pub fn each(list: &Value, field: &str) -> Vec<String> {
+    let show = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    list.as_array()
+        .unwrap_or_else(|| panic!("not a list: {list}"))
+        .iter()
+        .map(|item| show(&item[field]))
+        .collect()
+}
+
+impl Service {
+    pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(flags: &[&str]) -> Self {
+        Self::on("sqlite::memory:", flags)
+    }
+
+    pub fn on(database: &str, flags: &[&str]) -> Self {
+        Self::launch(driftgate().args(["serve", "--database-url", database]).args(flags)).unwrap()
+    }
+
+    /// The error is the log of a service that would not start.
+    pub fn launch(command: &mut Command) -> Result<Self, String> {
+        let log = NamedTempFile::new().unwrap();
+        let is_json = command.get_args().any(|argument| argument == "--log-format=json");
+        command
+            .env("DRIFTGATE_LISTEN", "127.0.0.1:0")
+            .stdout(Stdio::piped())
+            .stderr(log.reopen().unwrap());
+        let config =
+            ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
+        let agent = config
+            .allow_non_standard_methods(true)
+            .timeout_global(Some(Duration::from_secs(300)))
+            .build()
+            .into();
+        let mut service =
+            Self { url: String::new(), process: command.spawn().unwrap(), log, agent };
+        let mut banner = String::new();
+        if is_json {
+            eventually("the service logs its address", || service.log().contains("/docs"));
+            banner = service.log();
+        } else {
+            BufReader::new(service.process.stdout.take().unwrap()).read_line(&mut banner).unwrap();
+        }
+        let Some((_, address)) =
+            banner.split_once("/docs").and_then(|(before, _)| before.rsplit_once("http://"))
+        else {
+            assert_eq!(service.process.wait().unwrap().code(), Some(2));
+            return Err(service.log());
+        };
+        service.url = format!("http://{address}");
+        Ok(service)
+    }
+
+    pub fn log(&self) -> String {
+        text(&std::fs::read(self.log.path()).unwrap())
+    }
+
+    pub fn signal(&self, which: Signal) {
+        signal(self.process.id(), which);
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        self.process.wait().unwrap()
+    }
+
+    pub fn connect(&self) -> std::net::TcpStream {
+        std::net::TcpStream::connect(self.url.trim_start_matches("http://")).unwrap()
+    }
+
+    pub fn try_send(
+        &self,
+        method: &str,
+        route: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Result<Answer, ureq::Error> {
+        let request = Request::builder().method(method).uri(format!("{}{route}", self.url));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let mut response = self.agent.run(request.body(body)?)?;
+        let text = text(&response.body_mut().with_config().limit(u64::MAX).read_to_vec()?);
+        let json = serde_json::from_str(&text).unwrap_or_default();
+        Ok(Answer {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            text,
+            json,
+        })
+    }
+
+    pub fn send(&self, method: &str, route: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
+        self.try_send(method, route, headers, body).unwrap()
+    }
+
+    pub fn get(&self, route: &str) -> Answer {
+        self.send("GET", route, &[], b"")
+    }
+
+    /// Takes JSON values and YAML text alike.
+    pub fn post(&self, route: &str, body: impl ToString) -> Answer {
+        self.send("POST", route, &[], body.to_string().as_bytes())
+    }
+
+    /// What a YAML text means, by way of a merge that changes nothing.
+    pub fn read_yaml(&self, yaml: &str) -> Value {
+        let indented = yaml.replace('\n', "\n  ");
+        let local =
+            format!("apiVersion: a/v1\nkind: A\nmetadata: {{name: a}}\nspec:\n  {indented}");
+        self.post("/v1/merge", serde_json::json!({"local": local})).ok()["merged"]["spec"].take()
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+        if !std::thread::panicking() {
+            assert!(!self.log().contains("panicked"), "{}", self.log());
+        }
+    }
+}

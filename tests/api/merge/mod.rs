@@ -1,1 +1,34 @@
-//! `POST /v1/merge`.
+mod kubectl;
+mod properties;
+mod rules;
+mod schemas;
+mod three_way;
+
+use serde_json::{Value, json};
+
+use crate::harness::objects::with;
+use crate::harness::{Service, each};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const MODES: [&str; 3] = ["three-way", "client-side", "server-side"];
+
+fn request([recorded, local, remote]: [Value; 3], options: Value) -> Value {
+    with(json!({"recorded": recorded, "local": local, "remote": remote}), options)
+}
+
+/// The sides are recorded, local and remote.
+fn merge(service: &Service, sides: [Value; 3], options: Value) -> Value {
+    service.post("/v1/merge", request(sides, options)).ok()
+}
+
+fn pod(answer: &Value) -> &Value {
+    &answer["merged"]["spec"]["template"]["spec"]
+}
+
+/// Each entry's `first` field and its path, without the way to the first container.
+fn told(list: &Value, first: &str) -> Vec<String> {
+    let paths = each(list, "path")
+        .into_iter()
+        .map(|path| path.replace("spec.template.spec.", "").replace("containers[name=app].", ""));
+    each(list, first).iter().zip(paths).map(|(first, path)| format!("{first} {path}")).collect()
+}

@@ -1,1 +1,0 @@
-//! `driftgate plan`, uploads and the comment.

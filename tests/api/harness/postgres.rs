@@ -1,1 +1,0 @@
-//! A real Postgres, started by the tests.

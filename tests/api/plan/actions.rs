@@ -1,0 +1,207 @@
+use serde_json::{Value, json};
+
+use crate::harness::objects::*;
+use crate::harness::{Service, each};
+
+fn plan(service: &Service, running: Value, desired: Value, options: Value) -> Value {
+    service.post("/v1/plan", change(running, desired, options)).ok()
+}
+
+fn live(objects: Value) -> Value {
+    json!({"live": {"manifests": objects}})
+}
+
+fn first(plan: &Value) -> &Value {
+    &plan["targets"][0]["resources"][0]
+}
+
+#[test]
+fn every_action_in_every_mode() {
+    let service = Service::start();
+    let frozen =
+        |value| with(config_map("frozen", json!({"k": value})), json!({"immutable": true}));
+    let hook =
+        json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"generateName": "hook-"}});
+    let running = json!([deployment("web:1"), frozen("1"), secret("a"), claim(), hook]);
+    let desired =
+        json!([deployment("web:2"), frozen("2"), secret("a"), config_map("new", json!({})), hook]);
+    for mode in ["three-way", "client-side", "server-side"] {
+        let answer = plan(&service, running.clone(), desired.clone(), json!({"mode": mode}));
+        assert_eq!(
+            each(&answer["targets"][0]["resources"], "action"),
+            ["update", "replace", "unchanged", "create", "create", "delete"],
+            "{mode}"
+        );
+        assert_eq!(
+            answer["counts"],
+            json!({"create": 2, "update": 1, "replace": 1, "delete": 1, "orphan": 0, "unchanged": 1})
+        );
+        assert_eq!(each(&first(&answer)["changes"], "after"), ["web:2"]);
+        assert_eq!(each(&answer["warnings"], "code"), ["DataLoss"]);
+    }
+    let kept = plan(
+        &service,
+        json!([secret("a"), claim()]),
+        secret("a"),
+        json!({"prune": false, "failOn": ["change", "delete"]}),
+    );
+    assert_eq!(
+        (&kept["changed"], &kept["counts"]["orphan"], &kept["warnings"]),
+        (&json!(false), &json!(1), &json!([]))
+    );
+}
+
+#[test]
+fn each_rule_of_fail_on_trips_on_its_own_cause() {
+    let service = Service::start();
+    let (web, edited) = (deployment("web:1"), deployment("hotfix:1"));
+    let labelled = with(web.clone(), json!({"metadata": {"labels": {"a": "b"}}}));
+    let reselected =
+        with(web.clone(), json!({"spec": {"selector": {"matchLabels": {"tier": "a"}}}}));
+    let all = json!({"failOn": ["conflict", "drift", "delete", "replace", "pipeline", "change"]});
+    for (running, desired, snapshot, rules) in [
+        (json!(web), json!(web), json!(edited), "conflict drift change"),
+        (json!(web), json!(web), json!(labelled), "drift"),
+        (json!(web), json!(edited), json!(edited), "drift pipeline"),
+        (json!([web, claim()]), json!(web), json!([web, claim()]), "delete change"),
+        (json!(web), json!(reselected), json!(web), "replace change"),
+        (json!([web, claim()]), json!([web, claim()]), json!(web), "conflict drift change"),
+        (json!(web), json!([web, claim()]), json!([web, claim()]), "conflict"),
+    ] {
+        let answer =
+            service.post("/v1/plan", change(running, desired, with(live(snapshot), all.clone())));
+        answer.refused(409, "PlanRejected");
+        assert_eq!(each(&answer.json["violations"], "rule").join(" "), rules);
+        assert!(answer.json["plan"]["counts"].is_object());
+    }
+    service
+        .post("/v1/plan", change(web.clone(), web, json!({"failOn": ["drift"]})))
+        .refused(422, "NoBaseline");
+}
+
+#[test]
+fn drift_names_the_hand_and_leaves_out_kubernetes() {
+    let service = Service::start();
+    let revised = with(
+        scaled(deployment("web:1"), 7),
+        json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "3"}}}),
+    );
+    let drift = |running: Value, manager| {
+        let snapshot =
+            owned_by(revised.clone(), &[(manager, json!({"f:spec": {"f:replicas": {}}}))]);
+        first(&plan(&service, running.clone(), running, live(snapshot)))["drift"].clone()
+    };
+    assert_eq!(drift(deployment("web:1"), "kube-controller-manager"), json!([]));
+    assert_eq!(
+        drift(deployment("web:1"), "kubectl"),
+        json!([{"path": "spec.replicas", "op": "replace", "before": 1, "after": 7, "manager": "kubectl"}])
+    );
+    assert_eq!(
+        each(&drift(scaled(deployment("web:1"), 2), "kube-controller-manager"), "before"),
+        ["2"]
+    );
+}
+
+#[test]
+fn live_snapshots_are_divided_like_the_other_sides() {
+    let side = |eu: &str| json!({"files": {"eu/a.yaml": config_map("a", json!({"k": eu})), "us/a.yaml": config_map("a", json!({"k": "1"}))}});
+    let answer = Service::start().post("/v1/plan", json!({"running": side("1"), "desired": side("1"), "live": side("2"), "targetsFrom": "*"})).ok();
+    assert_eq!(each(&answer["targets"], "changed"), ["true", "false"]);
+    assert_eq!(
+        (&answer["strategy"], &first(&answer)["conflicts"][0]["path"]),
+        (&json!("QuickSync"), &json!("data.k"))
+    );
+}
+
+#[test]
+fn a_crd_among_the_manifests_gives_its_immutable_fields() {
+    let zone = json!({"type": "string", "x-kubernetes-validations": [{"rule": "self == oldSelf"}]});
+    let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {"zone": zone}}}});
+    let spec = json!({"group": "a.io", "names": {"kind": "Disk"}, "versions": [{"name": "v1", "schema": {"openAPIV3Schema": schema}}]});
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "disks.a.io",
+        json!({"spec": spec}),
+    );
+    let side = |spec| json!([object("a.io/v1", "Disk", "d", json!({"spec": spec})), crd]);
+    let service = Service::start();
+    let moved = plan(&service, side(json!({"zone": "a"})), side(json!({"zone": "b"})), json!({}));
+    assert_eq!(
+        (&first(&moved)["action"], &first(&moved)["immutableFields"]),
+        (&json!("replace"), &json!(["spec.zone"]))
+    );
+    assert_eq!(
+        first(&plan(&service, side(json!({})), side(json!({"zone": "b"})), json!({})))["action"],
+        "update"
+    );
+}
+
+#[test]
+fn a_claim_may_grow_but_not_shrink() {
+    let service = Service::start();
+    let sized =
+        |size| with(claim(), json!({"spec": {"resources": {"requests": {"storage": size}}}}));
+    let action = |size| first(&plan(&service, claim(), sized(size), json!({})))["action"].clone();
+    assert_eq!(
+        [action("2Gi"), action("1024Mi"), action("500Mi")],
+        ["update", "unchanged", "replace"]
+    );
+}
+
+#[test]
+fn replicas_under_an_autoscaler_are_a_warning() {
+    let service = Service::start();
+    let scaler = object(
+        "autoscaling/v2",
+        "HorizontalPodAutoscaler",
+        "a",
+        json!({"spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}}),
+    );
+    let (free, fixed) = (deployment("web:1"), scaled(deployment("web:1"), 3));
+    let warnings = |running: &Value, desired: &Value, options| {
+        each(&plan(&service, json!([running, scaler]), json!([desired, scaler]), options)["warnings"], "code").join(" ")
+    };
+    assert_eq!(
+        [warnings(&free, &fixed, json!({})), warnings(&fixed, &free, json!({}))],
+        ["AutoscaledReplicas"; 2]
+    );
+    assert_eq!(
+        [
+            warnings(&free, &free, json!({})),
+            warnings(&free, &fixed, json!({"ignore": [{"paths": ["spec.replicas"]}]}))
+        ],
+        [""; 2]
+    );
+}
+
+#[test]
+fn a_sops_secret_is_not_compared_with_its_decrypted_self() {
+    let encrypted = with(secret("ENC[AES256_GCM,data:abc]"), json!({"sops": {"version": "3.9.0"}}));
+    let answer = plan(
+        &Service::start(),
+        encrypted.clone(),
+        encrypted,
+        with(live(secret("walnut")), json!({"failOn": ["drift", "change"]})),
+    );
+    assert_eq!(each(&answer["warnings"], "code"), ["EncryptedSecret"]);
+}
+
+#[test]
+fn the_same_request_gives_the_same_bytes_however_it_is_spread_over_threads() {
+    let padding = "x".repeat(8_000);
+    let side = |version: u8| -> Value {
+        let file = |n| {
+            json!([
+                deployment(&format!("web:{n}.{version}")),
+                config_map("a", json!({"k": format!("{n}{padding}")}))
+            ])
+            .to_string()
+        };
+        json!({"files": (0..100).map(|n| (format!("c{n}/all.json"), format!(r#"{{"kind":"List","items":{}}}"#, file(n)))).collect::<Value>()})
+    };
+    let request = json!({"running": side(1), "desired": side(2), "targetsFrom": "*"});
+    let [one, two] = [(); 2].map(|()| Service::start().post("/v1/plan", &request));
+    assert_eq!(one.text, two.text);
+    assert_eq!(one.ok()["counts"]["update"], 100);
+}

@@ -1,0 +1,87 @@
+//! The OpenAPI document, the README and the operations page say what the service does.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Service, driftgate, project, text};
+
+fn page(path: &str) -> String {
+    std::fs::read_to_string(project(path)).unwrap()
+}
+
+#[test]
+fn the_committed_openapi_document_is_the_served_one() {
+    let served = Service::start().get("/openapi.json").text;
+    assert!(
+        served == page("openapi/driftgate.json"),
+        "with the service running: curl -so openapi/driftgate.json 127.0.0.1:8080/openapi.json"
+    );
+}
+
+#[test]
+fn every_route_with_a_body_has_examples_that_work() {
+    let service = Service::start();
+    let document = service.get("/openapi.json").ok();
+    let mut lease = Value::Null;
+    // In reverse, so that an evaluation comes before its acknowledgement.
+    for (route, methods) in document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .rev()
+        .filter(|(_, methods)| methods["post"].is_object())
+    {
+        for (name, example) in
+            methods["post"]["requestBody"]["content"]["application/json"]["examples"]
+                .as_object()
+                .unwrap()
+        {
+            let mut body = example["value"].clone();
+            body.get_mut("lease").into_iter().for_each(|placeholder| *placeholder = lease.clone());
+            let answer = service.post(&route.replace("{name}", "shop.eu-1"), body);
+            assert_eq!(answer.status, 200, "{name}: {}", answer.text);
+            lease = answer.json["lease"].clone();
+        }
+    }
+}
+
+#[test]
+fn swagger_ui_is_embedded() {
+    let service = Service::start();
+    assert_eq!(service.get("/").header("location"), "/docs/");
+    assert!(service.get("/docs/").text.contains("swagger-ui"));
+    assert_eq!(service.get("/docs/swagger-ui-bundle.js").status, 200);
+    assert!(service.get("/docs/swagger-initializer.js").text.contains(r#""validatorUrl": "none""#));
+}
+
+#[test]
+fn the_readmes_answer_is_the_real_one() {
+    let readme = page("README.md");
+    let request =
+        readme.split_once("--data-binary @").unwrap().1.split_whitespace().next().unwrap();
+    let shown: Value = serde_json::from_str(
+        readme.split_once("```json\n").unwrap().1.split("```").next().unwrap(),
+    )
+    .unwrap();
+    let answer = Service::start().post("/v1/strategy", page(request)).ok();
+    assert_eq!(shown, json!({"strategy": answer["strategy"], "summary": answer["summary"]}));
+}
+
+#[test]
+fn the_operations_page_lists_every_setting_and_metric() {
+    let (page, service) = (page("docs/operations.md"), Service::start());
+    let help = text(&driftgate().args(["serve", "--help"]).output().unwrap().stdout);
+    let words = help.split(|c: char| !(c.is_alphanumeric() || "-_".contains(c)));
+    let settings = words.filter(|word| {
+        (word.starts_with("--") && *word != "--help") || word.starts_with("DRIFTGATE_")
+    });
+    service
+        .post("/v1/strategy", crate::harness::objects::change(json!([]), json!([]), json!({})))
+        .ok();
+    service.post("/v1/watches/w/evaluations", super::hash_request()).ok();
+    let metrics = service.get("/metrics").text;
+    let names: Vec<&str> = settings
+        .chain(metrics.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()))
+        .collect();
+    assert!(names.len() > 30);
+    assert_eq!(names.into_iter().filter(|name| !page.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,1 +1,0 @@
-//! `POST /v1/strategy` and `/v1/versions`.
