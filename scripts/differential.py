@@ -25,13 +25,25 @@ from oracle.judge import fault
 from oracle.play import Applier, Scenario, is_valid, play, seed_of
 from oracle.seeds import WIDGET_CRD
 
-CLIENT, KUBECTL, PIPELINE = Applier("client-side"), Applier("server-side"), Applier("server-side", "pipeline")
-APPLIERS = [(CLIENT, CLIENT)] * 4 + [(KUBECTL, KUBECTL), (PIPELINE, PIPELINE), (CLIENT, KUBECTL), (CLIENT, PIPELINE), (KUBECTL, CLIENT)]
+CLIENT, KUBECTL, PIPELINE = (
+    Applier("client-side"),
+    Applier("server-side"),
+    Applier("server-side", "pipeline"),
+)
+APPLIERS = [(CLIENT, CLIENT)] * 4 + [
+    (KUBECTL, KUBECTL),
+    (PIPELINE, PIPELINE),
+    (CLIENT, KUBECTL),
+    (CLIENT, PIPELINE),
+    (KUBECTL, CLIENT),
+]
 EDIT_LISTS = ("upgrade", "by_hand", "growth")
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     add = parser.add_argument
     add("--seed", type=int, default=1)
     add("--rounds", type=int, default=1)
@@ -49,8 +61,16 @@ def prepare(server: ApiServer) -> tuple[Schemas, list[Kind]]:
     while "apis/example.com/v1" not in server.get("/openapi/v3")["paths"]:
         time.sleep(0.2)
     schemas = Schemas(server)
-    listed = {tuple(line.split()[1:3]) for line in TABLE.read_text().splitlines() if line.startswith("kind ")}
-    kinds = [kind for kind in schemas.kinds if (kind.api_version, kind.name) in listed | {("example.com/v1", "Widget")}]
+    listed = {
+        tuple(line.split()[1:3])
+        for line in TABLE.read_text().splitlines()
+        if line.startswith("kind ")
+    }
+    kinds = [
+        kind
+        for kind in schemas.kinds
+        if (kind.api_version, kind.name) in listed | {("example.com/v1", "Widget")}
+    ]
     for kind in kinds:
         server.call("POST", "/api/v1/namespaces", {"metadata": {"name": kind.name.lower()}})
         if not is_valid(server, kind, seed_of(kind)):
@@ -71,8 +91,13 @@ def invent(server: ApiServer, schemas: Schemas, kind: Kind, random: Random) -> S
 
     growth = valid_edits(seed_of(kind), random.randint(5, 30))
     grown = edited(seed_of(kind), growth)
-    by_hand, upgrade = valid_edits(grown, random.randint(0, 5)), valid_edits(grown, random.randint(2, 8))
-    return Scenario(kind, *random.choice(APPLIERS), random.random() < 0.25, growth, by_hand, upgrade)
+    by_hand, upgrade = (
+        valid_edits(grown, random.randint(0, 5)),
+        valid_edits(grown, random.randint(2, 8)),
+    )
+    return Scenario(
+        kind, *random.choice(APPLIERS), random.random() < 0.25, growth, by_hand, upgrade
+    )
 
 
 def judge(driftgate: Server, case: Json) -> str | None:
@@ -91,7 +116,9 @@ def smaller(scenario: Scenario) -> Iterator[Scenario]:
             length //= 2
 
 
-def shrink(server: ApiServer, driftgate: Server, scenario: Scenario, case: Json) -> tuple[Scenario, Json]:
+def shrink(
+    server: ApiServer, driftgate: Server, scenario: Scenario, case: Json
+) -> tuple[Scenario, Json]:
     while candidates := list(smaller(scenario)):
         failing = [
             (candidate, again)
@@ -101,7 +128,9 @@ def shrink(server: ApiServer, driftgate: Server, scenario: Scenario, case: Json)
         ]
         if not failing:
             break
-        scenario, case = min(failing, key=lambda found: sum(len(getattr(found[0], name)) for name in EDIT_LISTS))
+        scenario, case = min(
+            failing, key=lambda found: sum(len(getattr(found[0], name)) for name in EDIT_LISTS)
+        )
     return scenario, case
 
 
@@ -111,24 +140,37 @@ def main() -> int:
     kinds = [kind for kind in kinds if not options.kind or kind.name in options.kind]
     agreed: list[Json] = []
     mismatches: list[Json] = []
-    with serve(lambda address: [options.binary, "--listen", address, "--database-url=sqlite::memory:"]) as driftgate:
+    with serve(
+        lambda address: [options.binary, "--listen", address, "--database-url=sqlite::memory:"]
+    ) as driftgate:
         for number in range(options.rounds):
-            scenarios = [invent(server, schemas, kind, Random(f"{options.seed} {number} {kind.type}")) for kind in kinds]
+            scenarios = [
+                invent(server, schemas, kind, Random(f"{options.seed} {number} {kind.type}"))
+                for kind in kinds
+            ]
             for scenario, cases in zip(scenarios, play(server, scenarios), strict=True):
                 failed = [case for case in cases if judge(driftgate, case)]
                 agreed += [case for case in cases if case not in failed]
                 mismatches += failed[1:]
                 if failed:
-                    small, case = (scenario, failed[0]) if options.no_shrink else shrink(server, driftgate, scenario, failed[0])
+                    small, case = (
+                        (scenario, failed[0])
+                        if options.no_shrink
+                        else shrink(server, driftgate, scenario, failed[0])
+                    )
                     mismatches.append(case)
                     print(f"{case['id']}: {judge(driftgate, case)}", flush=True)
                     for name in () if options.no_shrink else EDIT_LISTS:
-                        print(f"    {name}: {[(edit.path, edit.value) for edit in getattr(small, name)]}")
+                        print(
+                            f"    {name}: {[(edit.path, edit.value) for edit in getattr(small, name)]}"
+                        )
     for path, cases in ((options.mismatches, mismatches), (options.record, agreed)):
         if path:
             path.write_text("".join(json.dumps(case) + "\n" for case in cases))
     counts = Counter(case["id"].split("/")[0] for case in agreed)
-    print(f"{len(agreed)} of {len(agreed) + len(mismatches)} cases agree, on {len(kinds)} kinds: {dict(counts)}")
+    print(
+        f"{len(agreed)} of {len(agreed) + len(mismatches)} cases agree, on {len(kinds)} kinds: {dict(counts)}"
+    )
     return 1 if mismatches or not agreed else 0
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Keeps databases written by this build in tests/released/VERSION, for every later one to open.
 
-    cargo build && scripts/keep-release.py
+cargo build && scripts/keep-release.py
 """
 
 import json
@@ -21,8 +21,18 @@ BINARY = ROOT / "target/debug/driftgate"
 
 def request(replicas: int, password: str, **more: Json) -> Json:
     metadata = {"name": "web", "uid": "u-1", "resourceVersion": str(replicas)}
-    web = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"replicas": replicas}}
-    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"password": password}}
+    web = {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": metadata,
+        "spec": {"replicas": replicas},
+    }
+    secret = {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": "db"},
+        "stringData": {"password": password},
+    }
     return {"resources": [web, secret], "watchFields": ["spec", "stringData"]} | more
 
 
@@ -52,7 +62,11 @@ def keep(url: str, save: Callable[[], object], calls_file: Path) -> None:
             call(server, web, request(3, "two", observedAt="2025-01-01T00:00:00Z")),
             call(server, web, request(1, "one", force=True)),
             call(server, gone, request(1, "one")),
-            call(server, "/v1/watches/leased/acknowledgements", {"lease": lease, "result": "succeeded"}),
+            call(
+                server,
+                "/v1/watches/leased/acknowledgements",
+                {"lease": lease, "result": "succeeded"},
+            ),
         ]
     calls_file.write_text("[\n" + ",\n".join(map(json.dumps, calls)) + "\n]\n")
 

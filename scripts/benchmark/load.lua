@@ -12,6 +12,16 @@ if pause > 0 then
   function delay() return pause end
 end
 
+-- Spreads the load: each @ in the path and in the body becomes a random number.
+local spread = tonumber(os.getenv("LOAD_SPREAD"))
+if spread > 0 then
+  math.randomseed(os.time())
+  function request()
+    local path = wrk.path:gsub("@", string.format("%06d", math.random(0, spread - 1)))
+    return wrk.format(nil, path, nil, (wrk.body:gsub("@", math.random(1e9))))
+  end
+end
+
 local expected = os.getenv("LOAD_EXPECTED")
 local threads = {}
 wrong = 0

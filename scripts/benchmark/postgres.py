@@ -16,7 +16,11 @@ NOBODY = 65534
 
 def program(name: str) -> Path:
     on_path = shutil.which("initdb")
-    folders = [Path(on_path).resolve().parent] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+    folders = (
+        [Path(on_path).resolve().parent]
+        if on_path
+        else sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+    )
     if not folders:
         raise BenchmarkError("Postgres is not installed; scripts/test installs it")
     return folders[-1] / name

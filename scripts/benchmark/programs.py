@@ -21,6 +21,16 @@ class BenchmarkError(Exception):
     """A program failed or gave a wrong answer, so its speed means nothing."""
 
 
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: str
+    against: str
+    result: str
+    target: str
+    met: bool
+
+
 def run(command: Sequence[str | Path], stdin: str | None = None, status: int = 0) -> str:
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
     if done.returncode != status:
@@ -46,7 +56,13 @@ class Server:
     def url(self, route: str) -> str:
         return f"http://127.0.0.1:{self.port}{route}"
 
-    def call(self, route: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str = "") -> tuple[int, bytes]:
+    def call(
+        self,
+        route: str,
+        body: bytes | None = None,
+        headers: dict[str, str] | None = None,
+        method: str = "",
+    ) -> tuple[int, bytes]:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)) as connection:
             method = method or ("GET" if body is None else "POST")
             connection.request(method, route, body, headers or {})
@@ -106,6 +122,8 @@ class Load:
     content_type: str = "application/json"
     token: str = ""
     pause_ms: int = 0
+    spread: int = 0
+    """How many numbers may stand for an @ in the URL."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +139,7 @@ def wrk(load: Load, seconds: int, connections: int = 8) -> Throughput:
         "LOAD_CONTENT_TYPE": load.content_type,
         "LOAD_TOKEN": load.token,
         "LOAD_EXPECTED": load.expected,
+        "LOAD_SPREAD": str(load.spread),
         "LOAD_PAUSE_MS": str(load.pause_ms),
     }
     script = Path(__file__).with_name("load.lua")

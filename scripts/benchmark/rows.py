@@ -12,24 +12,14 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from . import inputs
+from . import history, inputs
 from .inputs import Json
-from .programs import BenchmarkError, Load, Server, run, serve, wrk
+from .programs import BenchmarkError, Load, Row, Server, run, serve, wrk
 
 MERGE_MODES = ("three-way", "client-side", "server-side")
 SAMPLED_CLUSTERS = 8
 CONCURRENT_PLANS = 2
 MEGABYTE = 1e6
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    ours: str
-    against: str
-    result: str
-    target: str
-    met: bool
 
 
 @dataclass(frozen=True)
@@ -264,5 +254,6 @@ MEASUREMENTS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     "scale": Benchmark.scale,
     "latency": Benchmark.latency,
     "cli": Benchmark.cli,
+    "history": lambda bench: history.measure(bench.binary, bench.folder, bench.seconds),
 }
 NEED_API_SERVER = {"merge", "plan", "cli"}

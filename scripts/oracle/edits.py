@@ -108,9 +108,14 @@ class Editor:
         if options := schema.get("enum") or resolved.get("enum"):
             return choice(options)
         if "properties" in resolved:
-            required, chance = resolved.get("required", []), 1.5 / len(resolved["properties"]) / (1 + depth)
+            required, chance = (
+                resolved.get("required", []),
+                1.5 / len(resolved["properties"]) / (1 + depth),
+            )
             fields = self.fields(name, resolved)
-            chosen = [f for f in fields if f in required or f == "name" or self.random.random() < chance]
+            chosen = [
+                f for f in fields if f in required or f == "name" or self.random.random() < chance
+            ]
             return {f: self.value(f, resolved["properties"][f], depth + 1) for f in chosen}
         if "items" in resolved:
             return [self.value(field, resolved["items"], depth) for _ in range(choice([1, 1, 2]))]
@@ -136,13 +141,17 @@ class Editor:
         if isinstance(value, list):
             return self.edit_list(value, resolved.get("items", {}), path)
         entries = resolved.get("additionalProperties") or {}
-        known = self.fields(name, resolved) if "properties" in resolved else [self.key(entries), *value]
+        known = (
+            self.fields(name, resolved) if "properties" in resolved else [self.key(entries), *value]
+        )
         present = [field for field in known if field in value]
         nested = [field for field in present if isinstance(value[field], dict | list)]
         if nested and random.random() < 0.72:
             weights = [len(str(value[field])) ** 0.7 for field in nested]
             field = random.choices(nested, weights)[0]
-            return self.edit(value[field], resolved.get("properties", {}).get(field, entries), (*path, field))
+            return self.edit(
+                value[field], resolved.get("properties", {}).get(field, entries), (*path, field)
+            )
         field = random.choice(present if present and random.random() < 0.35 else known)
         new = self.value(field, resolved.get("properties", {}).get(field, entries))
         zero = new if field == "protocol" else type(new)()

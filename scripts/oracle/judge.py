@@ -13,7 +13,9 @@ def steps(pointer: str) -> list[str]:
 
 def places(value: Json, path: list[str]) -> Iterator[tuple[Json, str | int]]:
     """Each container and key that the path leads to."""
-    keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else []
+    keys = (
+        range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else []
+    )
     for key in [key for key in keys if path[0] in ("*", str(key))]:
         yield from places(value[key], path[1:]) if path[1:] else [(value, key)]
 
@@ -24,17 +26,26 @@ def comparable(response: Json, ignored: list[str]) -> Json:
         for container, key in list(places(response, steps(pointer))):
             del container[key]
     for metadata, key in places(response, ["merged", "metadata", "managedFields"]):
-        metadata[key] = {f"{e['manager']} {e['operation']} {e['apiVersion']}": e for e in metadata[key]}
+        metadata[key] = {
+            f"{e['manager']} {e['operation']} {e['apiVersion']}": e for e in metadata[key]
+        }
     return response
 
 
 def difference(real: Json, ours: Json, at: str) -> str | None:
     if isinstance(real, dict) and isinstance(ours, dict):
-        pairs = [(key, real.get(key, "(absent)"), ours.get(key, "(absent)")) for key in sorted({*real, *ours})]
+        pairs = [
+            (key, real.get(key, "(absent)"), ours.get(key, "(absent)"))
+            for key in sorted({*real, *ours})
+        ]
     elif isinstance(real, list) and isinstance(ours, list) and len(real) == len(ours):
         pairs = list(zip(map(str, range(len(real))), real, ours, strict=True))
     else:
-        return None if real == ours else f"{at}: real {json.dumps(real)[:200]}, ours {json.dumps(ours)[:200]}"
+        return (
+            None
+            if real == ours
+            else f"{at}: real {json.dumps(real)[:200]}, ours {json.dumps(ours)[:200]}"
+        )
     return next(filter(None, (difference(a, b, f"{at}/{key}") for key, a, b in pairs)), None)
 
 

@@ -20,7 +20,13 @@ from .seeds import NAME, SEEDS, WIDGET_CRD
 APPLY = "application/apply-patch+yaml"
 # What no offline tool can know: allocated values, and what admission adds.
 ALWAYS_UNKNOWN = ["metadata/resourceVersion", "metadata/generation", "status"]
-ALLOCATED = ["spec/clusterIP", "spec/clusterIPs", "spec/ipFamilies", "spec/healthCheckNodePort", "spec/ports/*/nodePort"]
+ALLOCATED = [
+    "spec/clusterIP",
+    "spec/clusterIPs",
+    "spec/ipFamilies",
+    "spec/healthCheckNodePort",
+    "spec/ports/*/nodePort",
+]
 UNKNOWN_ON_CREATION = {
     "CertificateSigningRequest": ["spec/username", "spec/uid", "spec/groups", "spec/extra"],
     "DaemonSet": ["metadata/annotations"],
@@ -32,7 +38,9 @@ UNKNOWN_ON_CREATION = {
     "Service": ALLOCATED,
     "VolumeAttributesClass": ["metadata/finalizers"],
 }
-REFUSED_CHANGE = re.compile(r" is invalid.*(immutable|updates|may not change|cannot change|oldSelf)")
+REFUSED_CHANGE = re.compile(
+    r" is invalid.*(immutable|updates|may not change|cannot change|oldSelf)"
+)
 # Names differ between runs, which may share a server.
 serial = itertools.count(int(time.time()) % 100_000 * 10_000)
 
@@ -50,7 +58,9 @@ class Applier:
         flags = ["--server-side", "--force-conflicts", f"--field-manager={self.manager}"]
         command = ["kubectl", "apply", "-f-", *(flags if self.mode == "server-side" else [])]
         text = "\n".join(map(json.dumps, objects))
-        return subprocess.run(command, input=text, capture_output=True, text=True, check=False).stderr
+        return subprocess.run(
+            command, input=text, capture_output=True, text=True, check=False
+        ).stderr
 
 
 @dataclass(frozen=True)
@@ -80,7 +90,11 @@ def collection(kind: Kind) -> str:
 def seed_of(kind: Kind) -> Json:
     seed = copy.deepcopy(SEEDS.get(kind.name, SEEDS.get(f"{kind.api_version} {kind.name}")))
     # The round trip parts the lists and maps that seeds share.
-    seed = json.loads(json.dumps({"apiVersion": kind.api_version, "kind": kind.name, "metadata": {"name": NAME}} | seed))
+    seed = json.loads(
+        json.dumps(
+            {"apiVersion": kind.api_version, "kind": kind.name, "metadata": {"name": NAME}} | seed
+        )
+    )
     if kind.namespaced:
         seed["metadata"]["namespace"] = kind.name.lower()
     if kind.name == "CertificateSigningRequest":
@@ -90,7 +104,11 @@ def seed_of(kind: Kind) -> Json:
 
 def new_name(kind: Kind) -> str:
     number = next(serial)
-    return f"2001:db8::{1 + (number >> 16):x}:{number & 0xFFFF:x}" if kind.name == "IPAddress" else f"case-{number}"
+    return (
+        f"2001:db8::{1 + (number >> 16):x}:{number & 0xFFFF:x}"
+        if kind.name == "IPAddress"
+        else f"case-{number}"
+    )
 
 
 def named(manifest: Json, name: str) -> Json:
@@ -100,7 +118,10 @@ def named(manifest: Json, name: str) -> Json:
 def is_valid(server: ApiServer, kind: Kind, manifest: Json) -> bool:
     # kubectl mangles a repeated finalizer, and the server drops a repeated owner.
     metadata = manifest["metadata"]
-    names = [*(metadata.get("finalizers") or []), *(owner.get("uid") for owner in metadata.get("ownerReferences") or [])]
+    names = [
+        *(metadata.get("finalizers") or []),
+        *(owner.get("uid") for owner in metadata.get("ownerReferences") or []),
+    ]
     if len(set(names)) < len(names):
         return False
     path = f"{collection(kind)}?dryRun=All&fieldValidation=Strict"
@@ -113,9 +134,17 @@ def value_at(value: Json, path: str) -> Json:
         return value
     if selector := re.match(r'\[((?:"[^"]*"|[^]])*)]', path):
         keys = re.findall(r'(\w*)=("[^"]*"|\w+)', selector[1])
-        items = (i for i in value or [] if all((i.get(k, "") if k else i) == json.loads(v) for k, v in keys))
+        items = (
+            i
+            for i in value or []
+            if all((i.get(k, "") if k else i) == json.loads(v) for k, v in keys)
+        )
         return value_at(next(items, None), path[selector.end() :])
-    key = max((key for key in value or {} if re.match(rf"\.{re.escape(key)}($|[.[])", path)), key=len, default=None)
+    key = max(
+        (key for key in value or {} if re.match(rf"\.{re.escape(key)}($|[.[])", path)),
+        key=len,
+        default=None,
+    )
     return value_at(value[key], path[len(key) + 1 :]) if key else None
 
 
@@ -144,14 +173,33 @@ class Play:
             stored["metadata"]["managedFields"] = kept
         return stored
 
-    def expect(self, check: str, route: str, request: Json, expectation: Json, why: str = "") -> None:
+    def expect(
+        self, check: str, route: str, request: Json, expectation: Json, why: str = ""
+    ) -> None:
         schemas = {"crds": WIDGET_CRD} if self.scenario.kind.name == "Widget" else {}
         case_id = f"{check}/{self.scenario.kind.name}-{request['mode']}"
-        self.cases.append({"id": case_id, "route": route, "request": request | schemas, "expect": {"status": 200} | expectation, "why": why})
+        self.cases.append(
+            {
+                "id": case_id,
+                "route": route,
+                "request": request | schemas,
+                "expect": {"status": 200} | expectation,
+                "why": why,
+            }
+        )
 
-    def expect_merged(self, check: str, request: Json, stored: Json, unknown: list[str], sets: Json) -> None:
-        unknown = ALWAYS_UNKNOWN + unknown + (["metadata/managedFields"] if request["mode"] == "client-side" else [])
-        expectation = {"equals": {"/merged": stored}, "ignore": [f"/merged/{path}" for path in unknown]}
+    def expect_merged(
+        self, check: str, request: Json, stored: Json, unknown: list[str], sets: Json
+    ) -> None:
+        unknown = (
+            ALWAYS_UNKNOWN
+            + unknown
+            + (["metadata/managedFields"] if request["mode"] == "client-side" else [])
+        )
+        expectation = {
+            "equals": {"/merged": stored},
+            "ignore": [f"/merged/{path}" for path in unknown],
+        }
         self.expect(check, "/v1/merge", request | {"serverDefaults": True}, expectation | sets)
 
     def plan(self, applier: Applier, desired: Json, live: Json) -> Json:
@@ -163,18 +211,35 @@ class Play:
         created = self.read()
         if not created:
             return
-        unknown = ["metadata/uid", "metadata/creationTimestamp", *UNKNOWN_ON_CREATION.get(scenario.kind.name, [])]
-        self.expect_merged("create", scenario.first.fields() | {"local": self.recorded}, created, unknown, {})
+        unknown = [
+            "metadata/uid",
+            "metadata/creationTimestamp",
+            *UNKNOWN_ON_CREATION.get(scenario.kind.name, []),
+        ]
+        self.expect_merged(
+            "create", scenario.first.fields() | {"local": self.recorded}, created, unknown, {}
+        )
         # A null means one thing to a patch and another to creation, so it may change things.
         # A Node's own taints replace the one that admission gave it.
         if not re.search(r'null|"taints"', json.dumps(self.recorded)):
-            calm = {"equals": {"/changed": False}, "sets": {f"/targets/0/resources/0/{list}/*/path": [] for list in ("drift", "conflicts")}}
+            calm = {
+                "equals": {"/changed": False},
+                "sets": {
+                    f"/targets/0/resources/0/{list}/*/path": [] for list in ("drift", "conflicts")
+                },
+            }
             for applier in (scenario.first, Applier("three-way")):
-                self.expect("no-false-drift", "/v1/plan", self.plan(applier, self.recorded, created), calm)
+                self.expect(
+                    "no-false-drift", "/v1/plan", self.plan(applier, self.recorded, created), calm
+                )
         if scenario.hand_applies:
-            self.server.call("PATCH", f"{self.url}?fieldManager=operator&force=true", self.other, APPLY)
+            self.server.call(
+                "PATCH", f"{self.url}?fieldManager=operator&force=true", self.other, APPLY
+            )
         else:
-            self.server.call("PUT", f"{self.url}?fieldManager=kubectl-edit", edited(created, scenario.by_hand))
+            self.server.call(
+                "PUT", f"{self.url}?fieldManager=kubectl-edit", edited(created, scenario.by_hand)
+            )
         self.remote = self.read()
         if scenario.second.mode == "server-side":
             unforced = f"{self.url}?fieldManager={scenario.second.manager}&dryRun=All"
@@ -187,30 +252,63 @@ class Play:
         plan = self.plan(second, self.local, self.remote)
         stored = self.read()
         # Some of the server's checks take an empty map for a change from none.
-        if REFUSED_CHANGE.search(complaint) and {} not in self.local.values() and "Warning" not in complaint:
-            self.expect("immutable", "/v1/plan", plan, {"equals": {"/targets/0/resources/0/action": "replace"}}, complaint[-300:])
+        if (
+            REFUSED_CHANGE.search(complaint)
+            and {} not in self.local.values()
+            and "Warning" not in complaint
+        ):
+            self.expect(
+                "immutable",
+                "/v1/plan",
+                plan,
+                {"equals": {"/targets/0/resources/0/action": "replace"}},
+                complaint[-300:],
+            )
         elif not complaint and self.was_applied(stored):
             self.expect("mutable", "/v1/plan", plan, {"equals": {"/counts/replace": 0}})
-            retyped = self.scenario.kind.name == "Service" and stored["spec"]["type"] != "ClusterIP" or "externalName" in self.remote.get("spec", {})
+            retyped = (
+                self.scenario.kind.name == "Service"
+                and stored["spec"]["type"] != "ClusterIP"
+                or "externalName" in self.remote.get("spec", {})
+            )
             request = second.fields() | {"local": self.local, "remote": self.remote}
             self.expect_merged("update", request, stored, ALLOCATED if retyped else [], {})
             if self.owned is not None and self.scenario.kind.name != "Namespace":
                 # Another spelling of the same value is a warning, not a conflict.
-                real = [c for c in self.owned if value_at(self.remote, c["field"]) != value_at(stored, c["field"])]
+                real = [
+                    c
+                    for c in self.owned
+                    if value_at(self.remote, c["field"]) != value_at(stored, c["field"])
+                ]
                 managers = sorted({cause["message"].split('"')[1] for cause in real})
-                self.expect("conflicts", "/v1/merge", request, {"sets": {"/conflicts/*/manager": managers}}, " ".join(cause["field"] for cause in self.owned))
+                self.expect(
+                    "conflicts",
+                    "/v1/merge",
+                    request,
+                    {"sets": {"/conflicts/*/manager": managers}},
+                    " ".join(cause["field"] for cause in self.owned),
+                )
 
     def was_applied(self, stored: Json) -> bool:
         """Some failures do not name their object, so look for the apply's trace."""
         if self.scenario.second.mode == "server-side":
-            dry_run = f"{self.url}?fieldManager={self.scenario.second.manager}&dryRun=All&force=true"
+            dry_run = (
+                f"{self.url}?fieldManager={self.scenario.second.manager}&dryRun=All&force=true"
+            )
             return self.server.call("PATCH", dry_run, self.local, APPLY)[0] == HTTPStatus.OK
-        return bool(stored["metadata"]["resourceVersion"] != self.remote["metadata"]["resourceVersion"])
+        return bool(
+            stored["metadata"]["resourceVersion"] != self.remote["metadata"]["resourceVersion"]
+        )
 
     def clean_up(self) -> None:
         """Thousands of APIs would slow every kubectl, and node ports run out."""
         if self.scenario.kind.name in ("APIService", "CustomResourceDefinition", "Service"):
-            self.server.call("PATCH", self.url, {"metadata": {"finalizers": None}}, "application/merge-patch+json")
+            self.server.call(
+                "PATCH",
+                self.url,
+                {"metadata": {"finalizers": None}},
+                "application/merge-patch+json",
+            )
             self.server.call("DELETE", self.url)
 
 
