@@ -1,6 +1,5 @@
 """Plays scenarios against the API server and kubectl, and writes down what they answer as cases."""
 
-import copy
 import itertools
 import json
 import re
@@ -88,7 +87,7 @@ def collection(kind: Kind) -> str:
 
 
 def seed_of(kind: Kind) -> Json:
-    seed = copy.deepcopy(SEEDS.get(kind.name, SEEDS.get(f"{kind.api_version} {kind.name}")))
+    seed = SEEDS[kind.name if kind.name in SEEDS else f"{kind.api_version} {kind.name}"]
     # The round trip parts the lists and maps that seeds share.
     seed = json.loads(
         json.dumps(

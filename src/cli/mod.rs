@@ -35,7 +35,7 @@ enum Command {
     /// Run the HTTP service
     Serve(serve::Options),
     /// Plan a change from folders or files, with no server
-    Plan(plan::Options),
+    Plan(Box<plan::Options>),
     /// Make a token, and print its entry for the tokens file
     Token(token::Options),
     /// Exit 0 if the service on this machine is alive, for a container's health check
@@ -47,7 +47,7 @@ pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(options) => serve::run(options),
-        Command::Plan(options) => plan::run(options),
+        Command::Plan(options) => plan::run(&options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),
     };

@@ -209,7 +209,7 @@ impl Options {
     }
 }
 
-pub fn run(options: Options) -> Outcome {
+pub fn run(options: &Options) -> Outcome {
     let plan = crate::plan::plan(options.request()?)
         .map_err(|error| format!("{error} [{}]", error.code))?;
     let tripped = plan.violations.first().map(|first| {

@@ -224,7 +224,7 @@ impl Layout {
                             "The path {path} matches no running file, so this is its first deployment."
                         );
                         target.warnings.push(Warning::new("FirstDeployment", message));
-                    } else if side == 1 && !(self.allow_empty && !sides[0].at(&clean).is_empty()) {
+                    } else if side == 1 && (!self.allow_empty || sides[0].at(&clean).is_empty()) {
                         let message = format!(
                             "the path {path:?} of target {name} matches no desired manifest file"
                         );

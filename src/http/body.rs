@@ -213,8 +213,11 @@ impl Payload {
     }
 }
 
-/// The file name and bytes of each of [`PARTS`].
-fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<(Option<String>, Bytes)>; 4]> {
+/// A part's file name and bytes.
+type Part = (Option<String>, Bytes);
+
+/// In the order of [`PARTS`].
+fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<Part>; 4]> {
     let broken = || unreadable("the multipart body is malformed or cut short");
     let whole = futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]);
     let mut multipart = multer::Multipart::new(whole, boundary);

@@ -158,7 +158,9 @@ impl Store {
         let answer = go_json::to_string(&evaluation);
         match evaluation.outcome {
             Outcome::Stale => return Ok((answer, Some(Outcome::Stale))),
-            Outcome::Unchanged => drop(loaded.touch().execute(&mut *transaction).await?),
+            Outcome::Unchanged => {
+                loaded.touch().execute(&mut *transaction).await?;
+            }
             Outcome::First | Outcome::Changed => {
                 write.advance(advance_watch!(), &loaded).execute(&mut *transaction).await?;
                 let insert =

@@ -24,10 +24,10 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
         "apiextensions.v1.ServiceReference" | "apiregistration.v1.ServiceReference" => {
             fill(map, "port", 443)
         }
-        "apps.v1.DaemonSetUpdateStrategy" | "apps.v1.DeploymentStrategy" => {
-            if get(map, "type") == "RollingUpdate" && !map.contains_key("rollingUpdate") {
-                fill(map, "rollingUpdate", empty(shape.field("rollingUpdate")));
-            }
+        "apps.v1.DaemonSetUpdateStrategy" | "apps.v1.DeploymentStrategy"
+            if get(map, "type") == "RollingUpdate" =>
+        {
+            map.entry("rollingUpdate").or_insert_with(|| empty(shape.field("rollingUpdate")));
         }
         "apps.v1.StatefulSetSpec" => each(map, "volumeClaimTemplates", |claim| {
             claim.insert("apiVersion".into(), "v1".into());
