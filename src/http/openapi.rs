@@ -15,6 +15,7 @@ use super::access::{Needs, needs};
 use super::extract::typed;
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::envelope;
+use crate::object::items;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -70,6 +71,13 @@ fn complete(operation: &mut Value, method: &Method, route: &str) {
         .filter(|status| *status >= 400)
         .for_each(|status| add_problem(operation, status, ""));
     let Needs::Scope(scope) = needs(method, Some(route)) else { return };
+    let request_id = json!({
+        "name": "X-Request-Id",
+        "in": "header",
+        "description": "Names the request in the log.",
+        "schema": {"type": "string"},
+    });
+    operation["parameters"] = [items(&operation["parameters"]), &[request_id]].concat().into();
     operation["security"] = json!([{"token": []}, {}]);
     add_problem(
         operation,
