@@ -1,6 +1,6 @@
 //! Reads a request's envelope, from JSON or YAML, and explains what is wrong with it.
 
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
@@ -70,6 +70,14 @@ pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
         let pointer: String = error.path().iter().map(segment).collect();
         explain(&error.inner().to_string()).at_pointer(pointer)
     })
+}
+
+/// For a list or map that may be left out. Go writes an empty one as null, and YAML reads it so.
+/// Not for a field that switches a gate on, where null is more likely an unset variable.
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 /// A key as one step of a JSON Pointer.

@@ -23,6 +23,8 @@ mod schema;
 mod stored;
 #[path = "../../src/yaml/mod.rs"]
 mod yaml;
+#[path = "../../src/envelope.rs"]
+mod envelope;
 #[path = "../../src/error.rs"]
 mod error;
 #[path = "../../src/limits.rs"]

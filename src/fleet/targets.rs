@@ -20,7 +20,7 @@ const MAX_NAME_BYTES: usize = 1024;
 pub struct TargetInput {
     pub name: String,
     /// Its files and folders. The default is the request's `paths`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     pub paths: Vec<String>,
     /// For objects that name none. The default is the request's `namespace`.
     pub namespace: Option<String>,

@@ -32,10 +32,10 @@ macro_rules! hash_request {
             /// The snapshots.
             resources: Option<Manifests>,
             /// As in a Sveltos profile. Without it, every resource is hashed.
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             template_resource_refs: Vec<TemplateResourceRef>,
             /// For every resource, when there are no refs.
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             watch_fields: Vec<FieldPath>,
             /// For every resource, when there are no refs.
             #[serde(default)]
@@ -70,7 +70,7 @@ pub struct TemplateResourceRef {
     #[serde(default)]
     identifier: String,
     /// Hash only these paths. It wins over `ignoreStatusChanges`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     watch_fields: Vec<FieldPath>,
     #[serde(default)]
     ignore_status_changes: bool,

@@ -18,11 +18,13 @@ use crate::path::{FieldPath, PathTree};
 use crate::rules::{RedactRule, Rules};
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
+/// Each revision is compared and written while its watch is locked.
+const MAX_WATCHED_BYTES: usize = 16 << 20;
 const MAX_LABEL_BYTES: usize = 16 << 10;
 
 hash_request!(EvaluationRequest {
     /// Kept with a new revision: a commit, a pipeline's URL.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     labels: BTreeMap<String, String>,
     /// When the snapshots were taken. One older than a time already seen is `stale`.
     #[schema(value_type = Option<String>, format = DateTime)]
@@ -33,7 +35,7 @@ hash_request!(EvaluationRequest {
     /// Ask for a lease, to be acknowledged. Without it, the answer is the acknowledgement.
     #[schema(minimum = 1, maximum = 604800)]
     lease_seconds: Option<u32>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     redact: Vec<RedactRule>,
 });
 
@@ -87,7 +89,9 @@ impl Observation {
         let mut seen = Seen { observed_at: request.observed_at, ..Seen::default() };
         let (mut snapshots, mut redacted) = (Snapshots::new(), BTreeMap::new());
 
+        let watched_bytes = limits::Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
         let mut hashed = watched.hash(|found| {
+            watched_bytes.add(found.json.len())?;
             let metadata = &found.object["metadata"];
             let version =
                 metadata["resourceVersion"]

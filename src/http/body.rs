@@ -11,6 +11,7 @@ use futures_util::FutureExt;
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use tokio::time::timeout;
 
 use super::App;
 use super::capacity::Reservation;
@@ -25,6 +26,9 @@ const INLINE_BYTES: usize = 32 << 10;
 /// How much of a refused body is read, so that its sender gets to see the refusal.
 const DRAIN_BYTES: usize = 1 << 30;
 const DRAIN_TIME: Duration = Duration::from_secs(10);
+/// How long room is kept for all that a body declares, so that quick uploads do not crowd each other
+/// out halfway. A slower one then holds only what it has sent.
+const HELD_ROOM_TIME: Duration = Duration::from_secs(2);
 const PARTS: [&str; 4] = ["running", "desired", "live", "options"];
 
 /// A request's body, read whole.
@@ -38,7 +42,7 @@ pub struct Payload {
 }
 
 pub async fn drain(mut body: Body) {
-    let read_on = async {
+    let discard_all = async {
         let mut read = 0;
         while read < DRAIN_BYTES
             && let Some(Ok(frame)) = body.frame().await
@@ -46,7 +50,7 @@ pub async fn drain(mut body: Body) {
             read += frame.data_ref().map_or(0, Bytes::len);
         }
     };
-    tokio::time::timeout(DRAIN_TIME, read_on).await.ok();
+    timeout(DRAIN_TIME, discard_all).await.ok();
 }
 
 /// Reads a body that nobody wants, unless its sender is still waiting for leave to send it.
@@ -58,6 +62,20 @@ pub async fn discard(headers: &HeaderMap, body: Body) {
 
 fn unreadable(message: impl Into<String>) -> Error {
     Error::new(Fault::Unreadable, "UnreadableBody", message)
+}
+
+async fn read_on(
+    body: &mut Body,
+    bytes: &mut Vec<u8>,
+    reservation: &mut Reservation,
+) -> Result<()> {
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|_| unreadable("the body broke off"))?;
+        let data = frame.data_ref().map_or(&[][..], |data| data);
+        reservation.take(data.len())?;
+        bytes.extend_from_slice(data);
+    }
+    Ok(())
 }
 
 impl FromRequest<Arc<App>> for Payload {
@@ -83,20 +101,22 @@ impl FromRequest<Arc<App>> for Payload {
                 }
             };
         let mut bytes = Vec::with_capacity(declared);
-        let read = async {
-            while let Some(frame) = body.frame().await {
-                let frame = frame.map_err(|_| unreadable("the body broke off"))?;
-                let data = frame.data_ref().map_or(&[][..], |data| data);
-                reservation.take(data.len())?;
-                bytes.extend_from_slice(data);
-            }
-            Ok::<_, Error>(())
-        };
-        let timeout = app.settings.client_timeout;
-        let Ok(outcome) = tokio::time::timeout(timeout, read).await else {
+        let patience = app.settings.client_timeout;
+        let mut read =
+            timeout(HELD_ROOM_TIME.min(patience), read_on(&mut body, &mut bytes, &mut reservation))
+                .await;
+        if read.is_err() {
+            reservation.release_unused();
+            read = timeout(
+                patience.saturating_sub(HELD_ROOM_TIME),
+                read_on(&mut body, &mut bytes, &mut reservation),
+            )
+            .await;
+        }
+        let Ok(outcome) = read else {
             let detail = format!(
                 "the body did not arrive within {} seconds (--client-timeout)",
-                timeout.as_secs()
+                patience.as_secs()
             );
             return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "RequestTimeout", detail).into());
         };
@@ -164,7 +184,7 @@ impl Payload {
         let (response, mut reservation) = self.work(cost, job).await?;
         let (parts, body) = response.into_parts();
         let bytes = body.collect().await.map_err(|_| Problem::internal())?.to_bytes();
-        reservation.hold_answer(bytes.len());
+        reservation.hold(bytes.len());
         Ok((parts, Body::from(Bytes::from_owner(HeldAnswer(bytes, reservation)))).into_response())
     }
 

@@ -111,8 +111,12 @@ impl Reservation {
         self.used = self.used.saturating_sub(bytes);
     }
 
-    /// From here on it stands for the answer, which exists already and so is never refused.
-    pub fn hold_answer(&mut self, bytes: usize) {
+    pub fn release_unused(&mut self) {
+        self.hold(self.used);
+    }
+
+    /// For bytes that exist already, such as an answer, and so are never refused.
+    pub fn hold(&mut self, bytes: usize) {
         self.pool.in_flight.fetch_add(bytes, Relaxed);
         self.pool.in_flight.fetch_sub(std::mem::replace(&mut self.held, bytes), Relaxed);
     }

@@ -46,9 +46,9 @@ pub struct MergeRequest {
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     ignore: Vec<IgnoreRule>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
     redact: Vec<RedactRule>,
 }
 

@@ -23,10 +23,12 @@ impl<'a> Image<'a> {
         self.repository.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Kubernetes finds no tag in a placeholder such as `IMAGE` or `${IMAGE}`.
-    pub fn is_valid_name(&self) -> bool {
+    pub fn default_pull_policy(&self) -> &'static str {
+        // Kubernetes finds no tag in a placeholder such as `IMAGE` or `${IMAGE}`.
         let is_allowed =
             |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b"._-".contains(&b);
-        !self.name().is_empty() && self.name().bytes().all(is_allowed)
+        let is_valid = !self.name().is_empty() && self.name().bytes().all(is_allowed);
+        let floats = self.tag.map_or(self.digest.is_none(), |tag| tag == "latest");
+        if floats && is_valid { "Always" } else { "IfNotPresent" }
     }
 }

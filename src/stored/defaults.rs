@@ -5,7 +5,7 @@
 use serde_json::{Map, Value, json};
 
 use super::normalise::empty;
-use crate::object::{items, map_at, text};
+use crate::object::{Image, items, map_at, text};
 use crate::schema::Shape;
 
 type Fields = Map<String, Value>;
@@ -173,10 +173,7 @@ fn job(job: &mut Fields) {
 }
 
 fn pull_policy(map: &mut Fields, image: &str, policy: &str) {
-    let image = crate::object::Image::parse(text(get(map, image)));
-    let floats = image.tag == Some("latest") || (image.tag.is_none() && image.digest.is_none());
-    let always = floats && image.is_valid_name();
-    fill(map, policy, if always { "Always" } else { "IfNotPresent" });
+    fill(map, policy, Image::parse(text(get(map, image))).default_pull_policy());
 }
 
 /// A claim, though not a claim template, has its source under both the old and the new field.

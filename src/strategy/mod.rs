@@ -34,14 +34,14 @@ macro_rules! strategy_request {
             #[schema(required = true, nullable = false)]
             pub desired: Option<FilesInput>,
             /// Files or folders for the targets that name none. The default is all.
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             paths: Vec<String>,
             /// Without it there is one target, named `default`, or those of a PipeCD config.
             targets: Option<Vec<TargetInput>>,
             /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
             targets_from: Option<String>,
             /// What counts as a workload. The default depends on `rules`.
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             workloads: Vec<WorkloadInput>,
             /// For objects that name none. The default is `default`.
             namespace: Option<String>,
@@ -50,9 +50,9 @@ macro_rules! strategy_request {
             /// Let a target lose all its objects.
             #[serde(default)]
             allow_empty: bool,
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             ignore: Vec<IgnoreRule>,
-            #[serde(default)]
+            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
             redact: Vec<RedactRule>,
             $($extra)*
         }

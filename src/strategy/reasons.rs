@@ -7,8 +7,8 @@ use super::{Reason, RuleSet, Strategy};
 use crate::diff::{Change, Hidden, Op, Reading, Walk, or_null};
 use crate::error::Result;
 use crate::fleet::Subject;
-use crate::object::{items, text};
-use crate::path::{FieldPath, PathTree, Trail};
+use crate::object::{Image, items, text};
+use crate::path::{PathTree, Trail};
 use crate::rules::restore;
 use crate::schema::{ListNames, Shape};
 use crate::stored::{Fidelity, Side, normalise};
@@ -46,12 +46,7 @@ pub fn of_change(
     let templates = Templates::new([before, after], shape);
     let mut changes =
         differences(before, after, shape, &Hidden::new(&subject.redacted, [before, after], shape));
-    // A pull policy that nobody wrote only follows the image's tag.
-    let is_written =
-        |path: &FieldPath| [running, desired].iter().any(|side| path.is_in(&side.sent, shape));
-    changes.retain(|change| {
-        !is_container_field(&change.path, "imagePullPolicy") || is_written(&change.path)
-    });
+    changes.dedup_by(|policy, image| only_follows(policy, image));
     warnings.extend(
         Warning::version_mismatch(before, after).map(|warning| warning.about(resource.clone())),
     );
@@ -106,6 +101,19 @@ pub fn of_change(
         warnings.push(Warning::new("NotGated", message).about(resource.clone()));
     }
     Ok(reasons)
+}
+
+/// Whether this is a default pull policy that moves with its container's new tag.
+fn only_follows(policy: &Change, image: &Change) -> bool {
+    let is_default = |policy: &Option<Value>, image: &Option<Value>| {
+        or_null(policy.as_ref())
+            == Image::parse(text(or_null(image.as_ref()))).default_pull_policy()
+    };
+    is_container_field(&policy.path, "imagePullPolicy")
+        && is_container_field(&image.path, "image")
+        && policy.path.0.iter().rev().skip(1).eq(image.path.0.iter().rev().skip(1))
+        && is_default(&policy.before, &image.before)
+        && is_default(&policy.after, &image.after)
 }
 
 fn differences(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> Vec<Change> {

@@ -91,6 +91,16 @@ fn a_common_mistake_is_named() {
 }
 
 #[test]
+fn a_null_list_is_an_empty_one_unless_it_is_a_gate() {
+    let service = Service::start();
+    let nulls = json!({"ignore": null, "redact": null, "workloads": null, "targets": [{"name": "a", "paths": null}]});
+    assert_eq!(service.post("/v1/plan", change(claim(), claim(), nulls)).ok()["changed"], false);
+    service
+        .post("/v1/plan", change(claim(), claim(), json!({"failOn": null})))
+        .refused(422, "InvalidRequest");
+}
+
+#[test]
 fn an_error_never_quotes_a_value() {
     let service = Service::start();
     let misplaced = "kind: Secret\nstringData: {a: walnut}, expected walnut";

@@ -117,9 +117,12 @@ fn a_full_service_refuses_large_requests_and_still_serves_small_ones() {
     let mut slow = service.connect();
     slow.write_all(b"POST /v1/hash HTTP/1.1\r\nHost: a\r\nContent-Length: 999999\r\n\r\n{")
         .unwrap();
-    eventually("its bytes are counted", || {
-        service.get("/metrics").text.contains("driftgate_inflight_bytes 999999")
-    });
+    let holds = |bytes| {
+        service.get("/metrics").text.contains(&format!("driftgate_inflight_bytes {bytes}\n"))
+    };
+    eventually("it holds only what it has sent", || holds(1));
+    slow.write_all(&[b' '; 899_999]).unwrap();
+    eventually("its bytes are counted", || holds(900_000));
     let refusal = service.post("/v1/hash", &large);
     refusal.refused(503, "Overloaded");
     assert_eq!(refusal.header("retry-after"), "1");

@@ -69,18 +69,18 @@ fn shutdown_lets_requests_finish_and_ends_long_polls() {
     polling.write_all(b"GET /v1/changes?wait=300 HTTP/1.1\r\nHost: a\r\n\r\n").unwrap();
     write!(
         uploading,
-        "POST /v1/hash HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n",
-        body.len()
+        "POST /v1/hash HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len() + 1
     )
     .unwrap();
     eventually("the upload has begun", || {
-        service.get("/metrics").text.contains(&format!("driftgate_inflight_bytes {}", body.len()))
+        !service.get("/metrics").text.contains("driftgate_inflight_bytes 0")
     });
     assert_eq!(health(), Some(0));
 
     service.signal(Signal::TERM);
     eventually("it is stopping", || service.log().contains("stopping"));
-    uploading.write_all(body.as_bytes()).unwrap();
+    uploading.write_all(b" ").unwrap();
     for mut connection in [uploading, polling] {
         let mut answer = String::new();
         connection.read_to_string(&mut answer).unwrap();
