@@ -23,6 +23,10 @@ pub const MAX_ANSWER_VALUES: usize = 1_000_000;
 pub const MAX_RULES: usize = 10_000;
 /// Field paths times the values they are held against.
 pub const MAX_PATH_WORK: usize = 200_000_000;
+/// Bytes of memory in the paths reported for one object.
+pub const MAX_PATH_BYTES: usize = 64 << 20;
+/// Bytes in a name, kind, namespace or identifier, which an answer may repeat for every change.
+pub const MAX_NAME_BYTES: usize = 1024;
 pub const MAX_LIST_KEYS: usize = 16;
 pub const MAX_MANAGERS: usize = 1_000;
 /// Values that a schema's defaults may add to an object, for each value it has.

@@ -28,7 +28,7 @@ FROM watches, generate_series(0, {watches} - 1) n;
 INSERT INTO revisions (tenant, watch, revision, hash, previous_hash, state_digest, changed_fields,
     labels, created_at, place)
 SELECT tenant, 'w' || lpad(n::text, 6, '0'), revision, hash, previous_hash, md5(n || state_digest) || md5(hash),
-    changed_fields, labels, created_at, (revision - 1) * {watches} + n + 1
+    changed_fields, labels, 0, (revision - 1) * {watches} + n + 1
 FROM revisions, generate_series(0, {watches} - 1) n ORDER BY revision, n;
 DELETE FROM revisions WHERE watch = 'model';
 INSERT INTO feeds (tenant, head) SELECT 'default', max(place) FROM revisions;
@@ -64,7 +64,7 @@ Call = Callable[[Random, int], tuple[str, str | None]]
 READS_THEN_WRITES: dict[str, Call] = {
     "100 watches by prefix": lambda r, n: (f"/v1/watches?prefix=w{r.randrange(n) // 100:04}", None),
     "a page of history": lambda r, n: (f"/v1/watches/w{r.randrange(n):06}/history", None),
-    "a page of the feed": lambda r, n: (f"/v1/changes?cursor={r.randrange(9 * n)}-0", None),
+    "a page of the feed": lambda r, n: (f"/v1/changes?cursor={r.randrange(9 * n)}-0-0", None),
     "an evaluation that changes": lambda r, n: (
         f"/v1/watches/w{r.randrange(n):06}/evaluations",
         evaluation(r.randrange(10**9)),

@@ -66,7 +66,7 @@ class Benchmark:
         manifest = json.dumps(inputs.large_deployment(upgraded=False))
         name = "deployment/orders"
         run(["kubectl", "apply", "-f-"], manifest)
-        run(["kubectl", "apply", "--server-side", "-f-"], manifest)
+        run(["kubectl", "apply", "--server-side", "--force-conflicts", "-f-"], manifest)
         run(["kubectl", "scale", name, "--replicas=6"])
         run(["kubectl", "label", name, "cost-centre=cc-310"])
         run(["kubectl", "set", "env", name, "--containers=app", "TRACING=on", "POOL_SIZE=40"])

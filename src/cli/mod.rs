@@ -22,18 +22,16 @@ type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
 ///
 /// Without a command it serves.
 #[derive(Parser)]
-#[command(name = "driftgate", version, args_conflicts_with_subcommands = true)]
+#[command(name = "driftgate", version)]
 struct Arguments {
     #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    serve: serve::Options,
+    command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run the HTTP service
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Plan a change from folders or files, with no server
     Plan(Box<plan::Options>),
     /// Make a token, and print its entry for the tokens file
@@ -44,9 +42,15 @@ enum Command {
 
 /// Runs the `driftgate` command line on the process's arguments.
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
-    let outcome = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
-        Command::Serve(options) => serve::run(options),
+    let mut words: Vec<_> = std::env::args_os().collect();
+    // Put in here, so that the service's variables cannot trouble the other commands.
+    let is_for_serve =
+        |word: &str| word.starts_with("--") && !["--help", "--version"].contains(&word);
+    if words.get(1).is_none_or(|word| word.to_str().is_some_and(is_for_serve)) {
+        words.insert(words.len().min(1), "serve".into());
+    }
+    let outcome = match Arguments::parse_from(words).command {
+        Command::Serve(options) => serve::run(*options),
         Command::Plan(options) => plan::run(&options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),

@@ -1,10 +1,13 @@
 //! The one place where values are redacted. Whatever reports a value or a path goes through it.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 use foldhash::HashSet;
 use serde_json::Value;
 
+use crate::error::Result;
+use crate::limits::{self, MAX_PATH_BYTES};
 use crate::path::{FieldPath, PathTree, Trail};
 use crate::schema::Shape;
 
@@ -15,6 +18,8 @@ pub const REDACTED: &str = "(redacted)";
 #[derive(Default)]
 pub struct Hidden<'a> {
     addresses: HashSet<usize>,
+    /// The memory of the paths made so far, which long keys above many values multiply.
+    path_bytes: Cell<usize>,
     objects: PhantomData<&'a Value>,
 }
 
@@ -69,7 +74,17 @@ impl<'a> Hidden<'a> {
         }
     }
 
+    /// Empty once the paths are over their limit, which `check` then says.
     pub fn path(&self, trail: Trail) -> FieldPath {
-        trail.to_path(&|value| self.hides(value))
+        if self.path_bytes.get() > MAX_PATH_BYTES {
+            return FieldPath::default();
+        }
+        let path = trail.to_path(&|value| self.hides(value));
+        self.path_bytes.update(|bytes| bytes + path.bytes());
+        path
+    }
+
+    pub fn check(&self) -> Result<()> {
+        limits::check(self.path_bytes.get(), "bytes of field paths for one object", MAX_PATH_BYTES)
     }
 }

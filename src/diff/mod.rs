@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 pub use hidden::{Hidden, REDACTED};
 
+use crate::error::Result;
 use crate::object::{items, looks_like_pod_template, size};
 use crate::path::{FieldPath, Trail};
 use crate::schema::{Form, Keyer, ListNames, Shape};
@@ -48,12 +49,17 @@ impl Change {
     }
 
     pub fn size(&self) -> usize {
-        self.before.iter().chain(&self.after).map(size).sum::<usize>() + self.path.size()
+        self.before.iter().chain(&self.after).map(size).sum::<usize>() + 1 + self.path.bytes() / 256
     }
 }
 
 /// The changes between two objects as stored.
-pub fn changes(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> Vec<Change> {
+pub fn changes(
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    hidden: &Hidden,
+) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
         changes.push(Change::new(trail, before, after, hidden));
@@ -64,7 +70,7 @@ pub fn changes(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> 
         shape,
         Trail::Root,
     );
-    changes
+    hidden.check().map(|()| changes)
 }
 
 /// Whether two values as stored are equal: null is absent, and quantities go by value.

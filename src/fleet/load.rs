@@ -20,6 +20,8 @@ pub struct Fleet {
     /// Running, desired and live.
     sides: [Files; 3],
     targets: Vec<Target>,
+    /// The targets are those of a PipeCD application config.
+    is_from_config: bool,
     /// Running's and desired's.
     pub workloads: [Vec<WorkloadInput>; 2],
 }
@@ -61,8 +63,8 @@ type Read = Vec<(usize, Arc<Vec<Object>>)>;
 
 impl Fleet {
     pub fn new(sides: [Files; 3], layout: &Layout) -> Result<Self> {
-        let Resolved { targets, workloads } = layout.resolve(&sides)?;
-        Ok(Self { sides, targets, workloads })
+        let Resolved { targets, workloads, is_from_config } = layout.resolve(&sides)?;
+        Ok(Self { sides, targets, workloads, is_from_config })
     }
 
     pub fn weight(&self) -> usize {
@@ -70,7 +72,7 @@ impl Fleet {
     }
 
     pub fn unclaimed_changes(&self) -> Vec<Warning> {
-        unclaimed_changes(&self.targets, &self.sides)
+        unclaimed_changes(&self.targets, &self.sides, self.is_from_config)
     }
 
     /// Spreads the targets over the cores. Of several errors, the first target's is given.

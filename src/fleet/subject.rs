@@ -73,7 +73,7 @@ impl<'a> Subject<'a> {
             is_untouched: running
                 .zip(desired)
                 .is_some_and(|(a, b)| std::ptr::eq(a, b) || a.value == b.value),
-            redacted: rules.redacted(),
+            redacted: rules.redacted(kind.shape),
             sides: Default::default(),
             target,
             resource,

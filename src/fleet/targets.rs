@@ -7,12 +7,13 @@ use utoipa::ToSchema;
 use super::files::{is_app_config, is_manifest_name, is_render_input};
 use super::{Files, app_config, clean_name, glob};
 use crate::error::{Error, Result};
-use crate::limits::{self, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally};
+use crate::limits::{
+    self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally,
+};
 use crate::object::{DEFAULT_NAMESPACE, Resource};
 use crate::warning::Warning;
 
 pub(super) const DEFAULT_TARGET: &str = "default";
-const MAX_NAME_BYTES: usize = 1024;
 
 /// A cluster, or anything else that is deployed to on its own.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -77,9 +78,11 @@ pub struct Target {
 struct Declared {
     targets: Vec<TargetInput>,
     workloads: Vec<WorkloadInput>,
+    is_from_config: bool,
 }
 
 pub(super) struct Resolved {
+    pub is_from_config: bool,
     pub targets: Vec<Target>,
     /// Running's and desired's.
     pub workloads: [Vec<WorkloadInput>; 2],
@@ -126,11 +129,19 @@ impl Layout {
         if self.targets_from.is_some() {
             targets.sort_by(|left, right| left.name.cmp(&right.name));
         }
-        Ok(Resolved { targets, workloads: [running.workloads, desired.workloads] })
+        Ok(Resolved {
+            is_from_config: desired.is_from_config,
+            targets,
+            workloads: [running.workloads, desired.workloads],
+        })
     }
 
     fn declared(&self, running: &Files, desired: &Files) -> Result<[Declared; 2]> {
-        let declare = |targets| Declared { targets, workloads: self.workloads.clone() };
+        let declare = |targets| Declared {
+            targets,
+            workloads: self.workloads.clone(),
+            is_from_config: false,
+        };
         let invalid = |message: &str, pointer: &str| {
             Err(Error::invalid("InvalidRequest", message).at_pointer(pointer))
         };
@@ -171,6 +182,7 @@ impl Layout {
                 let configs = [was.clone().or(is.clone()), is.or(was)];
                 Ok(configs.map(|config| match config {
                     Some(config) => Declared {
+                        is_from_config: true,
                         targets: config.targets,
                         workloads: [config.workloads, self.workloads.clone()].concat(),
                     },
@@ -219,7 +231,7 @@ impl Layout {
                 let found = files.at(&clean);
                 used.add(found.len().max(1))?;
                 if found.is_empty() && !clean.is_empty() {
-                    if side == 0 && !files.entries.is_empty() {
+                    if side == 0 {
                         let message = format!(
                             "The path {path} matches no running file, so this is its first deployment."
                         );
@@ -284,16 +296,15 @@ fn check_names(targets: &[TargetInput]) -> Result<()> {
 pub(super) fn unclaimed_changes(
     targets: &[Target],
     [running, desired, _]: &[Files; 3],
+    is_from_config: bool,
 ) -> Vec<Warning> {
     let mut names = Vec::new();
     for (side, (own, other)) in [(running, desired), (desired, running)].into_iter().enumerate() {
         let claimed: HashSet<usize> =
             targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
-        let unclaimed = own
-            .entries
-            .iter()
-            .enumerate()
-            .filter(|(at, (name, _))| !claimed.contains(at) && !is_app_config(name));
+        let unclaimed = own.entries.iter().enumerate().filter(|(at, (name, _))| {
+            !(claimed.contains(at) || is_from_config && is_app_config(name))
+        });
         // Loose manifests have no README to compare one with.
         let unclaimed =
             unclaimed.filter(|(_, (name, _))| !other.is_loose || is_manifest_name(name));

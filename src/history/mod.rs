@@ -69,6 +69,13 @@ pub struct Evaluation<'a> {
     /// The refs or watchFields differ from last time.
     pub definition_changed: bool,
     pub changed_fields: Vec<ChangedField>,
+    /// More fields changed than are listed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub changed_fields_cut: bool,
+    /// With `stale`: the newer mark that has been seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale_because: Option<String>,
     /// With `leaseSeconds`, when `reevaluate` is true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lease: Option<String>,
@@ -102,16 +109,20 @@ pub struct Seen {
 }
 
 impl Seen {
-    fn is_newer_than(&self, other: &Self) -> bool {
-        let is_ahead =
-            |(uid, version)| self.resource_versions.get(uid).is_some_and(|known| known > version);
-        self.observed_at.zip(other.observed_at).is_some_and(|(known, given)| known > given)
-            || other.resource_versions.iter().any(is_ahead)
+    fn newer_mark(&self, other: &Self) -> Option<String> {
+        let time =
+            self.observed_at.filter(|known| other.observed_at.is_some_and(|given| *known > given));
+        let version = |(uid, version)| {
+            let known = self.resource_versions.get(uid).filter(|known| *known > version)?;
+            Some(format!("resourceVersion {known} of the object with uid {uid} has been seen"))
+        };
+        time.map(|time| format!("observedAt {time} has been seen"))
+            .or_else(|| other.resource_versions.iter().find_map(version))
     }
 
     /// A forced evaluation sets the marks back, or all that follows it would be stale as well.
-    fn advance(&mut self, to: &Self) {
-        self.observed_at = to.observed_at.or(self.observed_at);
+    fn advance(&mut self, to: &Self, is_forced: bool) {
+        self.observed_at = to.observed_at.or(self.observed_at.filter(|_| !is_forced));
         let mut gone: Vec<_> =
             std::mem::replace(&mut self.resource_versions, to.resource_versions.clone())
                 .into_iter()
@@ -139,11 +150,10 @@ impl Watch {
         past: &Past,
         lease: &str,
     ) -> Evaluation<'a> {
+        let stale_because = self.seen.newer_mark(&observation.seen).filter(|_| !observation.force);
         let outcome = match self.exists {
             false => Outcome::First,
-            true if !observation.force && self.seen.is_newer_than(&observation.seen) => {
-                Outcome::Stale
-            }
+            true if stale_because.is_some() => Outcome::Stale,
             true if self.state_digest == observation.state_digest => Outcome::Unchanged,
             true => Outcome::Changed,
         };
@@ -157,6 +167,8 @@ impl Watch {
             definition_changed: self.exists
                 && self.definition_digest != observation.definition_digest,
             changed_fields: Vec::new(),
+            changed_fields_cut: false,
+            stale_because,
             lease: None,
         };
         match outcome {
@@ -164,7 +176,8 @@ impl Watch {
             Outcome::Unchanged => {}
             Outcome::First | Outcome::Changed => {
                 if outcome == Outcome::Changed {
-                    evaluation.changed_fields = observation.changes_since(past.snapshots);
+                    (evaluation.changed_fields, evaluation.changed_fields_cut) =
+                        observation.changes_since(past.snapshots);
                 }
                 self.exists = true;
                 self.revision += 1;
@@ -173,7 +186,7 @@ impl Watch {
             }
         }
         self.definition_digest.clone_from(&observation.definition_digest);
-        self.seen.advance(&observation.seen);
+        self.seen.advance(&observation.seen, observation.force);
         evaluation.revision = self.revision;
         evaluation.reevaluate =
             self.acknowledged_revision < self.revision && self.lease_expires_at <= past.now;

@@ -102,7 +102,8 @@ impl Observation {
             {
                 seen.resource_versions.insert(uid.into(), version);
             }
-            let paths = rules.on(found.resource, None, &[found.object], found.shape)?.redacted();
+            let paths =
+                rules.on(found.resource, None, &[found.object], found.shape)?.redacted(found.shape);
             let hidden = Hidden::new(&paths, [found.object], found.shape);
             let mut is_keyed = false;
             let mut seal = |value: &Value| {
@@ -144,7 +145,7 @@ impl Observation {
         go_json::to_string(&self.snapshots)
     }
 
-    pub(super) fn changes_since(&self, snapshots: &str) -> Vec<ChangedField> {
+    pub(super) fn changes_since(&self, snapshots: &str) -> (Vec<ChangedField>, bool) {
         let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
         for (identifier, paths) in &self.redacted {
             before

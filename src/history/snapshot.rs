@@ -15,6 +15,9 @@ use crate::schema::Schemas;
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";
 
+/// Of identifiers and paths, in one revision.
+const MAX_LISTED_BYTES: usize = 16 << 20;
+
 /// By identifier. This is a stored format.
 pub type Snapshots = BTreeMap<String, Snapshot>;
 
@@ -66,9 +69,10 @@ impl Snapshot {
     }
 }
 
-pub fn changes(before: &Snapshots, after: &Snapshots) -> Vec<ChangedField> {
+/// The changed fields, and whether there were too many to list. The change is never refused for that.
+pub fn changes(before: &Snapshots, after: &Snapshots) -> (Vec<ChangedField>, bool) {
     let (schemas, nothing) = (Schemas::default(), Value::Object(Map::new()));
-    let mut found = Vec::new();
+    let (mut found, mut bytes) = (Vec::new(), 0);
     for identifier in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old, new) = (before.get(identifier), after.get(identifier));
         let Some(shape) =
@@ -81,8 +85,11 @@ pub fn changes(before: &Snapshots, after: &Snapshots) -> Vec<ChangedField> {
         hide_sealed(old, &mut hidden);
         hide_sealed(new, &mut hidden);
         let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
-            let Change { path, before, after, .. } = Change::new(trail, before, after, &hidden);
-            found.push(ChangedField { identifier: identifier.clone(), path, before, after });
+            if bytes <= MAX_LISTED_BYTES {
+                let Change { path, before, after, .. } = Change::new(trail, before, after, &hidden);
+                bytes += identifier.len() + path.bytes();
+                found.push(ChangedField { identifier: identifier.clone(), path, before, after });
+            }
         };
         Walk { reading: Reading::Exact, report: &mut report }.compare(
             Some(old),
@@ -91,5 +98,5 @@ pub fn changes(before: &Snapshots, after: &Snapshots) -> Vec<ChangedField> {
             Trail::Root,
         );
     }
-    found
+    (found, bytes > MAX_LISTED_BYTES)
 }

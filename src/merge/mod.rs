@@ -128,6 +128,7 @@ impl Apply<'_> {
                 outcome.merged
             }
         };
+        hidden.check()?;
         warnings.append(&mut conflicts.warnings);
         let mut conflicts = conflicts.found;
         if self.ignore_converged && self.mode == Mode::ThreeWay {
@@ -144,7 +145,7 @@ impl Apply<'_> {
         let nothing = Value::Object(Map::new());
         let before = self.remote.map_or(&nothing, |remote| remote.stored);
         let hidden = Hidden::new(self.redacted, [before, &merged.stored], shape);
-        let changes = diff::changes(before, &merged.stored, shape, &hidden);
+        let changes = diff::changes(before, &merged.stored, shape, &hidden)?;
         Ok(Applied { merged, changes, conflicts, warnings, keeps_annotation })
     }
 

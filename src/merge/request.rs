@@ -11,7 +11,7 @@ use crate::object::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
 use crate::ownership;
 use crate::rules::{IgnoreRule, RedactRule, Rules};
 use crate::schema::Schemas;
-use crate::stored::{Parts, Side, count_template_change};
+use crate::stored::{Parts, Side, count_template_change, pruned_change};
 use crate::warning::Warning;
 
 pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \
@@ -208,10 +208,12 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         remote: remote.as_ref().map(Side::view),
         last_applied: live.last_applied.as_ref(),
         ignored: &ignored,
-        redacted: &applicable.redacted(),
+        redacted: &applicable.redacted(shape),
     };
     let mut applied = apply.run(&mut owners).map_err(|error| error.at_pointer("/local"))?;
     warnings.append(&mut applied.warnings);
+    let before = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
+    warnings.extend(pruned_change(before, &applied.merged.sent, kind, apply.redacted));
 
     match &remote {
         Some(remote) => count_template_change(&mut applied.merged.stored, &remote.stored, shape),

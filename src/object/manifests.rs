@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::{Resource, text};
 use crate::error::{Error, Place, Result};
+use crate::limits::MAX_NAME_BYTES;
 use crate::yaml;
 
 /// Kubernetes objects: a string of YAML documents or JSON, an object (a `…List` is unpacked), or
@@ -123,6 +124,9 @@ fn identify(value: &Value) -> Result<(Resource, bool), String> {
     let no_metadata = Map::new();
     let metadata = value["metadata"].as_object().unwrap_or(&no_metadata);
     let read = |map: &Map<String, Value>, key: &str| match map.get(key) {
+        Some(Value::String(text)) if text.len() > MAX_NAME_BYTES => {
+            Err(format!("the object's {key} is over the limit of {MAX_NAME_BYTES} bytes"))
+        }
         Some(Value::String(text)) => Ok(Some(text.clone()).filter(|text| !text.is_empty())),
         None | Some(Value::Null) => Ok(None),
         Some(_) => Err(format!("the object's {key} is not a string; quote it")),

@@ -31,14 +31,18 @@ impl FieldPath {
         Self(names.iter().map(|&name| Step::Field(name.into())).collect())
     }
 
-    /// As `object::size` counts.
-    pub fn size(&self) -> usize {
-        let extra = |step: &Step| match step {
-            Step::Field(name) => name.len() / 64,
-            Step::Keys(keys) => keys.iter().map(|(_, value)| crate::object::size(value) - 1).sum(),
-            _ => 0,
+    /// About the memory it takes.
+    pub fn bytes(&self) -> usize {
+        let text = |value: &Value| value.as_str().map_or(0, str::len);
+        let held = |step: &Step| match step {
+            Step::Field(name) => name.len(),
+            Step::Keys(keys) => {
+                keys.iter().map(|(name, value)| 64 + name.len() + text(value)).sum()
+            }
+            Step::Member(value) => text(value),
+            Step::Index(_) | Step::Every => 0,
         };
-        1 + self.0.iter().map(extra).sum::<usize>()
+        self.0.iter().map(|step| size_of::<Step>() + held(step)).sum()
     }
 
     /// Its field names, without the list items between them.

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fleet::{Live, Subject};
 use crate::object::Resource;
 use crate::ownership::owner_of;
-use crate::path::{FieldPath, Trail};
+use crate::path::{FieldPath, PathTree, Trail};
 use crate::rules::masked;
 use crate::stored::{Side, is_filled_in};
 
@@ -22,6 +22,10 @@ const CONTROL_PLANE: [&str; 6] = [
     "kube-scheduler",
     "kubelet",
 ];
+
+/// What these own was set by a person, even where Kubernetes could have filled it in.
+const HANDS: [&str; 5] =
+    ["kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch", "kubectl-set"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Drift {
@@ -41,14 +45,19 @@ impl Drift {
     }
 }
 
-pub fn find(subject: &Subject, recorded: &Side, live: &Live) -> Result<Vec<Drift>> {
+pub fn find(
+    subject: &Subject,
+    ignored: &PathTree,
+    recorded: &Side,
+    live: &Live,
+) -> Result<Vec<Drift>> {
     let shape = subject.kind.shape;
-    let masked = masked(&subject.ignored, &live.side.sent, recorded, shape)?;
+    let masked = masked(ignored, &live.side.sent, recorded, shape)?;
     let (recorded, current) = (masked.as_ref().unwrap_or(recorded), &live.side.stored);
     let hidden = Hidden::new(&subject.redacted, [&recorded.stored, current], shape);
-    let mut found = Vec::new();
+    let (mut found, unredacted) = (Vec::new(), Hidden::default());
     let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
-        let path = trail.to_path(&|_| false);
+        let path = unredacted.path(trail);
         let manager =
             after.and_then(|_| owner_of(&live.owners, &path, shape)).map(|owner| owner.manager());
         // An autoscaler that moves a default is no edit; one that moves a written value is.
@@ -56,7 +65,9 @@ pub fn find(subject: &Subject, recorded: &Side, live: &Live) -> Result<Vec<Drift
             path.fields().count() == path.0.len() && !path.is_in(&recorded.sent, shape);
         let was_unset = before.is_none() || is_default;
         let written = if was_unset { &Value::Null } else { or_null(before) };
-        let is_kubernetes = is_filled_in(&path, written, or_null(after), current, shape)
+        let is_by_hand = manager.is_some_and(|manager| HANDS.contains(&manager));
+        let is_kubernetes = (!is_by_hand
+            && is_filled_in(&path, written, or_null(after), current, shape))
             || (was_unset && manager.is_some_and(|manager| CONTROL_PLANE.contains(&manager)));
         if !is_kubernetes && path.after(&["apiVersion"]).is_none() {
             found.push(Drift {
@@ -71,5 +82,5 @@ pub fn find(subject: &Subject, recorded: &Side, live: &Live) -> Result<Vec<Drift
         shape,
         Trail::Root,
     );
-    Ok(found)
+    unredacted.check().map(|()| found)
 }

@@ -1,13 +1,16 @@
 //! What applying does to one resource.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use super::{Action, Drift, ResourcePlan, cautions, drift};
-use crate::diff::{self, Hidden};
+use crate::diff::{self, Change, Hidden};
 use crate::error::Result;
 use crate::fleet::{Live, Subject};
 use crate::merge::{self, Apply, Mode};
 use crate::ownership::owner_of;
+use crate::path::{FieldPath, PathTree};
 use crate::stored::{Side, View, immutable_fields};
 use crate::warning::Warning;
 
@@ -19,6 +22,17 @@ pub struct Planner<'a> {
     pub has_live: bool,
     /// `failOn` has `conflict` or `drift`.
     pub gates_edits: bool,
+}
+
+/// What is not compared with the live object: the ignored fields, and all that SOPS rewrites.
+fn unseen<'a>(subject: &'a Subject) -> Cow<'a, PathTree> {
+    let mut paths = Cow::Borrowed(&subject.ignored);
+    if subject.live.is_some() && cautions::is_encrypted(subject) {
+        ["data", "sops"]
+            .iter()
+            .for_each(|field| paths.to_mut().add(&FieldPath::of_fields(&[field])));
+    }
+    paths
 }
 
 impl Planner<'_> {
@@ -46,12 +60,9 @@ impl Planner<'_> {
                 self.apply(subject, desired, None, None, &mut own_warnings)?
             }
             Some(desired) => {
-                // Ciphertext only compares with ciphertext, so running stands in for live.
-                let is_encrypted = cautions::is_encrypted(subject) && subject.running.is_some();
-                let live = subject.live.as_ref().filter(|_| !is_encrypted);
                 let running =
                     subject.running_side()?.filter(|_| subject.live.is_some() || !self.has_live);
-                self.apply(subject, desired, running, live, &mut own_warnings)?
+                self.apply(subject, desired, running, subject.live.as_ref(), &mut own_warnings)?
             }
         };
         if self.has_live && subject.live.is_none() && subject.running.is_some() && !is_generated {
@@ -79,11 +90,15 @@ impl Planner<'_> {
         {
             if subject.is_config() {
                 let hidden = Hidden::new(&subject.redacted, [&running.stored], subject.kind.shape);
-                plan.content =
-                    diff::changes(&Map::new().into(), &running.stored, subject.kind.shape, &hidden);
+                plan.content = diff::changes(
+                    &Map::new().into(),
+                    &running.stored,
+                    subject.kind.shape,
+                    &hidden,
+                )?;
             }
-            if let Some(live) = subject.live.as_ref().filter(|_| !cautions::is_encrypted(subject)) {
-                plan.drift = drift::find(subject, running, live)?;
+            if let Some(live) = &subject.live {
+                plan.drift = drift::find(subject, &unseen(subject), running, live)?;
             }
         }
         Ok(plan)
@@ -115,6 +130,7 @@ impl Planner<'_> {
             }
             _ => Vec::new(),
         };
+        let ignored = unseen(subject);
         let apply = Apply {
             kind,
             mode,
@@ -124,10 +140,21 @@ impl Planner<'_> {
             recorded: recorded.filter(|_| mode != Mode::ServerSide),
             remote,
             last_applied,
-            ignored: &subject.ignored,
+            ignored: &ignored,
             redacted: &subject.redacted,
         };
         let mut applied = apply.run(&mut owners)?;
+        if let Some(live) = live.filter(|_| cautions::is_encrypted(subject)) {
+            // Ciphertext only compares with ciphertext, so for the values running stands in for live.
+            let (before, after) = (&running.unwrap_or(&live.side).stored, &desired.stored);
+            let hidden = Hidden::new(&subject.redacted, [before, after], kind.shape);
+            let is_value = |change: &Change| {
+                change.path.after(&["data"]).is_some() && !subject.ignored.covers(&change.path)
+            };
+            applied.changes.extend(
+                diff::changes(before, after, kind.shape, &hidden)?.into_iter().filter(is_value),
+            );
+        }
 
         let mut plan = ResourcePlan::new(subject.resource, Action::Create);
         if let Some(remote) = remote {
@@ -154,9 +181,13 @@ impl Planner<'_> {
                     .map(|owner| owner.manager().into());
             }
             if let Some(baseline) = running.or(recorded) {
-                plan.drift = drift::find(subject, baseline, live)?;
+                plan.drift = drift::find(subject, &ignored, baseline, live)?;
             }
-            if recorded.is_none() && mode != Mode::ServerSide {
+            if recorded.is_none() {
+                let message = "Running lacks this live object, and it has no last-applied annotation, so hand edits cannot be seen.";
+                warnings.extend(
+                    (mode == Mode::ServerSide).then(|| Warning::new("NoBaseline", message)),
+                );
                 plan.blind_spot = Some("has no record of what was applied last");
             }
             warnings.extend(

@@ -16,8 +16,9 @@ use crate::error::{Error, Result};
 use crate::limits::{self, MAX_PATH_WORK, MAX_RULES, Tally};
 use crate::object::{LAST_APPLIED, Resource, group_of, size};
 use crate::ownership::Owner;
-use crate::path::{FieldPath, PathTree};
+use crate::path::{FieldPath, PathTree, Step};
 use crate::schema::Shape;
+use crate::stored::aliases;
 use crate::warning::Warning;
 
 /// In the objects it selects, these fields keep their remote or running value and are never
@@ -82,7 +83,8 @@ impl PathWork {
 #[derive(Default)]
 pub struct Rules {
     ignore: Vec<(IgnoreRule, AtomicBool)>,
-    redact: Vec<(RedactRule, AtomicBool)>,
+    /// With a flag for each path.
+    redact: Vec<(RedactRule, Vec<AtomicBool>)>,
     pub work: PathWork,
 }
 
@@ -118,9 +120,13 @@ impl Rules {
             entries += rule.paths.len();
         }
         limits::check(entries, "rules and entries in them", MAX_RULES)?;
+        let with_flags = |rule: RedactRule| {
+            let flags = rule.paths.iter().map(|_| false.into()).collect();
+            (rule, flags)
+        };
         Ok(Self {
             ignore: ignore.into_iter().map(|rule| (rule, false.into())).collect(),
-            redact: redact.into_iter().map(|rule| (rule, false.into())).collect(),
+            redact: redact.into_iter().map(with_flags).collect(),
             work: PathWork::default(),
         })
     }
@@ -158,27 +164,34 @@ impl Rules {
         let selecting: Vec<_> = selecting.collect();
         applicable.redacted.extend(selecting.iter().flat_map(|(rule, _)| &rule.paths));
         self.work.spend(applicable.ignored.len() + applicable.redacted.len(), || *values)?;
-        // A misspelt path leaks, so a rule to redact has to find a value to count as used.
-        for (rule, used) in selecting.into_iter().filter(|(_, used)| !used.load(Relaxed)) {
-            let tree = PathTree::from_iter(&rule.paths);
-            objects
-                .iter()
-                .for_each(|object| tree.select(object, shape, &mut |_| used.store(true, Relaxed)));
+        // A misspelt path leaks, so each has to find a value to count as used.
+        for (path, used) in
+            selecting.into_iter().flat_map(|(rule, used)| rule.paths.iter().zip(used))
+        {
+            if !used.load(Relaxed) && objects.iter().any(|object| path.is_in(object, shape)) {
+                used.store(true, Relaxed);
+            }
         }
         Ok(applicable)
     }
 
     pub fn unused(&self) -> Vec<Warning> {
-        let unused = |(index, used): (usize, &AtomicBool)| (!used.load(Relaxed)).then_some(index);
-        let ignore = self.ignore.iter().map(|(_, used)| used).enumerate().filter_map(unused);
-        let redact = self.redact.iter().map(|(_, used)| used).enumerate().filter_map(unused);
-        (ignore.map(|index| {
-            Warning::new("UnusedIgnore", format!("The rule ignore[{index}] selects no object."))
-        }))
-        .chain(redact.map(|index| {
-            Warning::new("UnusedRedact", format!("The rule redact[{index}] hides no value."))
-        }))
-        .collect()
+        let mut warnings = Vec::new();
+        for (index, _) in
+            self.ignore.iter().enumerate().filter(|(_, (_, used))| !used.load(Relaxed))
+        {
+            warnings.push(Warning::new(
+                "UnusedIgnore",
+                format!("The rule ignore[{index}] selects no object."),
+            ));
+        }
+        for (index, (rule, used)) in self.redact.iter().enumerate() {
+            let unused = rule.paths.iter().zip(used).filter(|(_, used)| !used.load(Relaxed));
+            let message = format!("This path of the rule redact[{index}] hides no value.");
+            warnings
+                .extend(unused.map(|(path, _)| Warning::new("UnusedRedact", &message).at(path)));
+        }
+        warnings
     }
 }
 
@@ -212,6 +225,15 @@ impl Applicable<'_> {
     pub fn ignored(&self, owners: &[Owner], live: &Value, shape: Shape) -> PathTree {
         let mut tree: PathTree = self.ignored.iter().copied().collect();
         tree.whole = self.ignores_object;
+        // By the time it is compared, a Secret's stringData is in its data.
+        for rest in self
+            .ignored
+            .iter()
+            .filter(|_| self.is_secret)
+            .filter_map(|path| path.after(&["stringData"]))
+        {
+            tree.add(&FieldPath([&[Step::Field("data".into())], rest].concat()));
+        }
         for owner in
             owners.iter().filter(|owner| self.managers.iter().any(|name| *name == owner.manager()))
         {
@@ -220,16 +242,28 @@ impl Applicable<'_> {
         tree
     }
 
-    pub fn redacted(&self) -> Cow<'static, PathTree> {
+    pub fn redacted(&self, shape: Shape) -> Cow<'static, PathTree> {
         let mut tree = if self.is_secret { Cow::Borrowed(&*SECRET_PATHS) } else { Cow::default() };
-        if !self.redacted.is_empty() {
-            let last_applied = FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]);
-            self.redacted
-                .iter()
-                .copied()
-                .chain([&last_applied])
-                .for_each(|path| tree.to_mut().add(path));
+        for path in &self.redacted {
+            add_redacted(tree.to_mut(), &path.0, shape);
+            tree.to_mut().add(&FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]));
         }
         tree
+    }
+}
+
+/// Adds a path, and the other places where the same value may stand.
+fn add_redacted(tree: &mut PathTree, steps: &[Step], shape: Shape) {
+    let Some((step, rest)) = steps.split_first() else { return tree.whole = true };
+    match (step, aliases(shape)) {
+        (Step::Field(name), Some(names)) if names.contains(&&**name) => {
+            names.iter().for_each(|name| tree.add(&FieldPath::of_fields(&[name])));
+        }
+        (Step::Field(name), _) => add_redacted(tree.child(step), rest, shape.field(name)),
+        // Items pair by key, so on another side this one may be at any position.
+        (Step::Index(_), _) if shape.keyer().is_some() => {
+            add_redacted(tree.child(&Step::Every), rest, shape.item())
+        }
+        _ => add_redacted(tree.child(step), rest, shape.item()),
     }
 }

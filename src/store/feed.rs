@@ -61,12 +61,16 @@ pub(super) struct RecentHeads(Mutex<HashMap<String, SharedHead>>);
 struct Cursor {
     place: i64,
     prunings: i64,
+    /// Of the revision at that place, or 0. After a restore from a backup, another may be there.
+    created_at: i64,
 }
 
 impl Cursor {
     fn parse(text: &str) -> Option<Self> {
-        let (place, prunings) = text.split_once('-')?;
-        Some(Self { place: place.parse().ok()?, prunings: prunings.parse().ok()? })
+        let numbers =
+            text.split('-').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?;
+        let [place, prunings, created_at] = numbers.try_into().ok()?;
+        Some(Self { place, prunings, created_at })
     }
 }
 
@@ -77,6 +81,15 @@ async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head
     let (place, pruned_place, prunings, unplaced): (_, _, _, i64) =
         sqlx::query_as(select).bind(tenant).fetch_one(connection).await?;
     Ok(Head { place, pruned_place, prunings, has_unplaced: unplaced > 0 })
+}
+
+async fn created_at(
+    connection: &mut AnyConnection,
+    tenant: &str,
+    place: i64,
+) -> sqlx::Result<Option<i64>> {
+    let select = "SELECT created_at FROM revisions WHERE tenant = $1 AND place = $2";
+    sqlx::query_scalar(select).bind(tenant).bind(place).fetch_optional(connection).await
 }
 
 /// Takes the tenant's feed lock, and gives the last place.
@@ -140,7 +153,7 @@ impl Store {
             if !goes_on {
                 return Ok(ChangePage {
                     items,
-                    next: format!("{}-{}", reached.place, reached.prunings),
+                    next: format!("{}-{}-{}", reached.place, reached.prunings, reached.created_at),
                 });
             }
         }
@@ -155,9 +168,10 @@ impl Store {
     ) -> StoreResult<(Vec<Revision>, Cursor, bool)> {
         let (tenant, limit) = (query.tenant, i64::from(query.limit));
         let mut before = head(connection, tenant).await?;
-        let from = cursor.unwrap_or(Cursor { place: 0, prunings: before.prunings });
-        if from.place > before.place {
-            // As after a restore from a backup: the places it has seen will be given out again.
+        let from = cursor.unwrap_or(Cursor { place: 0, prunings: before.prunings, created_at: 0 });
+        let standing = created_at(connection, tenant, from.place).await?;
+        if from.place > before.place || standing.is_some_and(|time| time != from.created_at) {
+            // The database has been restored, and gives out again the places this reader has seen.
             return Err(StoreError::CursorExpired);
         }
         if before.has_unplaced && before.place - from.place < limit {
@@ -186,11 +200,15 @@ impl Store {
         if from.place < after.pruned_place && from.prunings != after.prunings && cursor.is_some() {
             return Err(StoreError::CursorExpired);
         }
-        let place = rows.last().map_or(Ok(end), |row| row.try_get(8))?;
+        let (place, created_at) = match rows.last() {
+            Some(last) => (last.try_get(8)?, last.try_get(7)?),
+            None if end == from.place => (end, from.created_at),
+            None => (end, created_at(connection, tenant, end).await?.unwrap_or_default()),
+        };
         let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
         Ok((
             items,
-            Cursor { place, prunings: after.prunings },
+            Cursor { place, prunings: after.prunings, created_at },
             after.has_unplaced || place < after.place,
         ))
     }

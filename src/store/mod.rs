@@ -33,7 +33,9 @@ pub enum StoreError {
     NoSuchWatch,
     #[error("this lease is not the watch's latest: another caller has taken the change over")]
     LeaseLost,
-    #[error("the history after this cursor has been pruned; start again without a cursor")]
+    #[error(
+        "the history after this cursor has been pruned, or replaced by a restore; start again without a cursor"
+    )]
     CursorExpired,
     #[error(transparent)]
     Refused(#[from] Error),

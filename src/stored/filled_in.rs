@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::defaults::is_zero;
@@ -138,17 +139,19 @@ pub fn is_filled_in(
             && pattern.0.iter().zip(&path.0).all(|(p, s)| step_matches(p, s))
     };
     // Admission appends these to a Pod's own tolerations, and taints a new Node.
-    let is_admitted = |item: &&Value| text(&item["key"]).starts_with("node.kubernetes.io/");
     let admitted_list = match shape.type_name() {
         "core.v1.Pod" => "tolerations",
         "core.v1.Node" => "taints",
         _ => "",
     };
     if path.after(&["spec", admitted_list]).is_some() {
-        let own = |list| items(list).iter().filter(|item| !is_admitted(item));
-        return own(before).eq(own(after));
+        let written: HashSet<&Value> = items(before).iter().map(|item| &item["key"]).collect();
+        let is_admitted =
+            |key: &Value| text(key).starts_with("node.kubernetes.io/") && !written.contains(key);
+        return items(after).iter().filter(|item| !is_admitted(&item["key"])).eq(items(before));
     }
-    before.is_null() && patterns(live, shape).any(|(pattern, _)| covers(pattern))
+    let is_headless = after == "None" && path.after(&["spec", "clusterIP"]).is_some();
+    before.is_null() && !is_headless && patterns(live, shape).any(|(pattern, _)| covers(pattern))
 }
 
 /// Gives `merged` the values that Kubernetes filled into `remote` and would not let go.

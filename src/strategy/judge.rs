@@ -9,8 +9,7 @@ use super::{Gate, Reason, RuleSet, Strategy, TargetDecision, reasons, templates}
 use crate::diff::Hidden;
 use crate::error::{Error, Result};
 use crate::fleet::{LoadedTarget, Subject};
-use crate::object::{Object, size};
-use crate::path::FieldPath;
+use crate::object::Object;
 use crate::warning::Warning;
 
 pub struct Judge<'a> {
@@ -18,6 +17,8 @@ pub struct Judge<'a> {
     target: &'a LoadedTarget<'a>,
     /// Whether running and desired have any.
     has_workloads: [bool; 2],
+    /// Something of a named workload's kind goes, so that workload may only be its new name.
+    loses_named_kind: bool,
     reasons: Vec<Reason>,
     images: BTreeSet<String>,
     found_workloads: HashSet<usize>,
@@ -52,6 +53,7 @@ impl<'a> Judge<'a> {
             gate,
             target,
             has_workloads: [false; 2],
+            loses_named_kind: false,
             reasons,
             images,
             found_workloads,
@@ -102,6 +104,8 @@ impl<'a> Judge<'a> {
         let was_workload = is_workload || self.is_workload(subject, 0, has_template);
         let stays = subject.desired.is_some() || subject.rules.ignores_object;
         self.has_workloads[0] |= was_workload && subject.running.is_some();
+        self.loses_named_kind |= !stays
+            && self.gate.fleet.workloads[1].iter().any(|named| named.kind() == resource.kind);
         self.has_workloads[1] |= is_workload && stays;
         if subject.is_untouched || (subject.rules.ignores_object && subject.running.is_some()) {
             return Ok(());
@@ -124,19 +128,14 @@ impl<'a> Judge<'a> {
 
     fn compare(&mut self, subject: &Subject, is_workload: bool) -> Result<()> {
         if let Some(sides) = subject.running_side()?.zip(subject.desired_side()?) {
-            let reasons = reasons::of_change(
+            let (gate, warnings) = (self.gate, &mut self.warnings);
+            self.reasons.extend(reasons::of_change(
+                gate,
                 subject,
                 sides.into(),
                 is_workload,
-                self.gate.rule_set,
-                &mut self.warnings,
-            )?;
-            let weight = |reason: &Reason| {
-                let values = reason.before.iter().chain(&reason.after).map(size).sum::<usize>();
-                values + reason.path.as_ref().map_or(0, FieldPath::size) + reason.message.len() / 32
-            };
-            self.gate.answer.add(reasons.iter().map(weight).sum())?;
-            self.reasons.extend(reasons);
+                warnings,
+            )?);
         }
         Ok(())
     }
@@ -144,6 +143,7 @@ impl<'a> Judge<'a> {
     pub fn finish(mut self) -> Verdict {
         let target = self.target.target;
         let is_pipecd = self.gate.rule_set == RuleSet::Pipecd;
+        self.has_workloads[0] |= self.has_workloads[1] && self.loses_named_kind && !is_pipecd;
         for reason in &mut self.reasons {
             match reason.code {
                 "WorkloadAdded" if !self.has_workloads[0] => {

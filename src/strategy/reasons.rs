@@ -2,16 +2,17 @@
 
 use serde_json::Value;
 
-use super::templates::{Templates, is_container_field, is_container_list};
-use super::{Reason, RuleSet, Strategy};
+use super::Strategy::{PipelineSync, QuickSync};
+use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container_list};
+use super::{Gate, Reason, RuleSet, Strategy};
 use crate::diff::{Change, Hidden, Op, Reading, Walk, or_null};
 use crate::error::Result;
 use crate::fleet::Subject;
-use crate::object::{Image, items, text};
-use crate::path::{PathTree, Trail};
-use crate::rules::restore;
-use crate::schema::{ListNames, Shape};
-use crate::stored::{Fidelity, Side, normalise};
+use crate::object::{Image, Resource, items, text};
+use crate::path::Trail;
+use crate::rules::masked;
+use crate::schema::{ListNames, Origin, Shape};
+use crate::stored::{Fidelity, Side, normalise, pruned_change};
 use crate::warning::Warning;
 
 impl Reason {
@@ -22,70 +23,63 @@ impl Reason {
 
 /// The reasons for an object that both sides have. The flag says whether it counts as a workload.
 pub fn of_change(
+    gate: &Gate,
     subject: &Subject,
     [running, desired]: [&Side; 2],
     is_workload: bool,
-    rule_set: RuleSet,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Reason>> {
-    let (shape, resource) = (subject.kind.shape, subject.resource);
-    let fidelity =
-        if rule_set == RuleSet::Pipecd { Fidelity::WithoutDefaults } else { Fidelity::AsStored };
-    let read_anew = |side: &Side, ignored: &PathTree| {
-        if ignored.is_empty() && fidelity == Fidelity::AsStored {
-            return Ok(None);
-        }
+    let (shape, resource, is_pipecd) =
+        (subject.kind.shape, subject.resource, gate.rule_set == RuleSet::Pipecd);
+    let masked = masked(&subject.ignored, &running.sent, desired, shape)?;
+    let desired = masked.as_ref().unwrap_or(desired);
+    let without_defaults = |side: &Side| {
         let mut value = side.sent.clone();
-        restore(ignored, &running.sent, &mut value, shape);
-        normalise(&mut value, shape, fidelity).map(|()| Some(value))
+        normalise(&mut value, shape, Fidelity::WithoutDefaults).map(|()| value)
     };
-    let (before, after) =
-        (read_anew(running, &PathTree::default())?, read_anew(desired, &subject.ignored)?);
-    let (before, after) =
-        (before.as_ref().unwrap_or(&running.stored), after.as_ref().unwrap_or(&desired.stored));
+    let spelled = if is_pipecd {
+        Some([without_defaults(running)?, without_defaults(desired)?])
+    } else {
+        None
+    };
+    let [before, after] =
+        spelled.as_ref().map_or([&running.stored, &desired.stored], <[_; 2]>::each_ref);
     let templates = Templates::new([before, after], shape);
-    let mut changes =
-        differences(before, after, shape, &Hidden::new(&subject.redacted, [before, after], shape));
+    let hidden = Hidden::new(&subject.redacted, [before, after], shape);
+    let mut changes = differences(before, after, shape, &hidden);
+    hidden.check()?;
     changes.dedup_by(|policy, image| only_follows(policy, image));
-    warnings.extend(
-        Warning::version_mismatch(before, after).map(|warning| warning.about(resource.clone())),
-    );
 
-    let mut is_ungated = false;
-    let reason = |change: Change| {
-        let in_template = templates.are_changed_at(&change.path);
-        let in_spec = change.path.after(&["spec"]).is_some();
-        is_ungated |= !is_workload && (in_template || (in_spec && resource.kind == "HelmRelease"));
-        let is_content = rule_set == RuleSet::Pipecd || change.path.after(&["metadata"]).is_none();
+    let mut ungated = None;
+    let mut reasons = Vec::with_capacity(changes.len());
+    for change in changes {
+        let path = &change.path;
+        let (in_template, in_spec) =
+            (templates.are_changed_at(path), path.after(&["spec"]).is_some());
+        let is_content = is_pipecd || path.after(&["metadata"]).is_none();
         let (code, strategy) = match is_workload {
-            true if change.path.after(&["spec", "replicas"]) == Some(&[]) => {
-                ("Scaled", Strategy::QuickSync)
+            true if path.after(&["spec", "replicas"]) == Some(&[]) => ("Scaled", QuickSync),
+            true if in_template && is_container_field(path, "image") => {
+                ("ImageChanged", PipelineSync)
             }
-            true if in_template && is_container_field(&change.path, "image") => {
-                ("ImageChanged", Strategy::PipelineSync)
-            }
-            true if in_template => ("PodTemplateChanged", Strategy::PipelineSync),
-            true if in_spec && templates.is_empty() => ("SpecChanged", Strategy::PipelineSync),
-            _ if subject.is_config() && is_content => ("ConfigChanged", Strategy::PipelineSync),
-            _ => ("ResourceChanged", Strategy::QuickSync),
+            true if in_template => ("PodTemplateChanged", PipelineSync),
+            true if in_spec && templates.is_empty() => ("SpecChanged", PipelineSync),
+            _ if subject.is_config() && is_content => ("ConfigChanged", PipelineSync),
+            _ => ("ResourceChanged", QuickSync),
         };
-        let plain = |value: &Option<Value>| match value {
-            Some(Value::String(text)) => text.clone(),
-            other => other.as_ref().map_or("none".into(), Value::to_string),
-        };
-        let Change { path, op, before, after } = change;
-        let message = match (code, op) {
-            ("ImageChanged", _) => {
-                format!("{resource} changes image from {} to {}", plain(&before), plain(&after))
-            }
-            ("Scaled", _) => {
-                format!("{resource} scales from {} to {}", plain(&before), plain(&after))
-            }
-            (_, Op::Add) => format!("{resource} adds {path}"),
-            (_, Op::Replace) => format!("{resource} changes {path}"),
-            (_, Op::Remove) => format!("{resource} removes {path}"),
-        };
-        Reason {
+        if !is_workload && (in_template || (in_spec && resource.kind == HELM_RELEASE)) {
+            ungated = Some(
+                "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.",
+            );
+        } else if is_workload && in_spec && code == "ResourceChanged" && !shape.is_typed {
+            ungated = Some(
+                "Its spec changes outside its pod template, and its controller may roll that out.",
+            );
+        }
+        gate.answer.add(change.size() + (resource.name.len() + resource.kind.len()) / 32)?;
+        let message = describe(resource, code, &change);
+        let Change { path, before, after, .. } = change;
+        reasons.push(Reason {
             code,
             strategy,
             message,
@@ -93,14 +87,44 @@ pub fn of_change(
             path: Some(path),
             before,
             after,
-        }
-    };
-    let reasons = changes.into_iter().map(reason).collect();
-    if is_ungated {
-        let message = "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.";
-        warnings.push(Warning::new("NotGated", message).about(resource.clone()));
+        });
     }
+    let doubts = [
+        Warning::version_mismatch(before, after),
+        pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redacted),
+        unseen_status(subject),
+        ungated.map(|message| Warning::new("NotGated", message)),
+    ];
+    warnings.extend(doubts.into_iter().flatten().map(|warning| warning.about(resource.clone())));
     Ok(reasons)
+}
+
+fn describe(
+    resource: &Resource,
+    code: &str,
+    Change { path, op, before, after }: &Change,
+) -> String {
+    let plain = |value: &Option<Value>| match value {
+        Some(Value::String(text)) => text.clone(),
+        other => other.as_ref().map_or("none".into(), Value::to_string),
+    };
+    match (code, op) {
+        ("ImageChanged", _) => {
+            format!("{resource} changes image from {} to {}", plain(before), plain(after))
+        }
+        ("Scaled", _) => format!("{resource} scales from {} to {}", plain(before), plain(after)),
+        (_, Op::Add) => format!("{resource} adds {path}"),
+        (_, Op::Replace) => format!("{resource} changes {path}"),
+        (_, Op::Remove) => format!("{resource} removes {path}"),
+    }
+}
+
+fn unseen_status(subject: &Subject) -> Option<Warning> {
+    let (running, desired) = subject.running.zip(subject.desired)?;
+    let message = "Its status differs. That only counts if its CRD, which is not known, has no status subresource.";
+    let differs = subject.kind.origin == Origin::Unknown
+        && running.value["status"] != desired.value["status"];
+    differs.then(|| Warning::new("NoSchema", message).at("status"))
 }
 
 /// Whether this is a default pull policy that moves with its container's new tag.

@@ -6,6 +6,7 @@ use crate::object::{items, looks_like_pod_template};
 use crate::path::{FieldPath, Step, Trail};
 use crate::schema::Shape;
 
+pub const HELM_RELEASE: &str = "HelmRelease";
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 
 pub struct Template<'a> {
@@ -16,6 +17,10 @@ pub struct Template<'a> {
 }
 
 pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
+    // All of its spec decides what runs, whatever its values happen to hold.
+    if object["kind"] == HELM_RELEASE {
+        return Vec::new();
+    }
     if shape.type_name() == "core.v1.Pod" || (!shape.is_typed && looks_like_pod_template(object)) {
         return vec![Template {
             fields: vec!["spec"],

@@ -279,3 +279,63 @@ fn rules_hide_and_ignore_only_where_they_say() {
     assert!(!answer.text.contains("walnut"), "{}", answer.text);
     assert_eq!(each(&answer.ok()["targets"], "changed"), ["false", "true"]);
 }
+
+#[test]
+fn what_no_verdict_covers_is_a_warning() {
+    let service = Service::start();
+    let flink = |image| {
+        object(
+            "a.io/v1",
+            "Flink",
+            "a",
+            json!({"spec": {"image": image, "podTemplate": {"spec": {"containers": []}}}}),
+        )
+    };
+    let status = |size| object("a.io/v1", "Widget", "a", json!({"status": {"size": size}}));
+    let schema =
+        json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {}}}});
+    let versions = json!([{"name": "v1", "schema": {"openAPIV3Schema": schema}}]);
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "a",
+        json!({"spec": {"group": "a.io", "names": {"kind": "Flink"}, "versions": versions}}),
+    );
+    let config = |version| json!({"app.pipecd.yaml": {"spec": {"input": {"helmChart": {"version": version}}}}, "a.yaml": claim()});
+    for (request, expected) in [
+        (change(flink("a:1"), flink("a:2"), json!({})), "QuickSync: ResourceChanged; NotGated"),
+        (
+            change(json!([crd, flink("a:1")]), json!([crd, flink("a:2")]), json!({})),
+            "QuickSync: ; NotInSchema",
+        ),
+        (change(status(1), status(2), json!({})), "QuickSync: ; NoSchema"),
+        (files(config(1), config(2), json!({})), "QuickSync: ; UnclaimedChange"),
+        (
+            files(json!({}), json!({"a/a.yaml": claim()}), json!({"paths": ["a"]})),
+            "QuickSync: ResourceAdded; FirstDeployment",
+        ),
+    ] {
+        assert_eq!(verdict(&service, request), expected);
+    }
+}
+
+#[test]
+fn a_named_workload_is_gated_whatever_it_holds_or_was_called() {
+    let service = Service::start();
+    let release = |version| {
+        object(
+            "a.io/v2",
+            "HelmRelease",
+            "a",
+            json!({"spec": {"version": version, "values": {"extra": [deployment("a:1")]}}}),
+        )
+    };
+    let named = json!({"workloads": [{"kind": "HelmRelease"}]});
+    assert_eq!(
+        verdict(&service, change(release(1), release(2), named)),
+        "PipelineSync: SpecChanged; "
+    );
+    let old = with(deployment("a:1"), json!({"metadata": {"name": "old"}}));
+    let renamed = change(old, deployment("a:2"), json!({"workloads": [{"name": "web"}]}));
+    assert_eq!(verdict(&service, renamed), "PipelineSync: WorkloadAdded ResourceRemoved; ");
+}

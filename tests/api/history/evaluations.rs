@@ -72,8 +72,12 @@ fn late_data_is_stale_unless_forced(database: &Database) {
         ("t", timed(2, "2026-01-01T13:00:00+02:00"), "stale 1"),
         ("t", with(timed(2, "2026-01-01T09:00:00Z"), json!({"force": true})), "changed 2 act"),
         ("t", timed(3, "2026-01-01T09:30:00Z"), "changed 3 act"),
+        ("t", with(state(3), json!({"force": true})), "unchanged 3"),
+        ("t", timed(4, "2026-01-01T08:00:00Z"), "changed 4 act"),
     ] {
-        assert_eq!(gist(&evaluate(&service, watch, request.clone())), expected, "{request}");
+        let answer = evaluate(&service, watch, request.clone());
+        assert_eq!(gist(&answer), expected, "{request}");
+        assert_eq!(answer["staleBecause"].is_string(), expected.starts_with("stale"));
     }
 }
 

@@ -10,7 +10,8 @@ use crate::harness::{Service, each, eventually};
 
 crate::on_both_stores!(
     waiting_readers_hold_no_connection_and_wake_across_replicas,
-    pruning_keeps_the_latest_and_expires_cursors
+    pruning_keeps_the_latest_and_expires_cursors,
+    a_cursor_from_before_a_restore_expires
 );
 
 fn waiting_readers_hold_no_connection_and_wake_across_replicas(database: &Database) {
@@ -31,12 +32,15 @@ fn waiting_readers_hold_no_connection_and_wake_across_replicas(database: &Databa
 fn pruning_keeps_the_latest_and_expires_cursors(database: &Database) {
     let service = database.service();
     evaluate(&service, "quiet", state(1));
+    database.sql("UPDATE revisions SET created_at = created_at - 3 * 86400000");
     let (mut behind, mut caught_up) = (String::new(), String::new());
     read_feed(&service, "", &mut behind);
     (1..=600).for_each(|number| drop(evaluate(&service, "busy", state(number))));
+    // A cursor notes the time of its revision, so these age before they are read.
+    database
+        .sql("UPDATE revisions SET created_at = created_at - 3 * 86400000 WHERE watch = 'busy'");
     read_feed(&service, "limit=1000", &mut caught_up);
     let older = service.get("/v1/watches/busy/history?limit=1").ok()["next"].take();
-    database.sql("UPDATE revisions SET created_at = created_at - 3 * 86400000");
     (601..=602).for_each(|number| drop(evaluate(&service, "busy", state(number))));
 
     let _replicas = [(); 2].map(|()| Service::on(&database.url, &["--retain-days=2"]));
@@ -48,6 +52,18 @@ fn pruning_keeps_the_latest_and_expires_cursors(database: &Database) {
     service
         .get(&format!("/v1/watches/busy/history?cursor={}", older.as_str().unwrap()))
         .refused(410, "CursorExpired");
+}
+
+fn a_cursor_from_before_a_restore_expires(database: &Database) {
+    let (service, mut cursor) = (database.service(), String::new());
+    evaluate(&service, "lost", state(1));
+    read_feed(&service, "", &mut cursor);
+    database.sql("DELETE FROM revisions; DELETE FROM watches; DELETE FROM feeds");
+    for number in 1..=2 {
+        service.get(&format!("/v1/changes?cursor={cursor}")).refused(410, "CursorExpired");
+        evaluate(&service, "new", state(number));
+        assert_eq!(read_feed(&service, "", &mut String::new()).len(), number);
+    }
 }
 
 #[test]

@@ -73,7 +73,7 @@ impl Model {
             self.revision += 1;
             self.history.push((self.revision, state));
         }
-        self.hour = hour.or(self.hour);
+        self.hour = if force { hour } else { hour.or(self.hour) };
         let acts = self.acknowledged < self.revision && !self.is_held;
         if acts {
             (self.lease, self.is_held) =

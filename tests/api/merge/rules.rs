@@ -135,3 +135,33 @@ fn a_redacted_value_is_hidden_inside_larger_ones_and_in_paths() {
         assert!(!answer["changes"].to_string().contains("walnut"), "{answer}");
     }
 }
+
+#[test]
+fn a_redacted_value_is_hidden_wherever_else_it_stands() {
+    let service = Service::start();
+    let side = |(pairs, account)| {
+        with(
+            deployment_with(json!({"env": env(pairs)})),
+            json!({"spec": {"template": {"spec": {"serviceAccountName": account}}}}),
+        )
+    };
+    let sides =
+        [("a=walnut-1", "walnut-4"), ("a=walnut-2", "walnut-5"), ("x=1 a=walnut-3", "walnut-4")]
+            .map(side);
+    let paths = ["containers[0].env[0].value", "serviceAccountName", "misspelt"]
+        .map(|path| format!("spec.template.spec.{path}"));
+    let mut answer = merge(&service, sides, json!({"redact": [{"paths": paths}]}));
+    answer["merged"].take();
+    assert!(!answer.to_string().contains("walnut"), "{answer}");
+    assert_eq!(told(&answer["warnings"], "code"), ["UnusedRedact misspelt"]);
+}
+
+#[test]
+fn a_secrets_key_can_be_ignored_as_it_was_written() {
+    let answer = merge(
+        &Service::start(),
+        ["a", "b", "a"].map(secret),
+        json!({"ignore": [{"paths": ["stringData.password"]}]}),
+    );
+    assert_eq!(answer["changed"], false);
+}

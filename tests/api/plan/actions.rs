@@ -205,3 +205,82 @@ fn the_same_request_gives_the_same_bytes_however_it_is_spread_over_threads() {
     assert_eq!(one.text, two.text);
     assert_eq!(one.ok()["counts"]["update"], 100);
 }
+
+#[test]
+fn a_hand_edit_is_drift_even_where_kubernetes_could_have_made_it() {
+    let service = Service::start();
+    let spec = |kind, spec| {
+        object(
+            if kind == "Ingress" { "networking.k8s.io/v1" } else { "v1" },
+            kind,
+            "a",
+            json!({"spec": spec}),
+        )
+    };
+    let tolerating = |seconds| {
+        spec(
+            "Pod",
+            json!({"tolerations": [{"key": "node.kubernetes.io/unreachable", "tolerationSeconds": seconds}]}),
+        )
+    };
+    let classed = owned_by(
+        spec("Ingress", json!({"ingressClassName": "a"})),
+        &[("kubectl-edit", json!({"f:spec": {"f:ingressClassName": {}}}))],
+    );
+    let encrypted = with(secret("ENC[a]"), json!({"sops": {}}));
+    for (running, snapshot, paths) in [
+        (tolerating(30), tolerating(9000), "spec.tolerations"),
+        (spec("Pod", json!({})), tolerating(300), ""),
+        (spec("Ingress", json!({})), classed, "spec.ingressClassName"),
+        (
+            spec("Service", json!({})),
+            spec("Service", json!({"clusterIP": "None"})),
+            "spec.clusterIP",
+        ),
+        (
+            encrypted,
+            with(secret("walnut"), json!({"metadata": {"labels": {"a": "b"}}})),
+            "metadata.labels.a",
+        ),
+    ] {
+        assert_eq!(
+            each(
+                &first(&plan(&service, running.clone(), running, live(snapshot)))["drift"],
+                "path"
+            )
+            .join(" "),
+            paths
+        );
+    }
+}
+
+#[test]
+fn new_ciphertext_is_an_update() {
+    let encrypted = |text| with(secret(text), json!({"sops": {"mac": text}}));
+    let answer =
+        plan(&Service::start(), encrypted("ENC[a]"), encrypted("ENC[b]"), live(secret("walnut")));
+    assert_eq!(
+        (&first(&answer)["action"], each(&first(&answer)["changes"], "path")),
+        (&json!("update"), vec!["data.password".into()])
+    );
+}
+
+#[test]
+fn an_object_that_only_live_has_a_past_for_trips_conflict_in_every_mode() {
+    let service = Service::start();
+    for mode in ["three-way", "client-side", "server-side"] {
+        let answer = service.post(
+            "/v1/plan",
+            change(
+                json!([]),
+                claim(),
+                with(live(claim()), json!({"mode": mode, "failOn": ["conflict"]})),
+            ),
+        );
+        answer.refused(409, "PlanRejected");
+        assert!(
+            each(&answer.json["plan"]["warnings"], "code").contains(&"NoBaseline".into()),
+            "{mode}"
+        );
+    }
+}

@@ -39,7 +39,7 @@ fn plan(arguments: &[&str], input: &str, environment: &[(&str, &str)]) -> (i32, 
 #[test]
 fn it_exits_0_or_1_by_fail_on() {
     let new = deployment("web:2").to_string();
-    let (code, output, _) = plan(&["old", "-"], &new, &[]);
+    let (code, output, _) = plan(&["old", "-"], &new, &[("DRIFTGATE_RATE_LIMIT", "")]);
     assert!(
         code == 0
             && output.contains("+ spec.template.spec.containers[name=app].image: web:2")

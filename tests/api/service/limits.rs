@@ -161,3 +161,37 @@ fn slow_clients_are_dropped() {
         service.get("/metrics").text.contains("driftgate_inflight_bytes 0\n")
     });
 }
+
+#[test]
+fn a_long_key_over_many_values_cannot_multiply_the_answer() {
+    let service = Service::start();
+    let side = |leaf: u8| {
+        object(
+            "a/v1",
+            "A",
+            "a",
+            json!({"spec": {"k".repeat(50_000): (0..3_000).map(|n| (n.to_string(), leaf)).collect::<Value>()}}),
+        )
+    };
+    for (route, request) in [
+        ("/v1/merge", json!({"local": side(1), "remote": side(2)})),
+        ("/v1/plan", change(side(1), side(2), json!({}))),
+    ] {
+        assert!(
+            service
+                .post(route, request)
+                .refused(422, "LimitExceeded")
+                .contains("bytes of field paths")
+        );
+    }
+    let answers = [1, 2].map(|leaf| {
+        service.post("/v1/watches/w/evaluations", json!({"resources": side(leaf)})).ok()
+    });
+    assert_eq!(
+        (&answers[1]["outcome"], &answers[1]["changedFieldsCut"]),
+        (&json!("changed"), &json!(true))
+    );
+    service
+        .post("/v1/merge", json!({"local": config_map(&"n".repeat(1025), json!({}))}))
+        .refused(422, "InvalidObject");
+}
