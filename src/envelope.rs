@@ -43,14 +43,15 @@ fn read(text: &str) -> Result<Value> {
     let refuse =
         |message: &str| Err(hint(Error::new(Fault::Unreadable, "UnreadableBody", message)));
     let mut documents = yaml::documents(text).map_err(|error| hint(unreadable(error)))?;
-    let is_manifest = |value: &Value| value["apiVersion"].is_string() && value["kind"].is_string();
+    let is_manifest =
+        |value: &crate::value::Value| value["apiVersion"].is_string() && value["kind"].is_string();
     match documents.as_mut_slice() {
         [first, ..] if is_manifest(&first.value) => Err(Error::invalid(
             "MissingEnvelope",
             "this is a Kubernetes manifest, not a request: put it under `local` to merge it, \
              `resources` to hash it, or `desired.manifests` for a strategy or a plan",
         )),
-        [only] if only.value.is_object() => Ok(only.value.take()),
+        [only] if only.value.is_object() => Ok(only.value.take().into()),
         [] if !flattened => refuse("the body is empty"),
         [_] if line.starts_with(['.', '/']) || !line.contains([' ', '\n']) => refuse(
             "expected a JSON or YAML mapping; to send a file with curl, put @ before its name",

@@ -22,6 +22,7 @@ mod rules;
 mod schema;
 mod stored;
 mod strategy;
+mod value;
 mod warning;
 mod yaml;
 

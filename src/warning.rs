@@ -1,7 +1,7 @@
 //! What an answer cannot vouch for.
 
+use crate::value::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::object::{Resource, text};

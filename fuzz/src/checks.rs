@@ -1,7 +1,7 @@
 //! What must hold for any input, beyond not panicking.
 
 use arbitrary::Unstructured;
-use serde_json::{Value, json};
+use crate::value::{Value, json};
 
 use crate::object::go_json;
 use crate::ownership::FieldSet;

@@ -1,7 +1,7 @@
 //! Objects from a fuzzer's bytes. They use few words, so that the sides of a merge meet.
 
 use arbitrary::{Result, Unstructured};
-use serde_json::{Value, json};
+use crate::value::{Value, json};
 
 use crate::schema::{Form, Shape};
 

@@ -21,6 +21,8 @@ mod rules;
 mod schema;
 #[path = "../../src/stored/mod.rs"]
 mod stored;
+#[path = "../../src/value/mod.rs"]
+mod value;
 #[path = "../../src/yaml/mod.rs"]
 mod yaml;
 #[path = "../../src/envelope.rs"]

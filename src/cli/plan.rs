@@ -117,7 +117,11 @@ fn read_crds(path: &Path) -> Read<Vec<Value>> {
     for position in files.at("") {
         let origin = Place { pointer: None, ..files.origin(position) };
         crds.extend(
-            files.entries[position].1.objects(&origin)?.into_iter().map(|object| object.value),
+            files.entries[position]
+                .1
+                .objects(&origin)?
+                .into_iter()
+                .map(|object| object.value.into()),
         );
     }
     Ok(crds)

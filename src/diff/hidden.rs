@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
+use crate::value::Value;
 use foldhash::HashSet;
-use serde_json::Value;
 
 use crate::error::Result;
 use crate::limits::{self, MAX_PATH_BYTES};

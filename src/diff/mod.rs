@@ -2,8 +2,8 @@
 
 mod hidden;
 
+use crate::value::{Map, Value};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 pub use hidden::{Hidden, REDACTED};
@@ -99,8 +99,8 @@ pub fn or_null(value: Option<&Value>) -> &Value {
 
 /// The keys of two maps in order, each with its value on both sides.
 pub fn zip_fields<'a>(
-    left: &'a Map<String, Value>,
-    right: &'a Map<String, Value>,
+    left: &'a Map,
+    right: &'a Map,
 ) -> impl Iterator<Item = (&'a str, Option<&'a Value>, Option<&'a Value>)> {
     let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
     std::iter::from_fn(move || {
@@ -125,7 +125,7 @@ pub enum Reading {
 
 pub type Report<'r> = dyn FnMut(Trail, Option<&Value>, Option<&Value>) + 'r;
 
-/// Reports each difference, with where it is and the values before and after.
+/// Reports each difference between two maps, with where it is and the values before and after.
 pub struct Walk<'w, 'r> {
     pub reading: Reading,
     pub report: &'w mut Report<'r>,
@@ -144,7 +144,7 @@ impl Walk<'_, '_> {
         let is_stored = self.reading != Reading::Exact && !is_free_form;
         let [before, after] =
             [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
-        if before == after {
+        if before.or(after).is_none() {
             return;
         }
         let is_template = self.reading == Reading::Rollout
@@ -194,6 +194,7 @@ impl Walk<'_, '_> {
         for (position, (item, partner)) in new.iter().zip(partners).enumerate() {
             let trail = Trail::Item(&trail, &new_names, position);
             match partner {
+                Some(partner) if old[partner] == *item => {}
                 Some(partner) => self.compare(Some(&old[partner]), Some(item), keyer.item, trail),
                 None => (self.report)(trail, None, Some(item)),
             }

@@ -1,6 +1,6 @@
 //! Targets from a PipeCD application config for the kubernetes_multicluster plugin.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::files::{is_app_config, is_in_hidden_folder};
 use super::{Files, TargetInput, WorkloadInput};
@@ -46,7 +46,7 @@ fn read(plugin: &Value, folder: &str) -> Result<AppConfig> {
     };
     let string = |holder: &Value, field: &str| match &holder[field] {
         Value::Null => Ok(None),
-        Value::String(text) => Ok(Some(text.clone()).filter(|text| !text.is_empty())),
+        Value::String(text) => Ok(Some(text.to_string()).filter(|text| !text.is_empty())),
         _ => Err(invalid(field, "a string")),
     };
     let paths = |holder: &Value| -> Result<Vec<String>> {

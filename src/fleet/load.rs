@@ -243,7 +243,7 @@ impl Fleet {
         };
         let without_namespace = |object: &Object| {
             let mut value = object.value.clone();
-            value["metadata"]["namespace"] = serde_json::Value::Null;
+            value["metadata"]["namespace"] = crate::value::Value::Null;
             value
         };
         if without_namespace(first.1) != without_namespace(second.1) {

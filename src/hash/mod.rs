@@ -4,9 +4,9 @@ mod projection;
 
 use std::collections::BTreeMap;
 
+use crate::value::{Value, json};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::value::{Map, Value};
 use foldhash::HashSet;
-use serde_json::{Map, Value};
 
 use super::HashMode;
 use crate::path::{FieldPath, PathTree, Selector, Step};
@@ -58,7 +58,7 @@ fn cut(
         let field = |(name, trees): (&str, Vec<_>)| {
             Some((name.into(), cut(&trees, value.get(name)?, shape.field(name), copy)?))
         };
-        let fields: Map<_, _> = by_field.into_iter().filter_map(field).collect();
+        let fields: Map = by_field.into_iter().filter_map(field).collect();
         return (!fields.is_empty()).then(|| fields.into());
     };
     let mut selector = Selector::new(items, shape.item());
@@ -78,7 +78,7 @@ fn cut(
         if let Value::Object(kept) = &mut kept {
             kept.extend(
                 keys.into_iter()
-                    .filter_map(|name| Some((name.clone(), copy(items[position].get(name)?)))),
+                    .filter_map(|name| Some((name.into(), copy(items[position].get(name)?)))),
             );
         }
         Some(kept)

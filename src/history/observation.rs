@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::value::Value;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
-use serde_json::Value;
 use sha2::Sha256;
 
 use super::Seen;
@@ -93,10 +93,10 @@ impl Observation {
         let mut hashed = watched.hash(|found| {
             watched_bytes.add(found.json.len())?;
             let metadata = &found.object["metadata"];
-            let version =
-                metadata["resourceVersion"]
-                    .as_u64()
-                    .or(text(&metadata["resourceVersion"]).parse().ok());
+            let version = metadata["resourceVersion"]
+                .as_i64()
+                .and_then(|number| number.try_into().ok())
+                .or(text(&metadata["resourceVersion"]).parse().ok());
             if let Some((uid, version)) =
                 metadata["uid"].as_str().filter(|uid| !uid.is_empty()).zip(version)
             {

@@ -171,8 +171,8 @@ fn parse(bytes: &[u8]) -> Result<HashMap<String, TokenEntry>, String> {
     }
     let mut entries = HashMap::new();
     for document in documents {
-        for entry in
-            envelope::from_value::<Vec<TokenEntry>>(document.value).map_err(|error| error.detail)?
+        for entry in envelope::from_value::<Vec<TokenEntry>>(document.value.into())
+            .map_err(|error| error.detail)?
         {
             let number = entries.len() + 1;
             entry.check().map_err(|cause| format!("entry {number}: {cause}"))?;

@@ -15,7 +15,6 @@ use super::access::{Needs, needs};
 use super::extract::typed;
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::envelope;
-use crate::object::items;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -77,7 +76,8 @@ fn complete(operation: &mut Value, method: &Method, route: &str) {
         "description": "Names the request in the log.",
         "schema": {"type": "string"},
     });
-    operation["parameters"] = [items(&operation["parameters"]), &[request_id]].concat().into();
+    let own = operation["parameters"].as_array().cloned().unwrap_or_default();
+    operation["parameters"] = own.into_iter().chain([request_id]).collect();
     operation["security"] = json!([{"token": []}, {}]);
     add_problem(
         operation,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::Mode;
 use crate::error::Result;
@@ -11,8 +11,8 @@ use crate::schema::{Kind, Shape};
 use crate::stored::{Parts, Side};
 use crate::yaml;
 
-/// What the annotation says was applied last. An unreadable one says nothing.
-pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side>> {
+/// The body that the annotation says was applied last. An unreadable one says nothing.
+pub fn read(annotation: Option<&Value>, kind: Kind) -> Result<Option<Value>> {
     let text = annotation.and_then(Value::as_str).unwrap_or_default();
     yaml::json::check_size(text)?;
     let Some(mut recorded) = serde_json::from_str::<Value>(text).ok().filter(Value::is_object)
@@ -20,7 +20,11 @@ pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side
         return Ok(None);
     };
     yaml::json::settle(&mut recorded)?;
-    Side::new(Parts::of(recorded, kind).body, kind.shape).map(Some)
+    Ok(Some(Parts::of(recorded, kind).body))
+}
+
+pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side>> {
+    read(annotation, kind)?.map(|body| Side::new(body, kind.shape)).transpose()
 }
 
 /// kubectl reads annotations as strings, so a null one becomes empty before anything is sent.

@@ -1,7 +1,7 @@
 //! An edit that applying overwrites.
 
+use crate::value::Value;
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::diff::{self, Hidden};
@@ -59,8 +59,9 @@ impl<'a> Sides<'a> {
         Self { recorded, local, remote: self.remote.item(remote), shape: self.shape.item() }
     }
 
-    pub fn is_edited(self) -> bool {
-        !diff::same(self.recorded.stored, self.remote.stored, self.shape)
+    /// A quick look, to pass over what is untouched. `Conflicts::edited` looks closely.
+    pub fn may_be_edited(self) -> bool {
+        self.recorded.stored != self.remote.stored
     }
 
     pub fn is_converged(self) -> bool {
@@ -84,6 +85,9 @@ impl<'a> Conflicts<'a> {
 
     /// A hand edit, from recorded to remote.
     pub fn edited(&mut self, sides: Sides, trail: Trail) {
+        if diff::same(sides.recorded.stored, sides.remote.stored, sides.shape) {
+            return;
+        }
         let reason =
             if sides.remote.is_set() { ConflictReason::Modified } else { ConflictReason::Deleted };
         let conflict = self.describe(sides, trail, reason);

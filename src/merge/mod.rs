@@ -7,8 +7,8 @@ mod request;
 mod server_side;
 mod three_way;
 
+use crate::value::{Map, Value};
 use serde::Deserialize;
-use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 pub use annotation::{as_kubectl_sends, recorded_in};
@@ -107,7 +107,11 @@ impl Apply<'_> {
             Mode::ClientSide => {
                 let written = self.recorded.map_or(&Value::Null, Side::as_written);
                 dropped_keys.extend(
-                    written["stringData"].as_object().into_iter().flat_map(Map::keys).cloned(),
+                    written["stringData"]
+                        .as_object()
+                        .into_iter()
+                        .flat_map(Map::keys)
+                        .map(|key| key.to_string()),
                 );
                 if self.kind.origin == Origin::BuiltIn {
                     client_side::find_conflicts(

@@ -1,7 +1,7 @@
 //! The merge request: from its three manifests to the whole merged object.
 
+use crate::value::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
@@ -155,12 +155,9 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         });
     }
 
-    match (&resource.namespace, local.value["metadata"].as_object_mut()) {
-        (Some(namespace), Some(metadata)) => {
-            drop(metadata.insert("namespace".into(), namespace.as_str().into()))
-        }
-        (None, Some(metadata)) => drop(metadata.remove("namespace")),
-        _ => {}
+    match &resource.namespace {
+        Some(namespace) => local.value["metadata"]["namespace"] = namespace.as_str().into(),
+        None => drop(local.value["metadata"].as_object_mut().map(|map| map.remove("namespace"))),
     }
     if mode != Mode::ThreeWay {
         annotation::coerce_annotations(&mut local.value);

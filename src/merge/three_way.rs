@@ -1,7 +1,7 @@
 //! The three-way merge: local wins, what it dropped goes, and what only remote has stays.
 
+use crate::value::{Map, Value};
 use foldhash::HashSet;
-use serde_json::{Map, Value};
 
 use super::conflict::{Conflicts, Sides};
 use crate::diff::{same, zip_fields};
@@ -27,12 +27,13 @@ pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value
 
 fn merge_maps(
     recorded: View,
-    local: &Map<String, Value>,
+    local: &Map,
     remote: View,
     shape: Shape,
     retains_keys: bool,
 ) -> Value {
     let none = Map::new();
+    let theirs = remote.sent.as_object().unwrap_or(&none);
     // A field's other name would bring back the value that local changes or drops.
     let is_stale_alias = |key: &str| {
         let moves = |name: &&str| match local.get(*name) {
@@ -41,8 +42,8 @@ fn merge_maps(
         };
         aliases(shape).is_some_and(|names| names.contains(&key) && names.iter().any(moves))
     };
-    let mut merged = Map::new();
-    for (key, own, theirs) in zip_fields(local, remote.sent.as_object().unwrap_or(&none)) {
+    let mut merged = Map::with_capacity(local.len().max(theirs.len()));
+    for (key, own, theirs) in zip_fields(local, theirs) {
         let value = match (own, theirs) {
             (Some(Value::Null), _) | (None, None | Some(Value::Null)) => None,
             (Some(own @ (Value::Object(_) | Value::Array(_))), _) => {
@@ -101,7 +102,7 @@ fn left_after_drop(recorded: View, remote: View, shape: Shape) -> Option<Value> 
     match (remote.sent, shape.keyer()) {
         _ if shape.patch_replaces || shape.retains_keys && remote.sent.is_object() => None,
         (Value::Object(map), _) if recorded.sent.is_object() => {
-            let left = |key: &String| {
+            let left = |key: &str| {
                 let (recorded, remote, shape) =
                     (recorded.field(key), remote.field(key), shape.field(key));
                 if recorded.is_set() {
@@ -110,8 +111,7 @@ fn left_after_drop(recorded: View, remote: View, shape: Shape) -> Option<Value> 
                 // The server's defaults go with what they were the defaults of.
                 (!same(recorded.stored, remote.stored, shape)).then(|| remote.sent.clone())
             };
-            let left: Map<_, _> =
-                map.keys().filter_map(|key| Some((key.clone(), left(key)?))).collect();
+            let left: Map = map.keys().filter_map(|key| Some((key.clone(), left(key)?))).collect();
             (!left.is_empty()).then(|| left.into())
         }
         (Value::Array(_), Some(keyer)) => Some(merge_lists(recorded, &[], remote, keyer, false))
@@ -136,7 +136,7 @@ pub fn find_conflicts(
 /// `is_enclosed` says whether local still has what encloses this place.
 pub(super) fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Conflicts) {
     let Sides { recorded, local, remote, shape } = sides;
-    if !recorded.is_set() || !(remote.is_set() || is_enclosed) || !sides.is_edited() {
+    if !recorded.is_set() || !(remote.is_set() || is_enclosed) || !sides.may_be_edited() {
         return;
     }
     match (recorded.sent, remote.sent, shape.keyer()) {
@@ -151,7 +151,9 @@ pub(super) fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Co
             for position in 0..list.len() {
                 let item = sides.item([Some(position), in_local[position], in_remote[position]]);
                 let trail = Trail::Item(&trail, &names, position);
-                if !keyer.is_set() && item.recorded.keys().any(|key| !keyer.names.contains(key)) {
+                if !keyer.is_set()
+                    && item.recorded.keys().any(|key| !keyer.names.iter().any(|name| name == key))
+                {
                     walk_fields(item, keyer.names, trail, found);
                 } else if !item.remote.is_set() && local.is_set() {
                     found.edited(item, trail);
@@ -163,7 +165,7 @@ pub(super) fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Co
 }
 
 fn walk_fields(sides: Sides, skipped: &[String], trail: Trail, found: &mut Conflicts) {
-    for key in sides.recorded.keys().filter(|key| !skipped.contains(key)) {
+    for key in sides.recorded.keys().filter(|key| !skipped.iter().any(|name| name == *key)) {
         // The version that a snapshot was taken in is nobody's edit.
         if !(matches!(trail, Trail::Root) && key == "apiVersion") {
             walk(sides.field(key), sides.local.is_set(), Trail::Field(&trail, key), found);

@@ -1,7 +1,7 @@
 //! The one way objects get into a request: text, an object, a list, or an array of these.
 
+use crate::value::{Map, Value};
 use serde::Deserialize;
-use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::{Resource, text};
@@ -123,11 +123,11 @@ fn identify(value: &Value) -> Result<(Resource, bool), String> {
     };
     let no_metadata = Map::new();
     let metadata = value["metadata"].as_object().unwrap_or(&no_metadata);
-    let read = |map: &Map<String, Value>, key: &str| match map.get(key) {
+    let read = |map: &Map, key: &str| match map.get(key) {
         Some(Value::String(text)) if text.len() > MAX_NAME_BYTES => {
             Err(format!("the object's {key} is over the limit of {MAX_NAME_BYTES} bytes"))
         }
-        Some(Value::String(text)) => Ok(Some(text.clone()).filter(|text| !text.is_empty())),
+        Some(Value::String(text)) => Ok(Some(text.to_string()).filter(|text| !text.is_empty())),
         None | Some(Value::Null) => Ok(None),
         Some(_) => Err(format!("the object's {key} is not a string; quote it")),
     };

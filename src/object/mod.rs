@@ -5,7 +5,7 @@ mod image;
 mod manifests;
 mod resource;
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Value};
 
 pub use image::Image;
 pub use manifests::{Manifests, Object, read_text};
@@ -27,7 +27,7 @@ pub fn items(value: &Value) -> &[Value] {
 }
 
 /// The map at `key`, made anew if something else or nothing is there.
-pub fn map_at<'a>(map: &'a mut Map<String, Value>, key: &str) -> &'a mut Map<String, Value> {
+pub fn map_at<'a>(map: &'a mut Map, key: &str) -> &'a mut Map {
     if !map.get(key).is_some_and(Value::is_object) {
         map.insert(key.into(), Map::new().into());
     }

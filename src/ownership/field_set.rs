@@ -1,6 +1,6 @@
 //! A set of fields as a tree, and its `FieldsV1` form.
 
-use serde_json::{Map, Value};
+use crate::value::{Text, Value};
 
 use crate::object::go_json;
 use crate::path::Step;
@@ -10,7 +10,7 @@ pub struct FieldSet {
     /// Whether this node itself is in the set.
     pub member: bool,
     /// Sorted by element, as `FieldsV1` spells it. None is empty.
-    children: Vec<(String, FieldSet)>,
+    children: Vec<(Text, FieldSet)>,
 }
 
 /// One step down: `f:name`, or an item's `k:{…}`, `v:…` or `i:0`.
@@ -24,7 +24,7 @@ pub(super) fn element_of_step(step: &Step) -> Option<String> {
     match step {
         Step::Field(name) => Some(format!("f:{name}")),
         Step::Keys(keys) => {
-            Some(format!("k:{}", go_json::to_string(&Map::from_iter(keys.iter().cloned()))))
+            Some(format!("k:{}", go_json::to_string(&Value::from_iter(keys.iter().cloned()))))
         }
         Step::Member(value) => Some(format!("v:{}", go_json::to_string(value))),
         Step::Index(_) | Step::Every => None,
@@ -34,7 +34,7 @@ pub(super) fn element_of_step(step: &Step) -> Option<String> {
 impl FieldSet {
     pub const MEMBER: Self = Self { member: true, children: Vec::new() };
 
-    pub fn new(member: bool, mut children: Vec<(String, FieldSet)>) -> Self {
+    pub fn new(member: bool, mut children: Vec<(Text, FieldSet)>) -> Self {
         children.retain(|(_, child)| !child.is_empty());
         children.sort_by(|left, right| left.0.cmp(&right.0));
         children.dedup_by(|(element, later), (known, earlier)| {
@@ -45,9 +45,9 @@ impl FieldSet {
     }
 
     pub fn of_fields(names: &[&str]) -> Self {
-        names
-            .iter()
-            .rfold(Self::MEMBER, |inner, name| Self::new(false, vec![(format!("f:{name}"), inner)]))
+        names.iter().rfold(Self::MEMBER, |inner, name| {
+            Self::new(false, vec![(format!("f:{name}").into(), inner)])
+        })
     }
 
     pub fn from_fields_v1(value: Value) -> Result<Self, &'static str> {
@@ -69,7 +69,7 @@ impl FieldSet {
                 Some((prefix @ ("k:" | "v:"), json)) => {
                     let value: Value =
                         serde_json::from_str(json).or(Err("has a key that is not JSON"))?;
-                    [prefix, &go_json::to_string(&value)].concat()
+                    [prefix, &go_json::to_string(&value)].into_iter().collect()
                 }
                 _ => return Err("has a key that starts with none of f:, k:, v: and i:"),
             };
@@ -79,20 +79,18 @@ impl FieldSet {
     }
 
     pub fn into_fields_v1(self) -> Value {
-        let own =
-            (self.member && !self.children.is_empty()).then(|| (".".to_owned(), Self::MEMBER));
-        let mut map = Map::new();
-        for (element, child) in own.into_iter().chain(self.children) {
-            map.insert(element, child.into_fields_v1());
-        }
-        map.into()
+        let own = (self.member && !self.children.is_empty()).then(|| (".".into(), Self::MEMBER));
+        own.into_iter()
+            .chain(self.children)
+            .map(|(element, child)| (element, child.into_fields_v1()))
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
         !self.member && self.children.is_empty()
     }
 
-    pub fn children(&self) -> &[(String, FieldSet)] {
+    pub fn children(&self) -> &[(Text, FieldSet)] {
         &self.children
     }
 

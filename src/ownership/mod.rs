@@ -3,7 +3,7 @@
 mod field_set;
 mod walks;
 
-use serde_json::{Map, Value, json};
+use crate::value::{Map, Value, json};
 
 pub use field_set::{Element, FieldSet};
 pub use walks::{Comparison, item_element, prune};
@@ -17,7 +17,7 @@ use crate::schema::Shape;
 #[derive(Clone, Debug)]
 pub struct Owner {
     /// The entry without its `fieldsV1`.
-    header: Map<String, Value>,
+    header: Map,
     pub fields: FieldSet,
 }
 

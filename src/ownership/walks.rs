@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Text, Value};
 
 use super::{Element, FieldSet};
 use crate::diff::zip_fields;
@@ -11,17 +11,17 @@ use crate::object::{go_json, items};
 use crate::schema::{Keyer, Shape};
 
 /// How `FieldsV1` names a list item.
-pub fn item_element(keyer: Keyer, item: &Value) -> String {
+pub fn item_element(keyer: Keyer, item: &Value) -> Text {
     if keyer.is_set() {
-        return ["v:", &go_json::to_string(item)].concat();
+        return ["v:", &go_json::to_string(item)].into_iter().collect();
     }
     let keys: BTreeMap<_, _> =
         keyer.key(item).fields().filter_map(|(name, value)| Some((name, value?))).collect();
-    ["k:", &go_json::to_string(&keys)].concat()
+    ["k:", &go_json::to_string(&keys)].into_iter().collect()
 }
 
-fn field_element(name: &str) -> String {
-    ["f:", name].concat()
+fn field_element(name: &str) -> Text {
+    ["f:", name].into_iter().collect()
 }
 
 impl FieldSet {
@@ -29,7 +29,7 @@ impl FieldSet {
     pub fn of(value: &Value, shape: Shape) -> Self {
         match (value, shape.apply_keyer()) {
             (Value::Object(map), _) if !shape.is_atomic() && !map.is_empty() => {
-                let field = |(key, value): (&String, &Value)| {
+                let field = |(key, value): (&Text, &Value)| {
                     let mut set = Self::of(value, shape.field(key));
                     set.member |= !shape.names(key);
                     (field_element(key), set)
@@ -64,7 +64,7 @@ impl Comparison {
             return Self::default();
         }
         let (mut changed, mut removed) = (Vec::new(), Vec::new());
-        let mut record = |element: String, inner: Self| {
+        let mut record = |element: Text, inner: Self| {
             removed.extend((!inner.removed.is_empty()).then(|| (element.clone(), inner.removed)));
             changed.push((element, inner.changed));
         };

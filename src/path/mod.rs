@@ -6,8 +6,8 @@ mod tree;
 
 use std::fmt::{self, Write};
 
+use crate::value::Value;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
 
 pub use trail::Trail;
 pub use tree::{PathTree, Selector};

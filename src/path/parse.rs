@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use serde_json::{Deserializer, Value};
+use crate::value::Value;
+use serde_json::Deserializer;
 
 use super::{FieldPath, Step};
 use crate::limits::MAX_DEPTH;
@@ -127,7 +128,7 @@ impl Cursor<'_> {
 
     fn value(&mut self) -> Parsed<Value> {
         let (word, quoted) = self.word()?;
-        Ok(number(&word).filter(|_| !quoted).unwrap_or(Value::String(word)))
+        Ok(number(&word).filter(|_| !quoted).unwrap_or(word.into()))
     }
 
     /// A word, and whether it was quoted.

@@ -1,6 +1,6 @@
+use crate::value::Value;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::Value;
 
 use super::{FieldPath, Step};
 

@@ -1,6 +1,6 @@
 //! Where a walk is. It lives on the stack, and becomes a path only when something is reported.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::{FieldPath, Step};
 use crate::schema::ListNames;

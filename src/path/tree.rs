@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::value::Value;
 use foldhash::HashMap;
-use serde_json::Value;
 
 use super::{FieldPath, Step};
 use crate::schema::Shape;

@@ -1,6 +1,6 @@
 //! The warnings that a careful reviewer would raise.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::Action;
 use crate::fleet::Subject;

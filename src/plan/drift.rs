@@ -1,7 +1,7 @@
 //! Hand edits: how the live object differs from what was applied last.
 
+use crate::value::Value;
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::diff::{Change, Hidden, Op, Reading, Walk, or_null};

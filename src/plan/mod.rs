@@ -5,8 +5,8 @@ mod drift;
 mod resource;
 mod violations;
 
+use crate::value::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use drift::Drift;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Value};
 
 use super::{Action, Drift, ResourcePlan, cautions, drift};
 use crate::diff::{self, Change, Hidden};

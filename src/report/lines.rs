@@ -1,6 +1,6 @@
 //! Changes as the lines of a diff.
 
-use serde_json::Value;
+use crate::value::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use crate::diff::{Change, REDACTED};
@@ -39,7 +39,7 @@ pub fn inline(value: &Value) -> String {
                 && text.trim() == text
                 && serde_json::from_str::<Value>(text).is_err() =>
         {
-            text.clone()
+            text.to_string()
         }
         other => other.to_string(),
     }

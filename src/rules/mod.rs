@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::value::Value;
 use serde::Deserialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use restore::{masked, restore};

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value};
+use foldhash::HashSet;
+
+use crate::value::{Map, Value};
 
 use crate::error::Result;
 use crate::object::items;
@@ -23,18 +25,32 @@ pub fn restore(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shape)
     if from.is_array() || into.is_array() {
         return restore_items(ignored, from, into, shape);
     }
+    if !(into.is_object() || into.is_null()) {
+        return;
+    }
+    let (mut restored, mut gone) = (Vec::new(), HashSet::default());
     for (step, inner) in ignored.children() {
         let Step::Field(name) = step else { continue };
-        if from[name] == into[name] || !(into.is_object() || into.is_null()) {
+        if from[name] == into[name] {
             continue;
         }
-        let mut field = into.as_object_mut().and_then(|map| map.remove(name)).unwrap_or_default();
+        let mut field = into.get_mut(name).map(Value::take).unwrap_or_default();
         let was_filled = !is_hollow(&field);
         restore(inner, &from[name], &mut field, shape.field(name));
         let only_held_ignored = was_filled && is_hollow(&field) && from[name].is_null();
-        if !field.is_null() && !only_held_ignored {
-            into[name] = field;
+        if field.is_null() || only_held_ignored {
+            gone.insert(name.as_str());
+        } else {
+            restored.push((name.as_str().into(), field));
         }
+    }
+    match into {
+        Value::Object(map) => {
+            map.retain(|key, _| !gone.contains(key.as_str()));
+            map.extend(restored);
+        }
+        _ if !restored.is_empty() => *into = Map::from(restored).into(),
+        _ => {}
     }
 }
 
@@ -115,7 +131,7 @@ pub(super) fn add_owned(tree: &mut PathTree, owned: &FieldSet, live: &Value, sha
             for (key, value) in map {
                 if let Some(owned) = owned.get(Element::Field(key)) {
                     add_owned(
-                        tree.child(&Step::Field(key.clone())),
+                        tree.child(&Step::Field(key.to_string())),
                         owned,
                         value,
                         shape.field(key),

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 
+use crate::value::Value;
 use foldhash::HashMap;
-use serde_json::Value;
 
 use super::{List, Shape};
 

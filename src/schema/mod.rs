@@ -5,8 +5,8 @@ mod items;
 mod openapi;
 mod shape;
 
+use crate::value::Value;
 use foldhash::HashMap;
-use serde_json::Value;
 
 pub use items::{Keyer, ListNames};
 pub use shape::{Form, List, Shape};

@@ -1,6 +1,6 @@
 //! Shapes from a CustomResourceDefinition, or from an OpenAPI v2 or v3 document.
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Value};
 
 use super::shape::{Form, List, Node, Table};
 use super::{Catalogue, KindEntry, Origin, builtin};
@@ -73,12 +73,12 @@ struct Pending<'a> {
 struct Reader<'a, 't> {
     table: &'t mut Table,
     /// Absent in a CRD, which has no references, and prunes what it does not describe.
-    definitions: Option<&'a Map<String, Value>>,
+    definitions: Option<&'a Map>,
     pending: Vec<Pending<'a>>,
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    fn new(table: &'t mut Table, definitions: Option<&'a Map<String, Value>>) -> Self {
+    fn new(table: &'t mut Table, definitions: Option<&'a Map>) -> Self {
         Self { table, definitions, pending: Vec::new() }
     }
 

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::value::Value;
 use foldhash::HashMap;
-use serde_json::Value;
 
 use super::{Keyer, builtin};
 

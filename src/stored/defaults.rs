@@ -2,15 +2,13 @@
 //!
 //! A rule sees its type after everything inside it has been normalised.
 
-use serde_json::{Map, Value, json};
+use crate::value::{Map, Value, json};
 
 use super::normalise::empty;
 use crate::object::{Image, items, map_at, text};
 use crate::schema::Shape;
 
-type Fields = Map<String, Value>;
-
-pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
+pub(super) fn apply(map: &mut Map, shape: Shape, is_root: bool) {
     if let Some(names) = aliases(shape)
         && let Some(value) = names.iter().find_map(|&name| map.get(name)).cloned()
     {
@@ -27,7 +25,7 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
         "apps.v1.DaemonSetUpdateStrategy" | "apps.v1.DeploymentStrategy"
             if get(map, "type") == "RollingUpdate" =>
         {
-            map.entry("rollingUpdate").or_insert_with(|| empty(shape.field("rollingUpdate")));
+            map.get_or_insert_with("rollingUpdate", || empty(shape.field("rollingUpdate")));
         }
         "apps.v1.StatefulSetSpec" => each(map, "volumeClaimTemplates", |claim| {
             claim.insert("apiVersion".into(), "v1".into());
@@ -75,7 +73,7 @@ pub(super) fn apply(map: &mut Fields, shape: Shape, is_root: bool) {
         "core.v1.Volume" if map.keys().all(|key| key == "name") => fill(map, "emptyDir", json!({})),
         "networking.v1.NetworkPolicySpec" => {
             let both = map.contains_key("egress");
-            fill(map, "policyTypes", &["Ingress", "Egress"][..=usize::from(both)]);
+            fill(map, "policyTypes", json!(["Ingress", "Egress"][..=usize::from(both)]));
         }
         "rbac.v1.Subject" if matches!(text(get(map, "kind")), "User" | "Group") => {
             fill(map, "apiGroup", "rbac.authorization.k8s.io");
@@ -94,39 +92,43 @@ pub fn aliases(shape: Shape) -> Option<[&'static str; 2]> {
     (shape.type_name() == "core.v1.PodSpec").then_some(["serviceAccountName", "serviceAccount"])
 }
 
-pub(super) fn get<'a>(map: &'a Fields, key: &str) -> &'a Value {
+pub(super) fn get<'a>(map: &'a Map, key: &str) -> &'a Value {
     map.get(key).unwrap_or(&Value::Null)
 }
 
 pub(super) fn is_zero(value: &Value) -> bool {
-    value.is_null() || value == "" || value == 0 || value.as_array().is_some_and(Vec::is_empty)
+    value.is_null()
+        || value == ""
+        || value.as_i64() == Some(0)
+        || value.as_array().is_some_and(Vec::is_empty)
 }
 
-fn fill(map: &mut Fields, key: &str, value: impl Into<Value>) {
+fn fill(map: &mut Map, key: &str, value: impl Into<Value>) {
     if !map.contains_key(key) {
         map.insert(key.into(), value.into());
     }
 }
 
-pub(super) fn each(map: &mut Fields, list: &str, change: impl FnMut(&mut Fields)) {
+pub(super) fn each(map: &mut Map, list: &str, change: impl FnMut(&mut Map)) {
     let items = map.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
     items.filter_map(Value::as_object_mut).for_each(change);
 }
 
 /// Gives the map at `to` the entries it lacks from the map at `from`.
-fn fill_entries(map: &mut Fields, to: &str, from: &str) {
-    for (key, value) in get(map, from).as_object().cloned().into_iter().flatten() {
-        fill(map_at(map, to), &key, value);
+fn fill_entries(map: &mut Map, to: &str, from: &str) {
+    if let Some(mut entries) = get(map, from).as_object().cloned() {
+        entries.extend(std::mem::take(map_at(map, to)));
+        map.insert(to.into(), entries.into());
     }
 }
 
-fn crd_names(names: &mut Fields) {
+fn crd_names(names: &mut Map) {
     let kind = text(get(names, "kind")).to_owned();
     fill(names, "singular", kind.to_lowercase());
     fill(names, "listKind", kind + "List");
 }
 
-fn stateful_set_strategy(strategy: &mut Fields) {
+fn stateful_set_strategy(strategy: &mut Map) {
     // Only a strategy with no type at all gains `rollingUpdate`.
     if !strategy.contains_key("type") {
         fill(strategy, "type", "RollingUpdate");
@@ -137,26 +139,26 @@ fn stateful_set_strategy(strategy: &mut Fields) {
     }
 }
 
-fn scaling_behavior(behavior: &mut Fields) {
+fn scaling_behavior(behavior: &mut Map) {
     let policy =
         |kind: &str, value: u32| json!({"type": kind, "value": value, "periodSeconds": 15});
     let up = map_at(behavior, "scaleUp");
     fill(up, "stabilizationWindowSeconds", 0);
     fill(up, "selectPolicy", "Max");
-    fill(up, "policies", [policy("Pods", 4), policy("Percent", 100)]);
+    fill(up, "policies", vec![policy("Pods", 4), policy("Percent", 100)]);
     let down = map_at(behavior, "scaleDown");
     fill(down, "selectPolicy", "Max");
-    fill(down, "policies", [policy("Percent", 100)]);
+    fill(down, "policies", vec![policy("Percent", 100)]);
 }
 
-fn inherit_template_labels(object: &mut Fields) -> Option<Value> {
+fn inherit_template_labels(object: &mut Map) -> Option<Value> {
     let labels = get(object, "spec")["template"]["metadata"].get("labels")?.clone();
     fill(map_at(object, "metadata"), "labels", labels.clone());
     Some(labels)
 }
 
 /// A CronJob's job template gets none of these.
-fn job(job: &mut Fields) {
+fn job(job: &mut Map) {
     inherit_template_labels(job);
     let spec = map_at(job, "spec");
     if !spec.contains_key("parallelism") {
@@ -172,12 +174,12 @@ fn job(job: &mut Fields) {
     fill(spec, "podReplacementPolicy", if has_policy { "Failed" } else { "TerminatingOrFailed" });
 }
 
-fn pull_policy(map: &mut Fields, image: &str, policy: &str) {
+fn pull_policy(map: &mut Map, image: &str, policy: &str) {
     fill(map, policy, Image::parse(text(get(map, image))).default_pull_policy());
 }
 
 /// A claim, though not a claim template, has its source under both the old and the new field.
-fn data_source(spec: &mut Fields) {
+fn data_source(spec: &mut Map) {
     let source = get(spec, "dataSource").clone();
     let is_supported = matches!(
         (text(&source["apiGroup"]), text(&source["kind"])),
@@ -193,8 +195,8 @@ fn data_source(spec: &mut Fields) {
     }
 }
 
-fn namespace(namespace: &mut Fields) {
-    let finalizers = map_at(namespace, "spec").entry("finalizers").or_insert(json!([]));
+fn namespace(namespace: &mut Map) {
+    let finalizers = map_at(namespace, "spec").get_or_insert_with("finalizers", || json!([]));
     if let Some(finalizers) =
         finalizers.as_array_mut().filter(|list| !list.contains(&json!("kubernetes")))
     {
@@ -207,7 +209,7 @@ fn namespace(namespace: &mut Fields) {
 }
 
 /// A pod template gets none of these.
-fn pod(spec: &mut Fields) {
+fn pod(spec: &mut Map) {
     fill(spec, "enableServiceLinks", true);
     let host_network = get(spec, "hostNetwork") == true;
     for list in ["containers", "initContainers"] {
@@ -222,7 +224,7 @@ fn pod(spec: &mut Fields) {
     }
 }
 
-fn service(spec: &mut Fields) {
+fn service(spec: &mut Map) {
     if get(spec, "sessionAffinity") == "ClientIP" {
         fill(map_at(map_at(spec, "sessionAffinityConfig"), "clientIP"), "timeoutSeconds", 10800);
     } else {
@@ -237,14 +239,14 @@ fn service(spec: &mut Fields) {
     if get(spec, "type") != "ExternalName" {
         fill(spec, "internalTrafficPolicy", "Cluster");
         if let Some(address) = spec.get("clusterIP").cloned() {
-            fill(spec, "clusterIPs", [address]);
+            fill(spec, "clusterIPs", vec![address]);
         }
         let is_bare = get(spec, "clusterIP") == "None" && !spec.contains_key("selector");
         fill(spec, "ipFamilyPolicy", if is_bare { "RequireDualStack" } else { "SingleStack" });
     }
 }
 
-pub(super) fn is_reachable_from_outside(spec: &Fields) -> bool {
+pub(super) fn is_reachable_from_outside(spec: &Map) -> bool {
     match text(get(spec, "type")) {
         "NodePort" | "LoadBalancer" => true,
         "ClusterIP" => !items(get(spec, "externalIPs")).is_empty(),

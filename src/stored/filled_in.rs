@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::value::Value;
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::defaults::is_zero;
 use crate::object::{items, text};

@@ -1,6 +1,6 @@
 //! The changes that the API server refuses, so that the object has to be replaced.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::quantity;
 use crate::diff::{self, Change, Hidden};

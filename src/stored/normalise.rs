@@ -1,7 +1,7 @@
 //! The one walk that does to an object what the API server does before it stores it.
 
+use crate::value::{Map, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Map, Value};
 
 use super::{defaults, quantity};
 use crate::error::Result;
@@ -32,13 +32,14 @@ pub fn fold_string_data(object: &mut Value, shape: Shape) {
     if object.get("stringData").is_some_and(|entries| entries.is_object() || entries.is_null())
         && let Some(Value::Object(entries)) = object.remove("stringData")
     {
-        for (key, value) in entries {
-            let encoded = match value {
-                Value::Null => Value::Null,
-                Value::String(text) => BASE64_STANDARD.encode(text).into(),
-                other => BASE64_STANDARD.encode(other.to_string()).into(),
-            };
-            map_at(object, "data").insert(key, encoded);
+        let encode = |value| match value {
+            Value::Null => Value::Null,
+            Value::String(text) => BASE64_STANDARD.encode(text).into(),
+            other => BASE64_STANDARD.encode(other.to_string()).into(),
+        };
+        if !entries.is_empty() {
+            map_at(object, "data")
+                .extend(entries.into_iter().map(|(key, value)| (key, encode(value))));
         }
     }
 }
@@ -104,7 +105,7 @@ impl Normaliser {
         Ok(default.cloned())
     }
 
-    fn map(&mut self, map: &mut Map<String, Value>, shape: Shape) -> Result<()> {
+    fn map(&mut self, map: &mut Map, shape: Shape) -> Result<()> {
         let mut outcome = Ok(());
         map.retain(|key, value| {
             let walked = match shape.named_field(key) {

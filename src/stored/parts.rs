@@ -1,6 +1,6 @@
 //! An object apart from what the server keeps on it, and its two readings: as sent and as stored.
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Text, Value};
 
 use super::update::prepare_update;
 use super::{Fidelity, keep_filled_in, normalise};
@@ -24,7 +24,7 @@ const NOT_CONTENT: [&str; 8] = [
 pub struct Parts {
     /// What applying can change.
     pub body: Value,
-    pub metadata: Map<String, Value>,
+    pub metadata: Map,
     pub managed_fields: Option<Value>,
     pub last_applied: Option<Value>,
     pub status: Option<Value>,
@@ -126,7 +126,7 @@ impl<'a> View<'a> {
         items(self.sent)
     }
 
-    pub fn keys(self) -> impl Iterator<Item = &'a String> {
+    pub fn keys(self) -> impl Iterator<Item = &'a Text> {
         self.sent.as_object().into_iter().flat_map(Map::keys)
     }
 }

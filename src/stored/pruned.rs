@@ -1,6 +1,6 @@
 //! Changes that a CRD's pruning hides. An outdated CRD must not blind a gate without a word.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use crate::diff::{Hidden, Reading, Walk};
 use crate::path::{PathTree, Trail};

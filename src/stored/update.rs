@@ -1,14 +1,12 @@
 //! What the API server changes in an update by looking at the object it replaces.
 
+use crate::value::{Map, Value};
 use foldhash::{HashMap, HashSet};
-use serde_json::{Map, Value};
 
 use super::defaults::{each, get, is_reachable_from_outside, is_zero};
 use crate::diff;
 use crate::object::{items, text};
 use crate::schema::Shape;
-
-type Fields = Map<String, Value>;
 
 /// The server numbers a DaemonSet's templates in an annotation. That is no change of anyone's.
 pub fn count_template_change(new: &mut Value, old: &Value, shape: Shape) {
@@ -43,13 +41,13 @@ pub(super) fn prepare_update(new: &mut Value, old: &Value, shape: Shape) {
     }
 }
 
-fn has_node_ports(spec: &Fields) -> bool {
+fn has_node_ports(spec: &Map) -> bool {
     matches!(text(get(spec, "type")), "NodePort" | "LoadBalancer")
 }
 
 /// Allocated values stay while the Service's type needs them, and go once it does not.
-fn service(new: &mut Fields, old: &Fields) {
-    let allocates = |spec: &Fields| {
+fn service(new: &mut Map, old: &Map) {
+    let allocates = |spec: &Map| {
         let declined = get(spec, "type") == "LoadBalancer"
             && get(spec, "allocateLoadBalancerNodePorts") == false;
         has_node_ports(spec) && !declined
@@ -79,7 +77,7 @@ fn service(new: &mut Fields, old: &Fields) {
         each(new, "ports", |port| drop(port.remove("nodePort")));
     }
 
-    type Need = fn(&Fields) -> bool;
+    type Need = fn(&Map) -> bool;
     let needs: [(Need, &[&str]); 4] = [
         (
             |spec| get(spec, "type") != "ExternalName",

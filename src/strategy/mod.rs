@@ -5,8 +5,8 @@ mod reasons;
 mod templates;
 mod versions;
 
+use crate::value::Value;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use versions::{Version, VersionsResponse};

@@ -1,6 +1,6 @@
 //! The reasons that one resource gives: what changed in it, and what kind of change each is.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::Strategy::{PipelineSync, QuickSync};
 use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container_list};
@@ -105,7 +105,7 @@ fn describe(
     Change { path, op, before, after }: &Change,
 ) -> String {
     let plain = |value: &Option<Value>| match value {
-        Some(Value::String(text)) => text.clone(),
+        Some(Value::String(text)) => text.to_string(),
         other => other.as_ref().map_or("none".into(), Value::to_string),
     };
     match (code, op) {

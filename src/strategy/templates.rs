@@ -1,6 +1,6 @@
 //! Finds the pod templates of any kind, custom ones included.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use crate::object::{items, looks_like_pod_template};
 use crate::path::{FieldPath, Step, Trail};

@@ -1,7 +1,8 @@
 //! JSON as Kubernetes reads it, under the same limits as YAML.
 
+use crate::value::Value;
 use serde::de::IgnoredAny;
-use serde_json::{Deserializer, Value};
+use serde_json::Deserializer;
 
 use super::{Document, ReadError, count_lines, syntax};
 use crate::error::Result;

@@ -10,8 +10,8 @@ mod tests;
 
 use std::borrow::Cow;
 
+use crate::value::Value;
 use memchr::memmem;
-use serde_json::Value;
 
 pub use encoding::decode;
 

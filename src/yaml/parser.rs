@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Text, Value};
 
 use super::{ReadError, resolve, syntax};
 use crate::error::Error;
@@ -264,7 +264,7 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     fn block_map(&mut self, column: isize, mut first: Option<Key>) -> Parsed<Value> {
-        let mut map = Map::new();
+        let mut map = Vec::new();
         loop {
             let explicit = first.is_none() && self.at_indicator(b'?');
             let key = match first.take() {
@@ -285,7 +285,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             };
             self.insert(&mut map, key, value)?;
             if !self.continues_at(column)? {
-                return Ok(map.into());
+                return Ok(Map::from(map).into());
             }
         }
     }
@@ -314,7 +314,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
-    fn insert(&mut self, map: &mut Map<String, Value>, (key, at): Key, value: Value) -> Parsed<()> {
+    fn insert(&mut self, map: &mut Vec<(Text, Value)>, (key, at): Key, value: Value) -> Parsed<()> {
         self.spend(1, 0)?;
         if key == "<<" && self.text[at..].trim_start().starts_with("<<") {
             let sources = if let Value::Array(list) = value { list } else { vec![value] };
@@ -325,7 +325,7 @@ impl<'a, 'b> Parser<'a, 'b> {
                 map.extend(fields);
             }
         } else {
-            map.insert(resolve::key(key).or_else(|message| self.fail_at(at, message))?, value);
+            map.push((resolve::key(key).or_else(|message| self.fail_at(at, message))?, value));
         }
         Ok(())
     }
@@ -451,7 +451,7 @@ impl<'a, 'b> Parser<'a, 'b> {
     fn flow_collection(&mut self) -> Parsed<Value> {
         let (opening, is_list) = (self.position, self.peek() == b'[');
         let closer = if is_list { b']' } else { b'}' };
-        let (mut items, mut map) = (Vec::new(), Map::new());
+        let (mut items, mut map) = (Vec::new(), Vec::new());
         self.flow_depth += 1;
         self.position += 1;
         while self.flow_token(opening)? != closer {
@@ -473,7 +473,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             } else {
                 self.insert(&mut map, (node, start), value)?;
                 if is_list {
-                    items.push(std::mem::take(&mut map).into());
+                    items.push(Map::from(std::mem::take(&mut map)).into());
                 }
             }
             match self.flow_token(opening)? {
@@ -486,7 +486,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         self.flow_depth -= 1;
         self.key_allowed = false;
         self.skip_blanks();
-        Ok(if is_list { items.into() } else { map.into() })
+        Ok(if is_list { items.into() } else { Map::from(map).into() })
     }
 
     fn flow_token(&mut self, opening: usize) -> Parsed<u8> {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::value::{Text, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
 
 use super::json::float;
 
@@ -23,7 +23,7 @@ pub fn plain(text: Cow<'_, str>) -> Resolved {
         }
         _ => None,
     };
-    Ok(number.unwrap_or_else(|| Value::String(text.into_owned())))
+    Ok(number.unwrap_or_else(|| text.into()))
 }
 
 fn number(text: &str) -> Result<Option<Value>, &'static str> {
@@ -59,9 +59,9 @@ fn integer(text: &str) -> Option<Value> {
 pub fn tagged(tag: &str, text: Cow<'_, str>) -> Resolved {
     let long = || tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>');
     let fits: fn(&Value) -> bool = match tag.strip_prefix("!!").or_else(long) {
-        Some("int") => Value::is_i64,
-        Some("float") => Value::is_number,
-        Some("bool") => Value::is_boolean,
+        Some("int") => |value| value.as_i64().is_some(),
+        Some("float") => |value| matches!(value, Value::Number(_)),
+        Some("bool") => |value| matches!(value, Value::Bool(_)),
         Some("null") => Value::is_null,
         Some("binary") => {
             let bytes = BASE64_STANDARD.decode(text.replace('\n', ""));
@@ -73,14 +73,14 @@ pub fn tagged(tag: &str, text: Cow<'_, str>) -> Resolved {
     Some(plain(text)?).filter(fits).ok_or("the value is not of its tag's type")
 }
 
-pub fn key(value: Value) -> Result<String, &'static str> {
+pub fn key(value: Value) -> Result<Text, &'static str> {
     match value {
         Value::String(text) => Ok(text),
-        Value::Bool(flag) => Ok(flag.to_string()),
+        Value::Bool(flag) => Ok(flag.to_string().into()),
         Value::Number(number) => Ok(match number.as_f64().filter(|_| number.is_f64()) {
             // Kubernetes shortens a key to single precision.
-            Some(fraction) => (fraction as f32).to_string(),
-            None => number.to_string(),
+            Some(fraction) => (fraction as f32).to_string().into(),
+            None => number.to_string().into(),
         }),
         Value::Null => Err("a key cannot be null"),
         Value::Array(_) | Value::Object(_) => Err("a key cannot be a list or a mapping"),

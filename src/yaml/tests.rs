@@ -1,6 +1,6 @@
 //! What `tests/cases` does not record: where errors are, the budgets, and encodings.
 
-use serde_json::{Value, json};
+use crate::value::{Value, json};
 
 use super::{decode, documents};
 use crate::error::{Error, Place};

@@ -1,7 +1,7 @@
 //! What makes `kubectl apply --overwrite=false` refuse: its patch touches a field that was edited,
 //! and would not leave it as edited.
 
-use serde_json::Value;
+use crate::value::Value;
 
 use crate::merge::conflict::{Conflicts, Sides};
 use crate::object::items;
@@ -38,7 +38,7 @@ fn walk_fields(sides: Sides, trail: Trail, found: &mut Conflicts) {
 
 fn walk(sides: Sides, trail: Trail, found: &mut Conflicts) {
     let Sides { recorded, local, remote, shape } = sides;
-    if !sides.is_edited() {
+    if !sides.may_be_edited() {
         return;
     }
     match (local.sent, remote.sent, shape.patch_keyer()) {

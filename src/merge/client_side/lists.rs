@@ -1,7 +1,7 @@
 //! Lists under a strategic merge patch, which knows an item by one key field only.
 
+use crate::value::Value;
 use foldhash::{HashMap, HashSet};
-use serde_json::Value;
 
 use super::Patcher;
 use crate::object::items;

@@ -4,7 +4,7 @@
 mod conflicts;
 mod lists;
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Value};
 
 pub use conflicts::find_conflicts;
 
@@ -94,14 +94,14 @@ impl Patcher<'_> {
     fn map(
         &mut self,
         recorded: &Value,
-        local: &Map<String, Value>,
-        remote: &Map<String, Value>,
+        local: &Map,
+        remote: &Map,
         shape: Shape,
         retains_keys: bool,
         trail: Trail,
     ) -> Value {
         let retains_keys = retains_keys && local.values().any(|value| !value.is_null());
-        let mut merged = Map::new();
+        let mut merged = Map::with_capacity(local.len().max(remote.len()));
         for (key, own, theirs) in zip_fields(local, remote) {
             let value = match own {
                 // A JSON merge patch only holds the nulls that are new.

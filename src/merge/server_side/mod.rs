@@ -3,10 +3,10 @@
 
 mod overlay;
 
-use serde_json::Value;
+use crate::value::Value;
 
 use super::conflict::{Conflicts, Sides};
-use super::{Apply, recorded_in};
+use super::{Apply, annotation};
 use crate::diff::Hidden;
 use crate::error::{Error, Result};
 use crate::object::{LAST_APPLIED, text};
@@ -175,14 +175,14 @@ fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner
 
 /// The server lets kubectl take, unforced, the fields that still are as client-side apply left them.
 fn untouched_since_client_side(apply: &Apply, remote: View) -> Result<FieldSet> {
-    let recorded = recorded_in(apply.last_applied, apply.kind)?;
+    let recorded = annotation::read(apply.last_applied, apply.kind)?;
     let Some(recorded) =
-        recorded.filter(|recorded| recorded.sent["apiVersion"] == apply.local.sent["apiVersion"])
+        recorded.filter(|recorded| recorded["apiVersion"] == apply.local.sent["apiVersion"])
     else {
         return Ok(FieldSet::default());
     };
-    let mut fields = FieldSet::of(recorded.as_written(), apply.kind.shape);
-    let edits = Comparison::of(Some(recorded.as_written()), Some(remote.sent), apply.kind.shape);
+    let mut fields = FieldSet::of(&recorded, apply.kind.shape);
+    let edits = Comparison::of(Some(&recorded), Some(remote.sent), apply.kind.shape);
     fields.subtract(&edits.changed);
     fields.subtract(&edits.removed);
     Ok(fields)

@@ -1,6 +1,6 @@
 //! Lays an applied object over the live one, as the server does before it prunes.
 
-use serde_json::{Map, Value};
+use crate::value::{Map, Value};
 
 use crate::diff::{Hidden, or_null, zip_fields};
 use crate::object::items;
@@ -13,7 +13,7 @@ pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
         (Value::Object(live), Value::Object(_) | Value::Null, _)
             if !shape.is_atomic() && !live.is_empty() =>
         {
-            let (none, mut merged) = (Map::new(), Map::new());
+            let (none, mut merged) = (Map::new(), Map::with_capacity(live.len()));
             for (key, theirs, own) in zip_fields(live, local.as_object().unwrap_or(&none)) {
                 let theirs = or_null(theirs);
                 let value = match own {
