@@ -51,7 +51,7 @@ pub fn managed_fields(bytes: &[u8]) {
 
 /// Applies three objects in turn, each to what the last left. No object conflicts with itself.
 pub fn merge(bytes: &[u8]) {
-    let run = |request| serde_json::from_value(request).ok().and_then(|request| crate::merge::merge(request).ok());
+    let run = |request: Value| serde_json::from_value(request.into()).ok().and_then(|request| crate::merge::merge(request).ok());
     let play = |bytes: &mut Unstructured| -> arbitrary::Result<()> {
         let (kind, schemas, mut remote) = (generate::kind(bytes)?, Schemas::default(), Value::Null);
         for _ in 0..3 {

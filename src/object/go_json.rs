@@ -6,7 +6,12 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 pub fn to_string(value: &impl Serialize) -> String {
-    let mut bytes = Vec::with_capacity(128);
+    with_prefix("", value)
+}
+
+pub fn with_prefix(prefix: &str, value: &impl Serialize) -> String {
+    let mut bytes = Vec::with_capacity(64);
+    bytes.extend_from_slice(prefix.as_bytes());
     let written = value.serialize(&mut Serializer::with_formatter(&mut bytes, Go));
     written.ok().and_then(|()| String::from_utf8(bytes).ok()).expect("JSON values serialise")
 }
@@ -28,7 +33,10 @@ impl Formatter for Go {
         text: &str,
     ) -> io::Result<()> {
         // 0xE2 begins U+2028 and U+2029.
-        if !text.bytes().any(|byte| matches!(byte, b'<' | b'>' | b'&' | 0xE2)) {
+        if !text
+            .bytes()
+            .fold(false, |found, byte| found | matches!(byte, b'<' | b'>' | b'&' | 0xE2))
+        {
             return out.write_all(text.as_bytes());
         }
         text.chars().try_for_each(|c| match c {

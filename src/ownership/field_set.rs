@@ -1,6 +1,6 @@
 //! A set of fields as a tree, and its `FieldsV1` form.
 
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, compare};
 
 use crate::object::go_json;
 use crate::path::Step;
@@ -36,6 +36,9 @@ impl FieldSet {
 
     pub fn new(member: bool, mut children: Vec<(Text, FieldSet)>) -> Self {
         children.retain(|(_, child)| !child.is_empty());
+        if children.is_sorted_by(|left, right| compare(&left.0, &right.0).is_lt()) {
+            return Self { member, children };
+        }
         children.sort_by(|left, right| left.0.cmp(&right.0));
         children.dedup_by(|(element, later), (known, earlier)| {
             earlier.member |= element == known && later.member;
@@ -69,7 +72,7 @@ impl FieldSet {
                 Some((prefix @ ("k:" | "v:"), json)) => {
                     let value: Value =
                         serde_json::from_str(json).or(Err("has a key that is not JSON"))?;
-                    [prefix, &go_json::to_string(&value)].into_iter().collect()
+                    go_json::with_prefix(prefix, &value).into()
                 }
                 _ => return Err("has a key that starts with none of f:, k:, v: and i:"),
             };
@@ -96,8 +99,10 @@ impl FieldSet {
 
     fn position(&self, element: Element) -> Option<usize> {
         let found = self.children.binary_search_by(|(known, _)| match element {
-            Element::Field(name) => known.split_at(2).cmp(&("f:", name)),
-            Element::Spelt(element) => known.as_str().cmp(element),
+            Element::Field(name) => {
+                compare(&known[..2], "f:").then_with(|| compare(&known[2..], name))
+            }
+            Element::Spelt(element) => compare(known, element),
         });
         found.ok()
     }

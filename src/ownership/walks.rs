@@ -1,7 +1,6 @@
 //! Between objects and field sets: what an object sets, what differs, and what is no longer wanted.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 
 use crate::value::{Map, Text, Value};
 
@@ -13,15 +12,16 @@ use crate::schema::{Keyer, Shape};
 /// How `FieldsV1` names a list item.
 pub fn item_element(keyer: Keyer, item: &Value) -> Text {
     if keyer.is_set() {
-        return ["v:", &go_json::to_string(item)].into_iter().collect();
+        return go_json::with_prefix("v:", item).into();
     }
-    let keys: BTreeMap<_, _> =
-        keyer.key(item).fields().filter_map(|(name, value)| Some((name, value?))).collect();
-    ["k:", &go_json::to_string(&keys)].into_iter().collect()
+    go_json::with_prefix("k:", &keyer.key(item)).into()
 }
 
 fn field_element(name: &str) -> Text {
-    ["f:", name].into_iter().collect()
+    let mut element = Text::with_capacity(2 + name.len());
+    element.push_str("f:");
+    element.push_str(name);
+    element
 }
 
 impl FieldSet {
@@ -30,8 +30,11 @@ impl FieldSet {
         match (value, shape.apply_keyer()) {
             (Value::Object(map), _) if !shape.is_atomic() && !map.is_empty() => {
                 let field = |(key, value): (&Text, &Value)| {
-                    let mut set = Self::of(value, shape.field(key));
-                    set.member |= !shape.names(key);
+                    let mut set = Self::MEMBER;
+                    if value.is_object() || value.is_array() {
+                        set = Self::of(value, shape.field(key));
+                        set.member |= !shape.names(key);
+                    }
                     (field_element(key), set)
                 };
                 Self::new(false, map.iter().map(field).collect())

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 
 use crate::value::Value;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{List, Shape};
 
@@ -33,6 +33,13 @@ impl<'a> Key<'a> {
 
     fn is_whole_item(self) -> bool {
         self.keyer.is_set() || !self.item.is_object()
+    }
+}
+
+/// The key fields that have a value.
+impl serde::Serialize for Key<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.fields().filter_map(|(name, value)| Some((name, value?))))
     }
 }
 
@@ -135,13 +142,24 @@ impl<'a> ListNames<'a> {
     }
 
     pub fn is_repeated(&self, position: usize) -> bool {
-        self.repeated.get_or_init(|| {
-            let indexes = [self.items, self.others].map(|list| self.keyer.index(list));
-            let repeats = |item| {
-                let key = self.keyer.key(item);
-                indexes.iter().any(|index| index.get(&key).is_some_and(|at| at.len() > 1))
+        const SHORT: usize = 4;
+        if self.items.len().max(self.others.len()) <= SHORT {
+            let key = self.keyer.key(&self.items[position]);
+            let repeats = |list: &'a [Value]| {
+                list.iter().filter(|item| self.keyer.key(item) == key).count() > 1
             };
-            self.items.iter().map(repeats).collect()
+            return repeats(self.items) || repeats(self.others);
+        }
+        self.repeated.get_or_init(|| {
+            let mut counts: HashMap<Key, [usize; 2]> = HashMap::with_capacity(self.items.len());
+            for (side, list) in [self.items, self.others].into_iter().enumerate() {
+                list.iter()
+                    .for_each(|item| counts.entry(self.keyer.key(item)).or_default()[side] += 1);
+            }
+            self.items
+                .iter()
+                .map(|item| counts[&self.keyer.key(item)].iter().any(|&count| count > 1))
+                .collect()
         })[position]
     }
 }

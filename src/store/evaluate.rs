@@ -48,6 +48,17 @@ struct Write<'a> {
 
 type Statement<'q> = Query<'q, Any, AnyArguments>;
 
+/// `$1` to `$3` are the tenant, the name and the observed state's digest.
+macro_rules! select_watch {
+    () => {
+        "SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, \
+            definition_digest, seen, lease, lease_revision, lease_expires_at, \
+            CASE WHEN state_digest = $3 THEN '' ELSE snapshots END AS snapshots, \
+            CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
+                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1), 0) END AS same_state \
+        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2"
+    };
+}
 macro_rules! update_watch {
     ($more:literal) => {
         concat!(
@@ -84,11 +95,17 @@ impl Store {
         let write = Write { caller, name, observation, lease };
         self.with_connection(async |connection| {
             if dry_run || repeat.is_none() {
-                let mut loaded =
-                    load(connection, caller.tenant, name, &observation.state_digest).await?;
+                let (mut loaded, is_written) = if self.is_postgres && !dry_run {
+                    load_and_touch(connection, &write).await?
+                } else {
+                    (load(connection, caller.tenant, name, &observation.state_digest).await?, false)
+                };
                 let mut evaluation = write.decide(&mut loaded);
                 evaluation.lease.take_if(|_| dry_run);
-                if dry_run || self.try_unlocked(connection, &write, &loaded, &evaluation).await? {
+                if dry_run
+                    || is_written
+                    || self.try_unlocked(connection, &write, &loaded, &evaluation).await?
+                {
                     return Ok((go_json::to_string(&evaluation), Some(evaluation.outcome)));
                 }
             }
@@ -213,18 +230,35 @@ async fn load(
     name: &WatchName,
     state_digest: &str,
 ) -> StoreResult<Loaded> {
-    let select = "SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, definition_digest, seen, \
-            lease, lease_revision, lease_expires_at, \
-            CASE WHEN state_digest = $3 THEN '' ELSE snapshots END, \
-            CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
-                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1), 0) END \
-        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2";
-    let row: AnyRow = sqlx::query(select)
-        .bind(tenant)
-        .bind(name.as_str())
-        .bind(state_digest)
-        .fetch_one(connection)
-        .await?;
+    let select = sqlx::query(select_watch!()).bind(tenant).bind(name.as_str()).bind(state_digest);
+    read_row(&select.fetch_one(connection).await?)
+}
+
+/// Most evaluations find nothing new, and only have to note their time. Postgres does that in the
+/// statement that reads the watch. Tells whether it did.
+async fn load_and_touch(
+    connection: &mut AnyConnection,
+    write: &Write<'_>,
+) -> StoreResult<(Loaded, bool)> {
+    const SELECT: &str = concat!(
+        "WITH loaded AS (",
+        select_watch!(),
+        "), touched AS ( \
+            UPDATE watches w SET evaluated_at = l.now FROM loaded l \
+            WHERE w.id = l.id AND w.version = l.version AND l.acknowledged_revision = l.revision \
+                AND l.state_digest = $3 AND l.definition_digest = $4 AND l.seen = $5 RETURNING 1) \
+        SELECT *, (SELECT count(*) FROM touched) FROM loaded"
+    );
+    let Write { caller, name, observation, .. } = write;
+    let select =
+        sqlx::query(SELECT).bind(caller.tenant).bind(name.as_str()).bind(&observation.state_digest);
+    let select =
+        select.bind(&observation.definition_digest).bind(go_json::to_string(&observation.seen));
+    let row = select.fetch_one(connection).await?;
+    Ok((read_row(&row)?, row.try_get::<i64, _>(15)? == 1))
+}
+
+fn read_row(row: &AnyRow) -> StoreResult<Loaded> {
     let (now, id) = (row.try_get(0)?, row.try_get::<Option<i64>, _>(1)?);
     if id.is_none() {
         return Ok(Loaded {

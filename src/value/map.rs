@@ -1,5 +1,7 @@
 //! A map as a vector, sorted by key, which is the order that Go writes.
 
+use std::cmp::Ordering;
+
 use super::{Text, Value};
 
 /// Up to here, looking at every key is quicker than halving.
@@ -24,6 +26,12 @@ impl<'a> Iterator for Iter<'a> {
     }
 }
 
+/// Byte order. Keys mostly differ early, so a loop beats a call to `memcmp`.
+pub fn compare(left: &str, right: &str) -> Ordering {
+    let differing = left.bytes().zip(right.bytes()).find(|(left, right)| left != right);
+    differing.map_or_else(|| left.len().cmp(&right.len()), |(left, right)| left.cmp(&right))
+}
+
 impl Map {
     pub fn new() -> Self {
         Self::default()
@@ -44,8 +52,8 @@ impl Map {
     /// Where the key is, or else where it belongs.
     fn search(&self, key: &str) -> Result<usize, usize> {
         match self.0.last() {
-            Some((last, _)) if last.as_str() >= key => {
-                self.0.binary_search_by(|(known, _)| known.as_str().cmp(key))
+            Some((last, _)) if compare(last, key).is_ge() => {
+                self.0.binary_search_by(|(known, _)| compare(known, key))
             }
             _ => Err(self.0.len()),
         }
@@ -118,8 +126,8 @@ impl Map {
 /// Of entries with one key, the last wins.
 impl From<Vec<(Text, Value)>> for Map {
     fn from(mut entries: Vec<(Text, Value)>) -> Self {
-        if !entries.is_sorted_by(|left, right| left.0 < right.0) {
-            entries.sort_by(|left, right| left.0.cmp(&right.0));
+        if !entries.is_sorted_by(|left, right| compare(&left.0, &right.0).is_lt()) {
+            entries.sort_by(|left, right| compare(&left.0, &right.0));
             entries.dedup_by(|later, earlier| {
                 let repeats = later.0 == earlier.0;
                 if repeats {

@@ -11,7 +11,7 @@ use std::ops::{Index, IndexMut};
 
 use serde_json::Number;
 
-pub use map::Map;
+pub use map::{Map, compare};
 
 pub type Text = compact_str::CompactString;
 

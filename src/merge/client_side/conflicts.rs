@@ -59,7 +59,8 @@ fn walk_items(sides: Sides, keyer: Keyer, trail: Trail, found: &mut Conflicts) {
     let [recorded, local, remote] = [sides.recorded, sides.local, sides.remote].map(View::items);
     let full = sides.shape.keyer().unwrap_or(keyer);
     // Where the patch key repeats, only the whole key tells what was edited.
-    let repeats = [recorded, local, remote].iter().any(|list| keyer.index(list).len() < list.len());
+    let repeats = keyer.names != full.names
+        && [recorded, local, remote].iter().any(|list| keyer.index(list).len() < list.len());
     let keyer = if repeats { full } else { keyer };
     let (in_recorded, in_remote) = (keyer.pair(local, recorded), keyer.pair(local, remote));
     let names = ListNames::new(full, local, remote);

@@ -62,6 +62,29 @@ impl Patcher<'_> {
         let recorded = items(recorded);
         let full = shape.keyer().unwrap_or(keyer);
         let names = ListNames::new(full, local, remote);
+        let is_aligned = |other: &[Value]| {
+            other.len() == local.len()
+                && local.iter().zip(other).all(|(a, b)| keyer.key(a) == keyer.key(b))
+        };
+        // The usual list: no item comes, goes, moves or shares its key, so each only merges in place.
+        let own = ListNames::new(keyer, local, &[]);
+        if is_aligned(recorded)
+            && is_aligned(remote)
+            && !(0..local.len()).any(|at| own.is_repeated(at))
+        {
+            let merge = |(at, item): (usize, &Value)| match (item, &remote[at]) {
+                (Value::Object(fields), Value::Object(theirs)) => self.map(
+                    &recorded[at],
+                    fields,
+                    theirs,
+                    keyer.item,
+                    shape.retains_keys,
+                    Trail::Item(&trail, &names, at),
+                ),
+                _ => item.clone(),
+            };
+            return local.iter().enumerate().map(merge).collect();
+        }
         let (wanted, present) = (keyer.index(local), keyer.index(remote));
         let in_recorded = pair_from_end(keyer, local, recorded);
         let in_remote = pair_from_end(keyer, local, remote);

@@ -7,9 +7,9 @@ use crate::value::Value;
 
 use super::conflict::{Conflicts, Sides};
 use super::{Apply, annotation};
-use crate::diff::Hidden;
+use crate::diff::{Hidden, or_null};
 use crate::error::{Error, Result};
-use crate::object::{LAST_APPLIED, text};
+use crate::object::{LAST_APPLIED, items, text};
 use crate::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
 use crate::path::Trail;
 use crate::schema::{ListNames, Shape};
@@ -79,15 +79,12 @@ pub fn apply(
 
     let (merged, taken) = apply_once(apply, remote.sent, own, owners);
     if !taken.is_empty() {
-        let excused = if manager == KUBECTL {
-            untouched_since_client_side(apply, remote)?
-        } else {
-            FieldSet::default()
-        };
+        let recorded =
+            annotation::read(apply.last_applied.filter(|_| manager == KUBECTL), apply.kind)?;
+        let recorded = recorded.filter(|recorded| recorded["apiVersion"] == local["apiVersion"]);
         let sides = Sides { recorded: View::ABSENT, local: apply.local.view(), remote, shape };
-        for (manager, mut fields) in taken {
-            fields.subtract(&excused);
-            report(&fields, sides, Trail::Root, &manager, conflicts);
+        for (manager, fields) in taken {
+            report(&fields, sides, or_null(recorded.as_ref()), Trail::Root, &manager, conflicts);
         }
     }
     let mut merged = apply.settle(merged)?;
@@ -173,21 +170,6 @@ fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner
     Owner::new("before-first-apply", "Update", text(&live["apiVersion"]), ownable(fields))
 }
 
-/// The server lets kubectl take, unforced, the fields that still are as client-side apply left them.
-fn untouched_since_client_side(apply: &Apply, remote: View) -> Result<FieldSet> {
-    let recorded = annotation::read(apply.last_applied, apply.kind)?;
-    let Some(recorded) =
-        recorded.filter(|recorded| recorded["apiVersion"] == apply.local.sent["apiVersion"])
-    else {
-        return Ok(FieldSet::default());
-    };
-    let mut fields = FieldSet::of(&recorded, apply.kind.shape);
-    let edits = Comparison::of(Some(&recorded), Some(remote.sent), apply.kind.shape);
-    fields.subtract(&edits.changed);
-    fields.subtract(&edits.removed);
-    Ok(fields)
-}
-
 /// Hands over the fields of every manager that wrote the annotation. Tells whether there was one.
 fn migrate(owners: &mut Vec<Owner>, manager: &str, api_version: &str) -> bool {
     let writers = owners.iter().filter(|owner| !owner.applied() && owns_annotation(owner));
@@ -210,13 +192,23 @@ fn migrate(owners: &mut Vec<Owner>, manager: &str, api_version: &str) -> bool {
     !names.is_empty()
 }
 
-fn report(fields: &FieldSet, sides: Sides, trail: Trail, manager: &str, conflicts: &mut Conflicts) {
-    if fields.member {
+/// `recorded` is this place in the annotation. The server lets kubectl take, unforced, the fields
+/// that still are exactly as client-side apply wrote them.
+fn report(
+    fields: &FieldSet,
+    sides: Sides,
+    recorded: &Value,
+    trail: Trail,
+    manager: &str,
+    conflicts: &mut Conflicts,
+) {
+    if fields.member && (recorded.is_null() || recorded != sides.remote.sent) {
         conflicts.owned(sides, trail, manager);
     }
     if let Some(keyer) = sides.shape.apply_keyer() {
         let (local, remote) = (sides.local.items(), sides.remote.items());
-        let names = ListNames::new(keyer, local, remote);
+        let (names, in_recorded) =
+            (ListNames::new(keyer, local, remote), keyer.pair(local, items(recorded)));
         for (position, partner) in keyer.pair(local, remote).into_iter().enumerate() {
             if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position])))
             {
@@ -225,13 +217,28 @@ fn report(fields: &FieldSet, sides: Sides, trail: Trail, manager: &str, conflict
                     Some(position),
                     partner.filter(|_| !names.is_repeated(position)),
                 ]);
-                report(inner, item, Trail::Item(&trail, &names, position), manager, conflicts);
+                let recorded = or_null(in_recorded[position].map(|at| &recorded[at]));
+                report(
+                    inner,
+                    item,
+                    recorded,
+                    Trail::Item(&trail, &names, position),
+                    manager,
+                    conflicts,
+                );
             }
         }
     }
     for (element, inner) in fields.children() {
         if let Some(name) = element.strip_prefix("f:") {
-            report(inner, sides.field(name), Trail::Field(&trail, name), manager, conflicts);
+            report(
+                inner,
+                sides.field(name),
+                &recorded[name],
+                Trail::Field(&trail, name),
+                manager,
+                conflicts,
+            );
         }
     }
 }
