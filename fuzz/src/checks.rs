@@ -1,7 +1,7 @@
 //! What must hold for any input, beyond not panicking.
 
-use arbitrary::Unstructured;
 use crate::value::{Value, json};
+use arbitrary::Unstructured;
 
 use crate::object::go_json;
 use crate::ownership::FieldSet;
@@ -51,13 +51,22 @@ pub fn managed_fields(bytes: &[u8]) {
 
 /// Applies three objects in turn, each to what the last left. No object conflicts with itself.
 pub fn merge(bytes: &[u8]) {
-    let run = |request: Value| serde_json::from_value(request.into()).ok().and_then(|request| crate::merge::merge(request).ok());
+    let run = |request: Value| {
+        serde_json::from_value(request.into())
+            .ok()
+            .and_then(|request| crate::merge::merge(request).ok())
+    };
     let play = |bytes: &mut Unstructured| -> arbitrary::Result<()> {
         let (kind, schemas, mut remote) = (generate::kind(bytes)?, Schemas::default(), Value::Null);
         for _ in 0..3 {
             let local = generate::object(bytes, kind, schemas.kind(kind.0, kind.1).shape)?;
             let mode = *bytes.choose(&["three-way", "client-side", "server-side"])?;
-            let paths = ["spec.template.spec.containers[*].env[name=a]", "spec.ports[0]", "data.a", "spec.a[=a].a"];
+            let paths = [
+                "spec.template.spec.containers[*].env[name=a]",
+                "spec.ports[0]",
+                "data.a",
+                "spec.a[=a].a",
+            ];
             let rules = [json!([]), json!([{"paths": paths}]), json!([{"managers": ["other"]}])];
             let request = json!({
                 "local": local, "remote": remote, "mode": mode, "serverDefaults": bytes.arbitrary::<bool>()?,

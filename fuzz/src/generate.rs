@@ -1,7 +1,7 @@
 //! Objects from a fuzzer's bytes. They use few words, so that the sides of a merge meet.
 
-use arbitrary::{Result, Unstructured};
 use crate::value::{Value, json};
+use arbitrary::{Result, Unstructured};
 
 use crate::schema::{Form, Shape};
 
@@ -43,13 +43,18 @@ pub fn value(bytes: &mut Unstructured, shape: Shape, depth: usize) -> Result<Val
             (0..length).map(&mut field).collect()
         }
         _ => {
-            let scalars = json!(["a", "b", "", 0, 53, null, true, "TCP", "UDP", "NodePort", "1Gi", 0.5]);
+            let scalars =
+                json!(["a", "b", "", 0, 53, null, true, "TCP", "UDP", "NodePort", "1Gi", 0.5]);
             bytes.choose(crate::object::items(&scalars)).cloned()
         }
     }
 }
 
-pub fn object(bytes: &mut Unstructured, (api_version, kind): (&str, &str), shape: Shape) -> Result<Value> {
+pub fn object(
+    bytes: &mut Unstructured,
+    (api_version, kind): (&str, &str),
+    shape: Shape,
+) -> Result<Value> {
     let mut object = Some(value(bytes, shape, 0)?).filter(Value::is_object).unwrap_or(json!({}));
     if !object["metadata"].is_object() {
         object["metadata"] = json!({});

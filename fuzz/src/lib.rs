@@ -7,6 +7,12 @@ mod generate;
 
 #[path = "../../src/diff/mod.rs"]
 mod diff;
+#[path = "../../src/envelope.rs"]
+mod envelope;
+#[path = "../../src/error.rs"]
+mod error;
+#[path = "../../src/limits.rs"]
+mod limits;
 #[path = "../../src/merge/mod.rs"]
 mod merge;
 #[path = "../../src/object/mod.rs"]
@@ -23,13 +29,7 @@ mod schema;
 mod stored;
 #[path = "../../src/value/mod.rs"]
 mod value;
-#[path = "../../src/yaml/mod.rs"]
-mod yaml;
-#[path = "../../src/envelope.rs"]
-mod envelope;
-#[path = "../../src/error.rs"]
-mod error;
-#[path = "../../src/limits.rs"]
-mod limits;
 #[path = "../../src/warning.rs"]
 mod warning;
+#[path = "../../src/yaml/mod.rs"]
+mod yaml;

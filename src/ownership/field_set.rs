@@ -59,6 +59,8 @@ impl FieldSet {
 
     fn read(value: Value) -> Result<Self, &'static str> {
         let Value::Object(map) = value else { return Err("holds something other than a mapping") };
+        // One key with no space or escape has only one spelling.
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || br#"{}":_-/"#.contains(&byte);
         let mut member = map.is_empty();
         let mut children = Vec::with_capacity(map.len());
         for (element, child) in map {
@@ -68,6 +70,7 @@ impl FieldSet {
                     continue;
                 }
                 Some(("f:" | "i:", _)) => element,
+                Some(("k:" | "v:", json)) if json.bytes().all(is_plain) => element,
                 // Other writers may space or order the JSON differently.
                 Some((prefix @ ("k:" | "v:"), json)) => {
                     let value: Value =

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::value::Value;
+use crate::value::{Text, Value};
 use foldhash::HashMap;
 
 use super::{Keyer, builtin};
@@ -68,10 +68,10 @@ pub struct Node {
 /// The named fields of one type.
 #[derive(Default)]
 pub(super) struct Fields {
-    pub name: String,
+    pub name: Text,
     pub atomic: bool,
-    pub by_name: HashMap<String, usize>,
-    pub defaulted: Vec<(String, usize)>,
+    pub by_name: HashMap<Text, usize>,
+    pub defaulted: Vec<(Text, usize)>,
 }
 
 #[derive(Default)]
