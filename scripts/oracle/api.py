@@ -30,7 +30,12 @@ class ApiServer:
         }
         payload = None if body is None else json.dumps(body).encode()
         self.connection.request(method, path, payload, headers)
-        response = self.connection.getresponse()
+        try:
+            response = self.connection.getresponse()
+        except http.client.RemoteDisconnected:
+            # The server hangs up on a few odd objects, which is a refusal like any other.
+            self.connection.close()
+            return 0, {}
         return response.status, json.loads(response.read())
 
     def get(self, path: str) -> Json:

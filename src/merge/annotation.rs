@@ -27,9 +27,9 @@ pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side
     read(annotation, kind)?.map(|body| Side::new(body, kind.shape)).transpose()
 }
 
-/// kubectl reads annotations as strings, so a null one becomes empty before anything is sent.
-pub fn coerce_annotations(local: &mut Value) {
-    let annotations = local["metadata"].get_mut("annotations").and_then(Value::as_object_mut);
+/// Whoever writes the annotation reads the others as strings, so a null one becomes empty.
+pub fn coerce_annotations(metadata: &mut Value) {
+    let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
     for value in
         annotations.into_iter().flat_map(|map| map.values_mut()).filter(|value| value.is_null())
     {
@@ -40,11 +40,12 @@ pub fn coerce_annotations(local: &mut Value) {
 /// A copy of `local` with its annotations coerced, if that makes a difference in this mode.
 pub fn as_kubectl_sends(local: &Side, mode: Mode, shape: Shape) -> Result<Option<Side>> {
     let annotations = local.sent["metadata"]["annotations"].as_object();
-    if mode == Mode::ThreeWay || !annotations.is_some_and(|map| map.values().any(Value::is_null)) {
+    if mode != Mode::ClientSide || !annotations.is_some_and(|map| map.values().any(Value::is_null))
+    {
         return Ok(None);
     }
     let mut sent = local.as_written().clone();
-    coerce_annotations(&mut sent);
+    coerce_annotations(&mut sent["metadata"]);
     Side::new(sent, shape).map(Some)
 }
 
@@ -56,7 +57,8 @@ pub fn write(local: &Value, is_client_side: bool) -> String {
     } else {
         metadata.remove("annotations");
     }
-    let metadata = Value::Object(metadata);
+    let mut metadata = Value::Object(metadata);
+    coerce_annotations(&mut metadata);
     let fields = local.as_object().into_iter().flatten();
     let fields: BTreeMap<_, _> = fields
         .map(|(key, value)| (key, if key == "metadata" { &metadata } else { value }))

@@ -27,7 +27,7 @@ use crate::rules::{masked, restore};
 use crate::schema::{Kind, Origin};
 use crate::stored::{self, Side, View};
 use crate::warning::Warning;
-use conflict::Conflicts;
+use conflict::{Conflicts, Sides};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -79,23 +79,18 @@ impl Apply<'_> {
         })?;
         let recorded = baseline.as_ref().or(self.recorded).map_or(View::ABSENT, Side::view);
         let remote = self.remote.unwrap_or(View::ABSENT);
-        let sides = [self.local.view(), recorded, remote]
+        let trees = [self.local.view(), recorded, remote]
             .into_iter()
             .flat_map(|view| [view.sent, view.stored]);
-        let hidden = Hidden::new(self.redacted, sides.chain([self.local.as_written()]), shape);
+        let hidden = Hidden::new(self.redacted, trees.chain([self.local.as_written()]), shape);
         let mut conflicts = Conflicts::new(&hidden, remote.stored, shape);
+        let sides = both.map(|_| Sides { recorded, local: self.local.view(), remote, shape });
         let mut keeps_annotation = true;
         let mut dropped_keys: Vec<String> = Vec::new();
 
         let merged = match self.mode {
             Mode::ThreeWay => {
-                three_way::find_conflicts(
-                    recorded,
-                    self.local.view(),
-                    remote,
-                    shape,
-                    &mut conflicts,
-                );
+                sides.inspect(|sides| three_way::find_conflicts(*sides, &mut conflicts));
                 let recorded = self.recorded.map_or(View::ABSENT, Side::view);
                 self.settle(self.with_ignored(three_way::merge(
                     recorded,
@@ -113,14 +108,8 @@ impl Apply<'_> {
                         .flat_map(Map::keys)
                         .map(|key| key.to_string()),
                 );
-                if self.kind.origin == Origin::BuiltIn {
-                    client_side::find_conflicts(
-                        recorded,
-                        self.local.view(),
-                        remote,
-                        shape,
-                        &mut conflicts,
-                    );
+                if let Some(sides) = sides.filter(|_| self.kind.origin == Origin::BuiltIn) {
+                    client_side::find_conflicts(sides, &mut conflicts);
                 }
                 let merged = client_side::merge(self, written, &hidden, &mut warnings);
                 self.settle(self.with_ignored(merged))?

@@ -159,8 +159,8 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         Some(namespace) => local.value["metadata"]["namespace"] = namespace.as_str().into(),
         None => drop(local.value["metadata"].as_object_mut().map(|map| map.remove("namespace"))),
     }
-    if mode != Mode::ThreeWay {
-        annotation::coerce_annotations(&mut local.value);
+    if mode == Mode::ClientSide {
+        annotation::coerce_annotations(&mut local.value["metadata"]);
     }
     let exists = remote.is_some();
     let mut live = remote.map(|remote| Parts::of(remote.value, kind)).unwrap_or_default();

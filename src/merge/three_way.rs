@@ -36,7 +36,7 @@ fn merge_maps(
     let theirs = remote.sent.as_object().unwrap_or(&none);
     // A field's other name would bring back the value that local changes or drops.
     let is_stale_alias = |key: &str| {
-        let moves = |name: &&str| match local.get(*name) {
+        let moves = |name: &&str| match local.get(name) {
             Some(own) => *own != remote.sent[key],
             None => recorded.field(name).is_set(),
         };
@@ -121,20 +121,12 @@ fn left_after_drop(recorded: View, remote: View, shape: Shape) -> Option<Value> 
     }
 }
 
-pub fn find_conflicts(
-    recorded: View,
-    local: View,
-    remote: View,
-    shape: Shape,
-    found: &mut Conflicts,
-) {
-    if remote.is_set() {
-        walk(Sides { recorded, local, remote, shape }, true, Trail::Root, found);
-    }
+pub fn find_conflicts(sides: Sides, found: &mut Conflicts) {
+    walk_fields(sides, &[], Trail::Root, found);
 }
 
 /// `is_enclosed` says whether local still has what encloses this place.
-pub(super) fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Conflicts) {
+fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Conflicts) {
     let Sides { recorded, local, remote, shape } = sides;
     if !recorded.is_set() || !(remote.is_set() || is_enclosed) || !sides.may_be_edited() {
         return;

@@ -1,8 +1,9 @@
 //! The pull-request comment. Names and values from manifests stay text in it.
 
 use super::lines::{Line, Mark};
-use super::outline::{Group, Outline, Sentence, Span, plural};
+use super::outline::{Group, Outline};
 use super::printable;
+use super::sentence::{Sentence, Span, plural};
 use crate::plan::Plan;
 
 /// Lets a bot find its earlier comment.

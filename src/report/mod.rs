@@ -3,6 +3,8 @@
 mod lines;
 mod markdown;
 mod outline;
+mod renames;
+mod sentence;
 mod terminal;
 
 pub use markdown::markdown;

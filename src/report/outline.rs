@@ -6,27 +6,12 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::lines::{self, Line, Mark};
+use super::renames::steps;
+use super::sentence::{NAMED, Sentence, Span, about_targets, listed, plural, prose};
 use crate::diff::{Change, Op};
 use crate::object::Resource;
 use crate::plan::{Action, Counts, Plan, ResourcePlan, TargetPlan};
 use crate::strategy::Strategy;
-
-/// Names listed before the rest are only counted.
-const NAMED: usize = 5;
-
-/// Any of it may come from a manifest, so a writer escapes all of it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Span {
-    Prose(String),
-    Strong(String),
-    Code(String),
-}
-
-pub type Sentence = Vec<Span>;
-
-fn prose(text: impl Into<String>) -> Span {
-    Span::Prose(text.into())
-}
 
 pub struct Outline<'a> {
     /// Short, and free of anything from a manifest.
@@ -44,10 +29,6 @@ pub struct Group<'a> {
     pub counts: String,
     pub names: Vec<&'a str>,
     example: &'a TargetPlan,
-}
-
-pub fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Leaves out the target's own namespace, so that targets that differ only in it read the same.
@@ -76,30 +57,6 @@ fn describe(counts: Counts) -> String {
     if parts.is_empty() { "no objects".into() } else { parts.join(", ") }
 }
 
-fn listed<T: ToString>(items: impl ExactSizeIterator<Item = T>) -> Sentence {
-    let more = items.len().saturating_sub(NAMED);
-    let mut spans: Sentence = items
-        .take(NAMED)
-        .flat_map(|item| [prose(", "), Span::Code(item.to_string())])
-        .skip(1)
-        .collect();
-    spans.extend((more > 0).then(|| prose(format!(" and {more} more"))));
-    spans
-}
-
-fn about_targets(names: &[&str]) -> Sentence {
-    match names.len() {
-        0 => Vec::new(),
-        1..=3 => [listed(names.iter()), vec![prose(": ")]].concat(),
-        count => [
-            vec![Span::Strong(plural(count, "target")), prose(" (")],
-            listed(names.iter()),
-            vec![prose("): ")],
-        ]
-        .concat(),
-    }
-}
-
 /// The distinct keys in order of first appearance, each with its values.
 fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
     let mut groups: HashMap<K, (usize, Vec<V>)> = HashMap::default();
@@ -109,38 +66,6 @@ fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, 
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, (order, _))| *order);
     groups.into_iter().map(|(key, (_, values))| (key, values)).collect()
-}
-
-/// A ConfigMap's or Secret's name without the content hash that a generator appends.
-fn stem(resource: &Resource) -> Option<(&str, Option<&str>, &str, usize)> {
-    let (stem, suffix) = resource.name.rsplit_once('-')?;
-    let is_in = |alphabet: &str| suffix.chars().all(|c| alphabet.contains(c));
-    let is_hash = (suffix.len() == 10 && is_in("2456789bcdfghkmt"))
-        || (suffix.len() >= 7 && is_in("0123456789abcdef"));
-    let is_config = resource.is("", "ConfigMap") || resource.is("", "Secret");
-    (is_hash && is_config).then_some((
-        &resource.kind,
-        resource.namespace.as_deref(),
-        stem,
-        suffix.len(),
-    ))
-}
-
-/// What happens in a target. A created object that only renames a deleted one comes with it.
-fn steps(target: &TargetPlan) -> Vec<(&ResourcePlan, Option<&ResourcePlan>)> {
-    let with = |action| target.resources.iter().filter(move |plan| plan.action == action);
-    let mut deleted: HashMap<_, _> =
-        with(Action::Delete).filter_map(|plan| Some((stem(&plan.resource)?, plan))).collect();
-    let renamed: HashMap<&Resource, &ResourcePlan> = with(Action::Create)
-        .filter_map(|plan| Some((&plan.resource, deleted.remove(&stem(&plan.resource)?)?)))
-        .collect();
-    let replaced: foldhash::HashSet<&Resource> =
-        renamed.values().map(|old| &old.resource).collect();
-    let shown = target
-        .resources
-        .iter()
-        .filter(|plan| plan.action != Action::Unchanged && !replaced.contains(&plan.resource));
-    shown.map(|plan| (plan, renamed.get(&plan.resource).copied())).collect()
 }
 
 /// Each danger in a target, after its rank.

@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use super::lines::Mark;
-use super::outline::{Outline, Sentence, Span};
+use super::outline::Outline;
+use super::sentence::{Sentence, Span};
 use crate::plan::Plan;
 
 const BOLD: Style = Style::new().bold();

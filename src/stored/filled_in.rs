@@ -156,6 +156,19 @@ pub fn is_filled_in(
 
 /// Gives `merged` the values that Kubernetes filled into `remote` and would not let go.
 pub fn keep_filled_in(merged: &mut Value, remote: &Value, shape: Shape) {
+    if shape.type_name() == "core.v1.Pod" {
+        // Admission gives every Pod these two again, unless it has its own.
+        for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+            let own = items(&merged["spec"]["tolerations"]);
+            let is_default = |item: &&Value| {
+                item["key"] == key && item["tolerationSeconds"].as_i64() == Some(300)
+            };
+            let admitted = items(&remote["spec"]["tolerations"]).iter().find(is_default);
+            if admitted.is_some() && !own.iter().any(|item| item["key"] == key) {
+                merged["spec"]["tolerations"] = own.iter().chain(admitted).cloned().collect();
+            }
+        }
+    }
     for (path, fate) in patterns(merged, shape).filter(|(_, fate)| *fate != Removed) {
         let filled = path.fields().fold(remote, |value, name| &value[name]);
         let wanted = path.fields().fold(&*merged, |value, name| &value[name]);

@@ -1,6 +1,8 @@
 //! Text to values, as kubectl reads it: a stream of JSON objects, or of YAML 1.1 documents.
 
+mod anchors;
 mod encoding;
+mod flow;
 pub mod json;
 mod parser;
 mod resolve;

@@ -1,46 +1,26 @@
-//! The structure of one YAML document, by recursive descent.
+//! The cursor in one YAML document, and its block structure, by recursive descent.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::value::{Map, Text, Value};
 
+use super::anchors::{Anchored, Properties};
 use super::{ReadError, resolve, syntax};
 use crate::error::Error;
 use crate::limits::{self, ALIAS_VALUES_PER_BYTE, MAX_DEPTH, MAX_VALUES};
 
 pub type Parsed<T> = Result<T, ReadError>;
 
-/// Bytes of copied text that cost an alias as much as one value.
-const BYTES_PER_VALUE: usize = 32;
-
 /// What a text has left to spend, over all its documents.
 pub struct Budget {
     values: usize,
-    copies: usize,
+    pub(super) copies: usize,
 }
 
 impl Budget {
     pub fn for_text(text: &str) -> Self {
         Self { values: MAX_VALUES, copies: MAX_VALUES.min(ALIAS_VALUES_PER_BYTE * text.len()) }
-    }
-}
-
-struct Anchored {
-    value: Value,
-    cost: usize,
-    height: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Properties<'a> {
-    anchor: Option<&'a str>,
-    tag: Option<&'a str>,
-}
-
-impl Properties<'_> {
-    fn any(&self) -> bool {
-        self.anchor.is_some() || self.tag.is_some()
     }
 }
 
@@ -51,31 +31,17 @@ pub struct Parser<'a, 'b> {
     /// Ends with the document, after a line break. It holds no NUL, so NUL stands for its end.
     pub(super) text: &'a str,
     pub(super) position: usize,
-    line_start: usize,
+    pub(super) line_start: usize,
     /// Whether a block collection may begin here: at the start of a line, or after `- `.
     pub(super) key_allowed: bool,
     pub(super) flow_depth: usize,
     depth: usize,
-    anchors: HashMap<&'a str, Anchored>,
-    budget: &'b mut Budget,
+    pub(super) anchors: HashMap<&'a str, Anchored>,
+    pub(super) budget: &'b mut Budget,
 }
 
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | 0)
-}
-
-/// What copying a value costs, and how deep it is.
-fn measure(value: &Value) -> (usize, usize) {
-    let add = |(cost, height): (usize, usize), (key, child): (usize, &Value)| {
-        let (child_cost, child_height) = measure(child);
-        (cost + child_cost + key / BYTES_PER_VALUE, height.max(child_height + 1))
-    };
-    match value {
-        Value::Object(map) => map.iter().map(|(key, child)| (key.len(), child)).fold((1, 1), add),
-        Value::Array(list) => list.iter().map(|child| (0, child)).fold((1, 1), add),
-        Value::String(text) => (1 + text.len() / BYTES_PER_VALUE, 0),
-        _ => (1, 0),
-    }
 }
 
 impl<'a, 'b> Parser<'a, 'b> {
@@ -145,7 +111,7 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
-    fn skip_to_token(&mut self) -> Parsed<()> {
+    pub(super) fn skip_to_token(&mut self) -> Parsed<()> {
         loop {
             self.skip_spaces();
             match self.peek() {
@@ -168,11 +134,11 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     #[cold]
-    fn refuse<T>(&self, error: Error) -> Parsed<T> {
+    pub(super) fn refuse<T>(&self, error: Error) -> Parsed<T> {
         Err(ReadError::new(error, self.text, self.position))
     }
 
-    fn spend(&mut self, values: usize, height: usize) -> Parsed<()> {
+    pub(super) fn spend(&mut self, values: usize, height: usize) -> Parsed<()> {
         if self.depth + height > MAX_DEPTH {
             return self.refuse(limits::exceeded("levels of nesting", MAX_DEPTH));
         }
@@ -314,7 +280,12 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
-    fn insert(&mut self, map: &mut Vec<(Text, Value)>, (key, at): Key, value: Value) -> Parsed<()> {
+    pub(super) fn insert(
+        &mut self,
+        map: &mut Vec<(Text, Value)>,
+        (key, at): Key,
+        value: Value,
+    ) -> Parsed<()> {
         self.spend(1, 0)?;
         if key == "<<" && self.text[at..].trim_start().starts_with("<<") {
             let sources = if let Value::Array(list) = value { list } else { vec![value] };
@@ -330,76 +301,9 @@ impl<'a, 'b> Parser<'a, 'b> {
         Ok(())
     }
 
-    fn properties(&mut self) -> Parsed<Properties<'a>> {
-        let (mut properties, line) = (Properties::default(), self.line_start);
-        while self.flow_depth > 0 || self.line_start == line {
-            match self.peek() {
-                b'&' if properties.anchor.is_none() => {
-                    let name = self.anchor_name()?;
-                    // Within its own node the name must not lead to an older one.
-                    self.anchors.remove(name);
-                    properties.anchor = Some(name);
-                }
-                b'!' if properties.tag.is_none() => {
-                    let start = self.position;
-                    while !is_blank(self.peek()) {
-                        self.position += 1;
-                    }
-                    properties.tag = Some(&self.text[start..self.position]);
-                }
-                _ => break,
-            }
-            self.key_allowed = false;
-            self.skip_to_token()?;
-        }
-        Ok(properties)
-    }
-
-    fn anchor_name(&mut self) -> Parsed<&'a str> {
-        let start = self.position + 1;
-        self.position = start;
-        while self.peek().is_ascii_alphanumeric() || matches!(self.peek(), b'_' | b'-') {
-            self.position += 1;
-        }
-        if self.position == start || !(is_blank(self.peek()) || b"?:,]}%@`".contains(&self.peek()))
-        {
-            return self.fail_at(start - 1, "a value that starts with `*` or `&` must be quoted");
-        }
-        Ok(&self.text[start..self.position])
-    }
-
-    fn anchored(&mut self, anchor: Option<&'a str>, node: Value) -> Parsed<Value> {
-        if let Some(name) = anchor {
-            let (cost, height) = measure(&node);
-            self.copy(cost)?;
-            self.anchors.insert(name, Anchored { value: node.clone(), cost, height });
-        }
-        Ok(node)
-    }
-
-    fn copy(&mut self, cost: usize) -> Parsed<()> {
-        let Some(left) = self.budget.copies.checked_sub(cost) else {
-            let what = "values copied by aliases for each byte of text";
-            return self.refuse(limits::exceeded(what, ALIAS_VALUES_PER_BYTE));
-        };
-        self.budget.copies = left;
-        Ok(())
-    }
-
-    fn alias(&mut self) -> Parsed<Value> {
-        let start = self.position;
-        let name = self.anchor_name()?;
-        let Some(&Anchored { cost, height, .. }) = self.anchors.get(name) else {
-            return self.fail_at(start, "no finished anchor in this document has this name");
-        };
-        self.copy(cost)?;
-        self.spend(cost, height)?;
-        Ok(self.anchors[name].value.clone())
-    }
-
     /// A scalar, an alias or a bracketed collection, and the blanks after it. `outer_tag` applies
     /// unless the node turns out to be a key.
-    fn inline_node(
+    pub(super) fn inline_node(
         &mut self,
         indent: isize,
         own: Properties<'a>,
@@ -446,60 +350,5 @@ impl<'a, 'b> Parser<'a, 'b> {
             None => Ok(text.into()),
         }
         .or_else(|message| self.fail_at(at, message))
-    }
-
-    fn flow_collection(&mut self) -> Parsed<Value> {
-        let (opening, is_list) = (self.position, self.peek() == b'[');
-        let closer = if is_list { b']' } else { b'}' };
-        let (mut items, mut map) = (Vec::new(), Vec::new());
-        self.flow_depth += 1;
-        self.position += 1;
-        while self.flow_token(opening)? != closer {
-            let explicit = self.peek() == b'?';
-            self.position += usize::from(explicit);
-            self.flow_token(opening)?;
-            let (start, line) = (self.position, self.line_start);
-            let node = self.flow_node()?;
-            let has_value =
-                self.flow_token(opening)? == b':' && (explicit || self.line_start == line);
-            self.position += usize::from(has_value);
-            let value = match self.flow_token(opening)? {
-                next if has_value && next != b',' && next != closer => self.flow_node()?,
-                _ => Value::Null,
-            };
-            if is_list && !has_value && !explicit {
-                self.spend(1, 0)?;
-                items.push(node);
-            } else {
-                self.insert(&mut map, (node, start), value)?;
-                if is_list {
-                    items.push(Map::from(std::mem::take(&mut map)).into());
-                }
-            }
-            match self.flow_token(opening)? {
-                b',' => self.position += 1,
-                next if next == closer => {}
-                _ => return self.fail(&format!("expected `,` or `{}`", char::from(closer))),
-            }
-        }
-        self.position += 1;
-        self.flow_depth -= 1;
-        self.key_allowed = false;
-        self.skip_blanks();
-        Ok(if is_list { items.into() } else { Map::from(map).into() })
-    }
-
-    fn flow_token(&mut self, opening: usize) -> Parsed<u8> {
-        self.skip_to_token()?;
-        if self.at_document_end() {
-            return self.fail_at(opening, "this bracket is never closed");
-        }
-        Ok(self.peek())
-    }
-
-    fn flow_node(&mut self) -> Parsed<Value> {
-        let properties = self.properties()?;
-        let node = self.inline_node(-1, properties, None)?;
-        self.anchored(properties.anchor, node)
     }
 }

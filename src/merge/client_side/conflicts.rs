@@ -6,19 +6,11 @@ use crate::value::Value;
 use crate::merge::conflict::{Conflicts, Sides};
 use crate::object::items;
 use crate::path::Trail;
-use crate::schema::{Keyer, ListNames, Shape};
+use crate::schema::{Keyer, ListNames};
 use crate::stored::View;
 
-pub fn find_conflicts(
-    recorded: View,
-    local: View,
-    remote: View,
-    shape: Shape,
-    found: &mut Conflicts,
-) {
-    if remote.is_set() && recorded.is_set() {
-        walk_fields(Sides { recorded, local, remote, shape }, Trail::Root, found);
-    }
+pub fn find_conflicts(sides: Sides, found: &mut Conflicts) {
+    walk_fields(sides, Trail::Root, found);
 }
 
 fn walk_fields(sides: Sides, trail: Trail, found: &mut Conflicts) {

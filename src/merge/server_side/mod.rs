@@ -84,7 +84,7 @@ pub fn apply(
         let recorded = recorded.filter(|recorded| recorded["apiVersion"] == local["apiVersion"]);
         let sides = Sides { recorded: View::ABSENT, local: apply.local.view(), remote, shape };
         for (manager, fields) in taken {
-            report(&fields, sides, or_null(recorded.as_ref()), Trail::Root, &manager, conflicts);
+            report(&fields, sides, recorded.as_ref(), Trail::Root, &manager, conflicts);
         }
     }
     let mut merged = apply.settle(merged)?;
@@ -197,18 +197,18 @@ fn migrate(owners: &mut Vec<Owner>, manager: &str, api_version: &str) -> bool {
 fn report(
     fields: &FieldSet,
     sides: Sides,
-    recorded: &Value,
+    recorded: Option<&Value>,
     trail: Trail,
     manager: &str,
     conflicts: &mut Conflicts,
 ) {
-    if fields.member && (recorded.is_null() || recorded != sides.remote.sent) {
+    if fields.member && recorded != Some(sides.remote.sent) {
         conflicts.owned(sides, trail, manager);
     }
     if let Some(keyer) = sides.shape.apply_keyer() {
         let (local, remote) = (sides.local.items(), sides.remote.items());
         let (names, in_recorded) =
-            (ListNames::new(keyer, local, remote), keyer.pair(local, items(recorded)));
+            (ListNames::new(keyer, local, remote), keyer.pair(local, items(or_null(recorded))));
         for (position, partner) in keyer.pair(local, remote).into_iter().enumerate() {
             if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position])))
             {
@@ -217,7 +217,7 @@ fn report(
                     Some(position),
                     partner.filter(|_| !names.is_repeated(position)),
                 ]);
-                let recorded = or_null(in_recorded[position].map(|at| &recorded[at]));
+                let recorded = in_recorded[position].map(|at| &or_null(recorded)[at]);
                 report(
                     inner,
                     item,
@@ -234,7 +234,7 @@ fn report(
             report(
                 inner,
                 sides.field(name),
-                &recorded[name],
+                or_null(recorded).get(name),
                 Trail::Field(&trail, name),
                 manager,
                 conflicts,

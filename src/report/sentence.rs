@@ -1,0 +1,46 @@
+//! Sentences as spans, which each writer marks up in its own way.
+
+/// Names listed before the rest are only counted.
+pub const NAMED: usize = 5;
+
+/// Any of it may come from a manifest, so a writer escapes all of it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Span {
+    Prose(String),
+    Strong(String),
+    Code(String),
+}
+
+pub type Sentence = Vec<Span>;
+
+pub fn prose(text: impl Into<String>) -> Span {
+    Span::Prose(text.into())
+}
+
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn listed<T: ToString>(items: impl ExactSizeIterator<Item = T>) -> Sentence {
+    let more = items.len().saturating_sub(NAMED);
+    let mut spans: Sentence = items
+        .take(NAMED)
+        .flat_map(|item| [prose(", "), Span::Code(item.to_string())])
+        .skip(1)
+        .collect();
+    spans.extend((more > 0).then(|| prose(format!(" and {more} more"))));
+    spans
+}
+
+pub fn about_targets(names: &[&str]) -> Sentence {
+    match names.len() {
+        0 => Vec::new(),
+        1..=3 => [listed(names.iter()), vec![prose(": ")]].concat(),
+        count => [
+            vec![Span::Strong(plural(count, "target")), prose(" (")],
+            listed(names.iter()),
+            vec![prose("): ")],
+        ]
+        .concat(),
+    }
+}
