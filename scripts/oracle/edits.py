@@ -35,13 +35,14 @@ GATED = {
     "bindingConditions", "bindingFailureConditions", "bindsToNode", "allowMultipleAllocations",
     "consumesCounters", "extendedResourceName", "fileKeyRef", "hostnameOverride",
     "perDeviceNodeSelection", "podCertificate", "preferredHolder", "restartPolicyRules",
-    "sharedCounters", "stopSignal", "tolerance", "clusterTrustBundle",
+    "requestPolicy", "sharedCounters", "stopSignal", "tolerance", "clusterTrustBundle",
 }  # fmt: skip
 # The same two, where only one type is meant.
 GATED_IN = {
     "CertificateSigningRequestSpec": {"extra", "groups", "uid", "username"},
     "CSIDriverSpec": {"nodeAllocatableUpdatePeriodSeconds"},
     "Container": {"restartPolicy"},
+    "PodSpec": {"resources"},
     "TypedObjectReference": {"namespace"},
     "Device": {"allNodes", "nodeName", "nodeSelector", "taints"},
     "DeviceSubRequest": {"capacity", "tolerations"},

@@ -116,12 +116,9 @@ def named(manifest: Json, name: str) -> Json:
 
 def is_valid(server: ApiServer, kind: Kind, manifest: Json) -> bool:
     # kubectl mangles a repeated finalizer, and the server drops a repeated owner.
-    metadata = manifest["metadata"]
-    names = [
-        *(metadata.get("finalizers") or []),
-        *(owner.get("uid") for owner in metadata.get("ownerReferences") or []),
-    ]
-    if len(set(names)) < len(names):
+    finalizers = re.findall(r'"finalizers": (\[.*?])', json.dumps(manifest))
+    owners = [owner.get("uid") for owner in manifest["metadata"].get("ownerReferences") or []]
+    if any(len(set(names)) < len(names) for names in [owners, *map(json.loads, finalizers)]):
         return False
     path = f"{collection(kind)}?dryRun=All&fieldValidation=Strict"
     return server.call("POST", path, named(manifest, new_name(kind)))[0] == HTTPStatus.CREATED

@@ -76,6 +76,7 @@ pub fn changes(
 /// Whether two values as stored are equal: null is absent, and quantities go by value.
 pub fn same(left: &Value, right: &Value, shape: Shape) -> bool {
     match (left, right) {
+        _ if shape.is_opaque() => left == right,
         (Value::Object(left), Value::Object(right)) => {
             zip_fields(left, right).all(|(key, left, right)| {
                 left == right || same(or_null(left), or_null(right), shape.field(key))
@@ -158,7 +159,7 @@ impl Walk<'_, '_> {
         };
         // A watched field that appears or goes is named itself, not by the maps around it.
         let is_filled_map = |side: &Value| side.as_object().is_some_and(|map| !map.is_empty());
-        if both(Value::is_object)
+        if both(Value::is_object) && !shape.is_opaque()
             || (self.reading == Reading::Exact && before.xor(after).is_some_and(is_filled_map))
         {
             let none = Map::new();

@@ -203,6 +203,11 @@ impl<'s> Shape<'s> {
         self.node.atomic.unwrap_or_else(|| self.fields().is_some_and(|fields| fields.atomic))
     }
 
+    /// Raw JSON inside a built-in kind, which the server keeps exactly, nulls and all.
+    pub fn is_opaque(self) -> bool {
+        self.form() == Form::Free && self.node.atomic == Some(true)
+    }
+
     /// What tells this list's items apart, by all that is known of it.
     pub fn keyer(self) -> Option<Keyer<'s>> {
         self.apply_keyer().or_else(|| self.patch_keyer())

@@ -127,7 +127,11 @@ fn is_refused(type_name: &str, path: &FieldPath, old: &Value, status: &Value, ne
         }
         "core.v1.PersistentVolumeClaim" => under("spec"),
         "core.v1.Pod" => under("spec") && !pod_allows(&under, old_spec, new_spec),
-        "core.v1.ResourceQuota" => under("spec.scopes"),
+        "core.v1.ResourceQuota" => {
+            let scopes = [old_spec, new_spec]
+                .map(|spec| items(&spec["scopes"]).iter().collect::<foldhash::HashSet<_>>());
+            under("spec.scopes") && scopes[0] != scopes[1]
+        }
         "core.v1.Service" if under("spec.clusterIP spec.clusterIPs spec.ipFamilies") => {
             let first = |spec: &Value| (spec["clusterIP"].clone(), spec["ipFamilies"][0].clone());
             let ((old_address, old_family), (address, family)) = (first(old_spec), first(new_spec));

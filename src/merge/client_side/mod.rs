@@ -108,7 +108,9 @@ impl Patcher<'_> {
                 Some(Value::Null) if !self.is_strategic && recorded.get(key) == own => {
                     theirs.cloned()
                 }
-                Some(Value::Null) => None,
+                Some(Value::Null) => {
+                    theirs.filter(|theirs| self.is_strategic && theirs.is_null()).cloned()
+                }
                 Some(own @ (Value::Object(_) | Value::Array(_))) => Some(self.value(
                     &recorded[key],
                     own,

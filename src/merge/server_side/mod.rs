@@ -25,7 +25,10 @@ pub struct Outcome {
 }
 
 /// Leaves out what no manager can own.
-fn ownable(mut fields: FieldSet) -> FieldSet {
+fn ownable(mut fields: FieldSet, shape: Shape) -> FieldSet {
+    if let Some(spec) = fields.at(&["spec"]).filter(|_| has_unowned_spec(shape)).cloned() {
+        fields.subtract(&FieldSet::new(false, vec![("f:spec".into(), spec)]));
+    }
     for path in [&[][..], &["apiVersion"], &["kind"], &["metadata"], &["metadata", "name"]] {
         fields.subtract(&FieldSet::of_fields(path));
     }
@@ -34,10 +37,7 @@ fn ownable(mut fields: FieldSet) -> FieldSet {
 
 /// The entry that creating this object by server-side apply leaves.
 pub fn first_owner(local: &Side, shape: Shape, manager: &str) -> Owner {
-    let mut fields = ownable(FieldSet::of(local.as_written(), shape));
-    if let Some(spec) = fields.at(&["spec"]).filter(|_| has_unowned_spec(shape)).cloned() {
-        fields.subtract(&FieldSet::new(false, vec![("f:spec".into(), spec)]));
-    }
+    let fields = ownable(FieldSet::of(local.as_written(), shape), shape);
     Owner::new(manager, "Apply", text(&local.sent["apiVersion"]), fields)
 }
 
@@ -167,7 +167,7 @@ fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner
         fields.add(FieldSet::of_fields(&ANNOTATION));
         fields.add(FieldSet::of_fields(&ANNOTATION[..2]));
     }
-    Owner::new("before-first-apply", "Update", text(&live["apiVersion"]), ownable(fields))
+    Owner::new("before-first-apply", "Update", text(&live["apiVersion"]), ownable(fields, shape))
 }
 
 /// Hands over the fields of every manager that wrote the annotation. Tells whether there was one.

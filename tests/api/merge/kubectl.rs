@@ -88,3 +88,21 @@ fn server_side_refuses_what_the_server_does() {
         .post("/v1/merge", request(sides, json!({"mode": "server-side"})))
         .refused(422, "InvalidManagedFields");
 }
+
+#[test]
+fn a_pod_keeps_the_tolerations_that_admission_gave_it() {
+    let service = Service::start();
+    let pod = |tolerations| object("v1", "Pod", "a", json!({"spec": {"tolerations": tolerations}}));
+    let own = pod(json!([{"key": "a"}]));
+    let live = pod(
+        json!([{"key": "a"}, {"key": "node.kubernetes.io/not-ready", "tolerationSeconds": 300}]),
+    );
+    for mode in super::MODES {
+        let answer = merge(
+            &service,
+            [own.clone(), own.clone(), live.clone()],
+            json!({"mode": mode, "failOnConflict": true}),
+        );
+        assert_eq!(answer["changes"], json!([]), "{mode}");
+    }
+}
