@@ -1,4 +1,4 @@
-# kubectl apply loses the TCP port when UDP is added on the same number
+# kubectl apply turns a TCP port into UDP when UDP is added on its number
 mode: client-side
 serverDefaults: true
 recorded: &tcp
@@ -8,7 +8,7 @@ recorded: &tcp
   spec:
     selector: {app: dns}
     ports:
-      - {name: tcp, port: 53, protocol: TCP}
+      - {name: tcp, port: 53}
 remote: *tcp
 local:
   apiVersion: v1
@@ -17,5 +17,5 @@ local:
   spec:
     selector: {app: dns}
     ports:
-      - {name: tcp, port: 53, protocol: TCP}
+      - {name: tcp, port: 53}
       - {name: udp, port: 53, protocol: UDP}
