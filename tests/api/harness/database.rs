@@ -63,10 +63,8 @@ impl Database {
     }
 
     pub fn postgres() -> Self {
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let url = format!("postgres://driftgate:{PASSWORD}@127.0.0.1:{port}/postgres");
-        let mut database =
-            Self { url, folder: TempDir::new_in("/tmp").unwrap(), port: Some(port), server: None };
+        let folder = TempDir::new_in("/tmp").unwrap();
+        let mut database = Self { url: String::new(), folder, port: None, server: None };
         if geteuid().is_root() {
             chown(database.folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
@@ -76,6 +74,10 @@ impl Database {
             .output()
             .unwrap();
         assert!(made.status.success(), "{}", text(&made.stderr));
+        // Chosen as late as can be, so that no other test takes it meanwhile.
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        database.url = format!("postgres://driftgate:{PASSWORD}@127.0.0.1:{port}/postgres");
+        database.port = Some(port);
         database.start();
         database
     }

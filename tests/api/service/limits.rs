@@ -136,7 +136,7 @@ fn a_full_service_refuses_large_requests_and_still_serves_small_ones() {
 
 #[test]
 fn slow_clients_are_dropped() {
-    let service = Service::with(&["--client-timeout=1"]);
+    let service = Service::with(&["--client-timeout=3"]);
     let answer_to = |start: &[u8]| {
         let (mut connection, mut answer) = (service.connect(), String::new());
         connection.write_all(start).unwrap();
@@ -150,13 +150,16 @@ fn slow_clients_are_dropped() {
     );
 
     let body = json!({"local": config_map("a", json!({"k": "x".repeat(16 << 20)}))}).to_string();
-    let mut never_reads = service.connect();
+    let mut stops_reading = service.connect();
     write!(
-        never_reads,
+        stops_reading,
         "POST /v1/merge HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n{body}",
         body.len()
     )
     .unwrap();
+    let mut status = [0; 12];
+    stops_reading.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
     eventually("its answer is let go", || {
         service.get("/metrics").text.contains("driftgate_inflight_bytes 0\n")
     });
