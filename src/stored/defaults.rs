@@ -71,6 +71,7 @@ pub(super) fn apply(map: &mut Map, shape: Shape, is_root: bool) {
         }
         "core.v1.ServiceSpec" => service(map),
         "core.v1.Volume" if map.keys().all(|key| key == "name") => fill(map, "emptyDir", json!({})),
+        "discovery.v1.Endpoint" => drop(map.remove("deprecatedTopology")),
         "networking.v1.NetworkPolicySpec" => {
             let both = map.contains_key("egress");
             fill(map, "policyTypes", json!(["Ingress", "Egress"][..=usize::from(both)]));
