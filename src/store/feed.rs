@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::watches::{Revision, name_range, revision, select_revisions};
-use super::{Store, StoreError, StoreResult, bad_cursor};
+use super::{Store, StoreError, StoreResult, bad_cursor, in_time};
 
 /// Revisions given a place in one transaction.
 const PLACED_AT_ONCE: i64 = 2_000;
@@ -222,10 +222,7 @@ impl Store {
             .entry(tenant.into())
             .or_default()
             .clone();
-        let unanswered = |_| StoreError::Unavailable("it did not answer in time".into());
-        let mut recent = tokio::time::timeout(super::OPERATION_TIMEOUT, shared.lock())
-            .await
-            .map_err(unanswered)?;
+        let mut recent = in_time(shared.lock()).await?;
         if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
             return Ok(head);
         }

@@ -96,10 +96,7 @@ impl Store {
         }
         let mut borrowed = Borrowed(None);
         let connection = borrowed.0.insert(connection);
-        let timed_out = |_| Err(StoreError::Unavailable("it did not answer in time".into()));
-        let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work(connection))
-            .await
-            .unwrap_or_else(timed_out);
+        let outcome = in_time(work(connection)).await.flatten();
         if !matches!(outcome, Err(StoreError::Unavailable(_))) {
             drop(borrowed.0.take());
         }
@@ -119,6 +116,11 @@ impl Store {
             })
             .await
     }
+}
+
+async fn in_time<T>(work: impl Future<Output = T>) -> StoreResult<T> {
+    let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work).await;
+    outcome.map_err(|_| StoreError::Unavailable("it did not answer in time".into()))
 }
 
 pub fn random_hex(bytes: usize) -> String {
