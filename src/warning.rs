@@ -1,10 +1,10 @@
 //! What an answer cannot vouch for.
 
-use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::object::{Resource, text};
+use crate::value::Value;
 
 /// Something the answer does not cover, or that deserves a person's look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

@@ -1,6 +1,5 @@
 //! What must hold for any input, beyond not panicking.
 
-use crate::value::{Value, json};
 use arbitrary::Unstructured;
 
 use crate::object::go_json;
@@ -8,6 +7,7 @@ use crate::ownership::FieldSet;
 use crate::path::FieldPath;
 use crate::schema::Schemas;
 use crate::stored::quantity::{amount, canonicalise};
+use crate::value::{Value, json};
 use crate::{generate, yaml};
 
 /// What is read, written as JSON, reads as the same.

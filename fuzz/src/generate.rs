@@ -1,9 +1,9 @@
 //! Objects from a fuzzer's bytes. They use few words, so that the sides of a merge meet.
 
-use crate::value::{Value, json};
 use arbitrary::{Result, Unstructured};
 
 use crate::schema::{Form, Shape};
+use crate::value::{Value, json};
 
 const FIELDS: &str = "spec template metadata containers env ports volumes resources limits labels \
     annotations finalizers data stringData selector strategy type name port containerPort protocol \

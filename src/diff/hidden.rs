@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use crate::value::Value;
 use foldhash::HashSet;
 
 use crate::error::Result;
 use crate::limits::{self, MAX_PATH_BYTES};
 use crate::path::{FieldPath, PathTree, Trail};
 use crate::schema::Shape;
+use crate::value::Value;
 
 pub const REDACTED: &str = "(redacted)";
 

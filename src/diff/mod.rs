@@ -2,7 +2,6 @@
 
 mod hidden;
 
-use crate::value::{Map, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -13,6 +12,7 @@ use crate::object::{items, looks_like_pod_template, size};
 use crate::path::{FieldPath, Trail};
 use crate::schema::{Form, Keyer, ListNames, Shape};
 use crate::stored::quantity;
+use crate::value::{Map, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]

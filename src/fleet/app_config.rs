@@ -1,11 +1,10 @@
 //! Targets from a PipeCD application config for the kubernetes_multicluster plugin.
 
-use crate::value::Value;
-
 use super::files::{is_app_config, is_in_hidden_folder};
 use super::{Files, TargetInput, WorkloadInput};
 use crate::error::{Error, Result};
 use crate::object::items;
+use crate::value::Value;
 use crate::yaml;
 
 #[derive(Clone)]

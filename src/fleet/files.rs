@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::value::Value;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
@@ -12,6 +11,7 @@ use crate::envelope::escape;
 use crate::error::{Error, Place, Result};
 use crate::limits::{self, MAX_FILES};
 use crate::object::{Manifests, Object, read_text, size};
+use crate::value::Value;
 use crate::yaml;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

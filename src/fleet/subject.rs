@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::value::Value;
-
 use super::LoadedTarget;
 use super::load::Pair;
 use crate::error::{Error, Result};
@@ -13,6 +11,7 @@ use crate::path::PathTree;
 use crate::rules::{Applicable, Rules};
 use crate::schema::Kind;
 use crate::stored::{Parts, Side};
+use crate::value::Value;
 
 pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,

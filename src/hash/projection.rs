@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::value::{Map, Value};
 use foldhash::HashSet;
 
 use super::HashMode;
 use crate::path::{FieldPath, PathTree, Selector, Step};
 use crate::schema::Shape;
+use crate::value::{Map, Value};
 
 pub fn project(
     object: &Value,

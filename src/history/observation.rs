@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::value::Value;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use sha2::Sha256;
@@ -16,6 +15,7 @@ use crate::limits;
 use crate::object::{Manifests, go_json, text};
 use crate::path::{FieldPath, PathTree};
 use crate::rules::{RedactRule, Rules};
+use crate::value::Value;
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
 /// Each revision is compared and written while its watch is locked.

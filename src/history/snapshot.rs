@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::value::{Map, Value};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,6 +10,7 @@ use crate::diff::{Change, Hidden, Reading, Walk};
 use crate::object::{go_json, text};
 use crate::path::{FieldPath, PathTree, Trail};
 use crate::schema::Schemas;
+use crate::value::{Map, Value};
 
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";

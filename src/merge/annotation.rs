@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::value::Value;
-
 use super::Mode;
 use crate::error::Result;
 use crate::object::{LAST_APPLIED, go_json, map_at};
 use crate::schema::{Kind, Shape};
 use crate::stored::{Parts, Side};
+use crate::value::Value;
 use crate::yaml;
 
 /// The body that the annotation says was applied last. An unreadable one says nothing.

@@ -1,6 +1,5 @@
 //! An edit that applying overwrites.
 
-use crate::value::Value;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -8,6 +7,7 @@ use crate::diff::{self, Hidden};
 use crate::path::{FieldPath, Trail};
 use crate::schema::Shape;
 use crate::stored::{self, View};
+use crate::value::Value;
 use crate::warning::Warning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]

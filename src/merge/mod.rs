@@ -7,7 +7,6 @@ mod request;
 mod server_side;
 mod three_way;
 
-use crate::value::{Map, Value};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -26,6 +25,7 @@ use crate::path::{FieldPath, PathTree};
 use crate::rules::{masked, restore};
 use crate::schema::{Kind, Origin};
 use crate::stored::{self, Side, View};
+use crate::value::{Map, Value};
 use crate::warning::Warning;
 use conflict::{Conflicts, Sides};
 

@@ -1,6 +1,5 @@
 //! The merge request: from its three manifests to the whole merged object.
 
-use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,6 +11,7 @@ use crate::ownership;
 use crate::rules::{IgnoreRule, RedactRule, Rules};
 use crate::schema::Schemas;
 use crate::stored::{Parts, Side, count_template_change, pruned_change};
+use crate::value::Value;
 use crate::warning::Warning;
 
 pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \

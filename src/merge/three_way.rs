@@ -1,6 +1,5 @@
 //! The three-way merge: local wins, what it dropped goes, and what only remote has stays.
 
-use crate::value::{Map, Value};
 use foldhash::HashSet;
 
 use super::conflict::{Conflicts, Sides};
@@ -8,6 +7,7 @@ use crate::diff::{same, zip_fields};
 use crate::path::Trail;
 use crate::schema::{Keyer, ListNames, Shape};
 use crate::stored::{View, aliases};
+use crate::value::{Map, Value};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
     match (local, shape.keyer()) {

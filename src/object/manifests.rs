@@ -1,12 +1,12 @@
 //! The one way objects get into a request: text, an object, a list, or an array of these.
 
-use crate::value::{Map, Value};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Resource, text};
 use crate::error::{Error, Place, Result};
 use crate::limits::MAX_NAME_BYTES;
+use crate::value::{Map, Value};
 use crate::yaml;
 
 /// Kubernetes objects: a string of YAML documents or JSON, an object (a `…List` is unpacked), or

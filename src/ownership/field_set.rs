@@ -1,9 +1,8 @@
 //! A set of fields as a tree, and its `FieldsV1` form.
 
-use crate::value::{Text, Value, compare};
-
 use crate::object::go_json;
 use crate::path::Step;
+use crate::value::{Text, Value, compare};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FieldSet {

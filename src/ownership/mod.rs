@@ -3,8 +3,6 @@
 mod field_set;
 mod walks;
 
-use crate::value::{Map, Value, json};
-
 pub use field_set::{Element, FieldSet};
 pub use walks::{Comparison, item_element, prune};
 
@@ -12,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::limits::{self, MAX_MANAGERS};
 use crate::path::{FieldPath, Step};
 use crate::schema::Shape;
+use crate::value::{Map, Value, json};
 
 /// One entry of `managedFields`.
 #[derive(Clone, Debug)]

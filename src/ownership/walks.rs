@@ -2,12 +2,11 @@
 
 use std::cell::LazyCell;
 
-use crate::value::{Map, Text, Value};
-
 use super::{Element, FieldSet};
 use crate::diff::zip_fields;
 use crate::object::{go_json, items};
 use crate::schema::{Keyer, Shape};
+use crate::value::{Map, Text, Value};
 
 /// How `FieldsV1` names a list item.
 pub fn item_element(keyer: Keyer, item: &Value) -> Text {

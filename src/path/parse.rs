@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use crate::value::Value;
 use serde_json::Deserializer;
 
 use super::{FieldPath, Step};
 use crate::limits::MAX_DEPTH;
+use crate::value::Value;
 
 type Parsed<T> = Result<T, &'static str>;
 

@@ -1,8 +1,8 @@
-use crate::value::Value;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{FieldPath, Step};
+use crate::value::Value;
 
 #[test]
 fn other_spellings_read_as_ours() {

@@ -1,9 +1,8 @@
 //! Where a walk is. It lives on the stack, and becomes a path only when something is reported.
 
-use crate::value::Value;
-
 use super::{FieldPath, Step};
 use crate::schema::ListNames;
+use crate::value::Value;
 
 #[derive(Clone, Copy)]
 pub enum Trail<'a> {

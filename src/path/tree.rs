@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::value::Value;
 use foldhash::HashMap;
 
 use super::{FieldPath, Step};
 use crate::schema::Shape;
+use crate::value::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct PathTree {

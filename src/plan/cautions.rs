@@ -1,11 +1,10 @@
 //! The warnings that a careful reviewer would raise.
 
-use crate::value::Value;
-
 use super::Action;
 use crate::fleet::Subject;
 use crate::object::Object;
 use crate::path::FieldPath;
+use crate::value::Value;
 use crate::warning::Warning;
 
 pub fn is_encrypted(subject: &Subject) -> bool {

@@ -1,6 +1,5 @@
 //! Hand edits: how the live object differs from what was applied last.
 
-use crate::value::Value;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -12,6 +11,7 @@ use crate::ownership::owner_of;
 use crate::path::{FieldPath, PathTree, Trail};
 use crate::rules::masked;
 use crate::stored::{Side, is_filled_in};
+use crate::value::Value;
 
 /// The field managers that are Kubernetes itself. k3s runs all of them under its own name.
 const CONTROL_PLANE: [&str; 6] = [

@@ -5,7 +5,6 @@ mod drift;
 mod resource;
 mod violations;
 
-use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -21,6 +20,7 @@ use crate::path::FieldPath;
 use crate::rules::{IgnoreRule, RedactRule};
 use crate::schema::Schemas;
 use crate::strategy::{RuleSet, Strategy, TargetDecision, Version, strategy_request};
+use crate::value::Value;
 use crate::warning::Warning;
 use resource::Planner;
 

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::value::{Map, Value};
-
 use super::{Action, Drift, ResourcePlan, cautions, drift};
 use crate::diff::{self, Change, Hidden};
 use crate::error::Result;
@@ -12,6 +10,7 @@ use crate::merge::{self, Apply, Mode};
 use crate::ownership::owner_of;
 use crate::path::{FieldPath, PathTree};
 use crate::stored::{Side, View, immutable_fields};
+use crate::value::{Map, Value};
 use crate::warning::Warning;
 
 pub struct Planner<'a> {

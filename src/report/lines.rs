@@ -1,9 +1,9 @@
 //! Changes as the lines of a diff.
 
-use crate::value::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use crate::diff::{Change, REDACTED};
+use crate::value::Value;
 
 /// Unchanged lines shown around a change inside a value.
 const CONTEXT: usize = 2;

@@ -6,7 +6,6 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::value::Value;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -19,6 +18,7 @@ use crate::ownership::Owner;
 use crate::path::{FieldPath, PathTree, Step};
 use crate::schema::Shape;
 use crate::stored::aliases;
+use crate::value::Value;
 use crate::warning::Warning;
 
 /// In the objects it selects, these fields keep their remote or running value and are never

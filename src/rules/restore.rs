@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use crate::value::{Map, Value};
-
 use crate::error::Result;
 use crate::object::items;
 use crate::ownership::{Element, FieldSet, item_element};
 use crate::path::{PathTree, Selector, Step};
 use crate::schema::Shape;
 use crate::stored::Side;
+use crate::value::{Map, Value};
 
 /// Makes `into` equal `from` at the ignored paths. Null stands for absent. Inside an item that only
 /// one side has there is nothing to keep, so that item stays as `into` has it.

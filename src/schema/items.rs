@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 
-use crate::value::Value;
 use foldhash::{HashMap, HashMapExt};
 
 use super::{List, Shape};
+use crate::value::Value;
 
 /// Identifies items by their key fields or, in a set, by themselves.
 #[derive(Clone, Copy)]

@@ -5,7 +5,6 @@ mod items;
 mod openapi;
 mod shape;
 
-use crate::value::Value;
 use foldhash::HashMap;
 
 pub use items::{Keyer, ListNames};
@@ -13,6 +12,7 @@ pub use shape::{Form, List, Shape};
 
 use crate::error::Result;
 use crate::object::group_of;
+use crate::value::Value;
 use shape::Table;
 
 /// Where a kind's schema came from.

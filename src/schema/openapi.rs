@@ -1,12 +1,11 @@
 //! Shapes from a CustomResourceDefinition, or from an OpenAPI v2 or v3 document.
 
-use crate::value::{Map, Value};
-
 use super::shape::{Form, List, Node, Table};
 use super::{Catalogue, KindEntry, Origin, builtin};
 use crate::error::{Error, Result};
 use crate::limits::{self, MAX_DEPTH, MAX_LIST_KEYS};
 use crate::object::{items, text};
+use crate::value::{Map, Value};
 
 fn invalid(message: &str) -> Error {
     Error::invalid("InvalidSchema", message)

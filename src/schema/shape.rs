@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::value::{Text, Value};
 use foldhash::HashMap;
 
 use super::{Keyer, builtin};
+use crate::value::{Text, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {

@@ -2,11 +2,10 @@
 //!
 //! A rule sees its type after everything inside it has been normalised.
 
-use crate::value::{Map, Value, json};
-
 use super::normalise::empty;
 use crate::object::{Image, items, map_at, text};
 use crate::schema::Shape;
+use crate::value::{Map, Value, json};
 
 pub(super) fn apply(map: &mut Map, shape: Shape, is_root: bool) {
     if let Some(names) = aliases(shape)

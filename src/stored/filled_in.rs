@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use crate::value::Value;
 use foldhash::HashSet;
 
 use super::defaults::is_zero;
 use crate::object::{items, text};
 use crate::path::{FieldPath, Step};
 use crate::schema::Shape;
+use crate::value::Value;
 
 /// What becomes of a filled-in value when an update leaves it out.
 #[derive(Clone, Copy, PartialEq)]

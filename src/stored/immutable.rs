@@ -1,12 +1,11 @@
 //! The changes that the API server refuses, so that the object has to be replaced.
 
-use crate::value::Value;
-
 use super::quantity;
 use crate::diff::{self, Change, Hidden};
 use crate::object::items;
 use crate::path::{FieldPath, Trail};
 use crate::schema::{Kind, ListNames, Origin, Shape};
+use crate::value::Value;
 
 /// The refused fields, given the changes from `old`, whose status that is, to `new`, as stored.
 pub fn immutable_fields(

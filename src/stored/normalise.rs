@@ -1,6 +1,5 @@
 //! The one walk that does to an object what the API server does before it stores it.
 
-use crate::value::{Map, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{defaults, quantity};
@@ -8,6 +7,7 @@ use crate::error::Result;
 use crate::limits::{self, DEFAULTS_PER_VALUE, MAX_DEPTH, MAX_VALUES};
 use crate::object::{map_at, size};
 use crate::schema::{Form, Shape};
+use crate::value::{Map, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fidelity {

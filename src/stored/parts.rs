@@ -1,12 +1,11 @@
 //! An object apart from what the server keeps on it, and its two readings: as sent and as stored.
 
-use crate::value::{Map, Text, Value};
-
 use super::update::prepare_update;
 use super::{Fidelity, keep_filled_in, normalise};
 use crate::error::Result;
 use crate::object::{LAST_APPLIED, items, map_at};
 use crate::schema::{Kind, Shape};
+use crate::value::{Map, Text, Value};
 
 /// Metadata that names where an object is, or that only the server sets.
 const NOT_CONTENT: [&str; 8] = [

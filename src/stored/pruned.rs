@@ -1,10 +1,9 @@
 //! Changes that a CRD's pruning hides. An outdated CRD must not blind a gate without a word.
 
-use crate::value::Value;
-
 use crate::diff::{Hidden, Reading, Walk};
 use crate::path::{PathTree, Trail};
 use crate::schema::{Kind, Origin, Shape};
+use crate::value::Value;
 use crate::warning::Warning;
 
 /// The shape at the end of a trail, unless the trail leads through a pruned field.

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::value::Value;
-
 use crate::object::go_json;
+use crate::value::Value;
 
 /// Suffixes from 10⁻⁹ up, in steps of a thousand.
 const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];

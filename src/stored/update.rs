@@ -1,12 +1,12 @@
 //! What the API server changes in an update by looking at the object it replaces.
 
-use crate::value::{Map, Value};
 use foldhash::{HashMap, HashSet};
 
 use super::defaults::{each, get, is_reachable_from_outside, is_zero};
 use crate::diff;
 use crate::object::{items, text};
 use crate::schema::Shape;
+use crate::value::{Map, Value};
 
 /// The server numbers a DaemonSet's templates in an annotation. That is no change of anyone's.
 pub fn count_template_change(new: &mut Value, old: &Value, shape: Shape) {

@@ -5,7 +5,6 @@ mod reasons;
 mod templates;
 mod versions;
 
-use crate::value::Value;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -18,6 +17,7 @@ use crate::object::Resource;
 use crate::path::FieldPath;
 use crate::rules::{IgnoreRule, RedactRule, Rules};
 use crate::schema::Schemas;
+use crate::value::Value;
 use crate::warning::Warning;
 use judge::Judge;
 

@@ -1,7 +1,5 @@
 //! The reasons that one resource gives: what changed in it, and what kind of change each is.
 
-use crate::value::Value;
-
 use super::Strategy::{PipelineSync, QuickSync};
 use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container_list};
 use super::{Gate, Reason, RuleSet, Strategy};
@@ -13,6 +11,7 @@ use crate::path::Trail;
 use crate::rules::masked;
 use crate::schema::{ListNames, Origin, Shape};
 use crate::stored::{Fidelity, Side, normalise, pruned_change};
+use crate::value::Value;
 use crate::warning::Warning;
 
 impl Reason {

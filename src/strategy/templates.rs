@@ -1,10 +1,9 @@
 //! Finds the pod templates of any kind, custom ones included.
 
-use crate::value::Value;
-
 use crate::object::{items, looks_like_pod_template};
 use crate::path::{FieldPath, Step, Trail};
 use crate::schema::Shape;
+use crate::value::Value;
 
 pub const HELM_RELEASE: &str = "HelmRelease";
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];

@@ -1,12 +1,12 @@
 //! JSON as Kubernetes reads it, under the same limits as YAML.
 
-use crate::value::Value;
 use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
 use super::{Document, ReadError, count_lines, syntax};
 use crate::error::Result;
 use crate::limits::{self, MAX_DEPTH, MAX_VALUES};
+use crate::value::Value;
 
 /// Concatenated objects. An error comes with how many were read before it.
 pub(super) fn stream(text: &str) -> Result<Vec<Document>, (usize, ReadError)> {

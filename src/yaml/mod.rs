@@ -12,12 +12,12 @@ mod tests;
 
 use std::borrow::Cow;
 
-use crate::value::Value;
 use memchr::memmem;
 
 pub use encoding::decode;
 
 use crate::error::{Error, Place, Result};
+use crate::value::Value;
 use parser::{Budget, Parser};
 
 /// A document that is not empty.

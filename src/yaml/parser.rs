@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::value::{Map, Text, Value};
-
 use super::anchors::{Anchored, Properties};
 use super::{ReadError, resolve, syntax};
 use crate::error::Error;
 use crate::limits::{self, ALIAS_VALUES_PER_BYTE, MAX_DEPTH, MAX_VALUES};
+use crate::value::{Map, Text, Value};
 
 pub type Parsed<T> = Result<T, ReadError>;
 

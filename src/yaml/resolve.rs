@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::value::{Text, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::json::float;
+use crate::value::{Text, Value};
 
 type Resolved = Result<Value, &'static str>;
 

@@ -1,9 +1,8 @@
 //! What `tests/cases` does not record: where errors are, the budgets, and encodings.
 
-use crate::value::{Value, json};
-
 use super::{decode, documents};
 use crate::error::{Error, Place};
+use crate::value::{Value, json};
 
 fn values(text: &str) -> Vec<Value> {
     documents(text).unwrap().into_iter().map(|document| document.value).collect()

@@ -1,12 +1,12 @@
 //! Lists under a strategic merge patch, which knows an item by one key field only.
 
-use crate::value::Value;
 use foldhash::{HashMap, HashSet};
 
 use super::Patcher;
 use crate::object::items;
 use crate::path::Trail;
 use crate::schema::{Keyer, ListNames, Shape};
+use crate::value::Value;
 
 /// An item of the result.
 struct Slot<'a> {

@@ -4,8 +4,6 @@
 mod conflicts;
 mod lists;
 
-use crate::value::{Map, Value};
-
 pub use conflicts::find_conflicts;
 
 use super::Apply;
@@ -14,6 +12,7 @@ use crate::object::items;
 use crate::path::Trail;
 use crate::schema::{Origin, Shape};
 use crate::stored::aliases;
+use crate::value::{Map, Value};
 use crate::warning::Warning;
 
 pub fn merge(

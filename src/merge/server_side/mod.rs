@@ -3,8 +3,6 @@
 
 mod overlay;
 
-use crate::value::Value;
-
 use super::conflict::{Conflicts, Sides};
 use super::{Apply, annotation};
 use crate::diff::{Hidden, or_null};
@@ -14,6 +12,7 @@ use crate::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune
 use crate::path::Trail;
 use crate::schema::{ListNames, Shape};
 use crate::stored::{Side, View, has_unowned_spec};
+use crate::value::Value;
 
 /// The manager under which the server and kubectl keep the last-applied annotation going.
 pub const KUBECTL: &str = "kubectl";
