@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod feed;
+mod migrations;
 mod open;
 mod retention;
 mod watches;

@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::migrate::MigrateError;
 use sqlx::{AnyConnection, ConnectOptions, Connection, Executor};
 
-use super::{Store, random_hex};
+use super::{Store, migrations, random_hex};
 use crate::history::HashKey;
-
-static POSTGRES: Migrator = sqlx::migrate!("migrations/postgres");
-static SQLITE: Migrator = sqlx::migrate!("migrations/sqlite");
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A connection that has rested this long may have outlived its server.
@@ -127,7 +124,7 @@ impl Store {
             let mut connection = connecting
                 .await
                 .map_err(|_| OpenError::Unavailable("it did not answer in time".into()))??;
-            POSTGRES.run_direct(None, &mut connection, false).await?;
+            migrations::for_postgres().run_direct(None, &mut connection, false).await?;
             let key = self.settle_key(&mut connection).await?;
             connection.close().await.ok();
             key
@@ -135,7 +132,7 @@ impl Store {
             let mut connection = self.pool.acquire().await?;
             // The migrator has no lock of its own on SQLite.
             let mut transaction = self.begin(&mut connection).await?;
-            SQLITE.run_direct(None, &mut *transaction, false).await?;
+            migrations::for_sqlite().run_direct(None, &mut *transaction, false).await?;
             transaction.commit().await?;
             self.settle_key(&mut connection).await?
         };
