@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes src/schema/builtin.txt from a real API server: scripts/kube scripts/generate_schema.py
+"""Writes src/kube/schema/builtin.txt from a real API server: scripts/kube scripts/generate_schema.py
 
 The server's OpenAPI documents give the shapes and how they merge. They hold few defaults, and do
 not say which zero values are dropped, so kubectl-convert, which runs the server's own defaulting
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from oracle.api import ApiServer, Json, root_of
 
-TABLE = Path(__file__).resolve().parents[1] / "src/schema/builtin.txt"
+TABLE = Path(__file__).resolve().parents[1] / "src/kube/schema/builtin.txt"
 ITEM = "[]"
 ABSENT = object()
 SPECIAL = {

@@ -4,31 +4,25 @@
 //! the engines stay free to change.
 
 // Pure: no async, clock, I/O, HTTP or SQL.
-mod archive;
+mod api;
+mod apiserver;
+mod data;
+mod diagnostic;
 mod diff;
-mod envelope;
-mod error;
+mod filters;
 mod fleet;
 mod hash;
 mod history;
-mod limits;
+mod kube;
 mod merge;
-mod object;
-mod ownership;
-mod path;
 mod plan;
 mod report;
-mod rules;
-mod schema;
-mod stored;
 mod strategy;
-mod value;
 mod warning;
-mod yaml;
 
 // The rim.
 mod cli;
-mod http;
+mod server;
 mod store;
 
 pub use cli::run;

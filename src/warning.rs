@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::object::{Resource, text};
-use crate::value::Value;
+use crate::data::value::{Value, text};
+use crate::kube::Resource;
 
 /// Something the answer does not cover, or that deserves a person's look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

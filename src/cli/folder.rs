@@ -7,7 +7,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::archive;
+use crate::api::archive;
 use crate::fleet::{Content, FilesInput, is_clutter};
 
 /// What an archive may decompress to. A folder is the user's own, and has no such limit.
@@ -31,7 +31,8 @@ pub fn read_side(side: &str, path: &Path) -> Result<FilesInput, Box<dyn Error>> 
     if is_standard_input(path) || !path.is_dir() {
         let label =
             if is_standard_input(path) { "standard input".into() } else { path.to_string_lossy() };
-        let inflated = crate::limits::Tally::new("bytes after decompression", MAX_INFLATED_BYTES);
+        let inflated =
+            crate::diagnostic::limits::Tally::new("bytes after decompression", MAX_INFLATED_BYTES);
         return Ok(archive::read_side(side, Some(&label), &read_file(path)?, &mut |bytes| {
             inflated.add(bytes)
         })?);

@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 use super::folder::{is_standard_input, read_file, read_side};
 use super::{Outcome, note, print};
-use crate::error::Place;
+use crate::api::envelope;
+use crate::diagnostic::Place;
 use crate::fleet::{Files, FilesInput};
-use crate::http::Problem;
 use crate::merge::Mode;
 use crate::plan::{FailOn, PlanRequest};
+use crate::report;
+use crate::server::Problem;
 use crate::strategy::RuleSet;
-use crate::{envelope, report};
 
 const EXAMPLES: &str = "\
 Exits 0, 1 if --fail-on trips, and 2 on an error.

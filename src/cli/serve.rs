@@ -16,8 +16,8 @@ use tokio::time::sleep;
 use tracing_subscriber::EnvFilter;
 
 use super::{Outcome, print};
-use crate::http::access::Tokens;
-use crate::http::{self, App, Settings};
+use crate::server::access::Tokens;
+use crate::server::{self, App, Settings};
 use crate::store::{OpenError, Store, StoreOptions};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -179,7 +179,7 @@ async fn serve(options: Options) -> Outcome {
             "listening"
         ),
     }
-    let server = tokio::spawn(http::serve(listener, app.clone()));
+    let server = tokio::spawn(server::serve(listener, app.clone()));
     let refusal = tokio::select! {
         _ = interrupt.recv() => None,
         _ = terminate.recv() => None,

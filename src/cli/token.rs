@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Outcome, note, print};
 use crate::hash::sha256_hex;
-use crate::http::access::{Scope, TokenEntry};
+use crate::server::access::{Scope, TokenEntry};
 use crate::store::random_hex;
 
 #[derive(clap::Args)]

@@ -5,11 +5,13 @@ use std::marker::PhantomData;
 
 use foldhash::HashSet;
 
-use crate::error::Result;
-use crate::limits::{self, MAX_PATH_BYTES};
-use crate::path::{FieldPath, PathTree, Trail};
-use crate::schema::Shape;
-use crate::value::Value;
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
+use crate::diagnostic::Result;
+use crate::diagnostic::limits::{self, MAX_PATH_BYTES};
+use crate::diff::Trail;
+use crate::kube::PathTree;
+use crate::kube::schema::Shape;
 
 pub const REDACTED: &str = "(redacted)";
 

@@ -1,18 +1,19 @@
 //! The differences between two values.
 
 mod hidden;
+mod trail;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use hidden::{Hidden, REDACTED};
+pub use trail::Trail;
 
-use crate::error::Result;
-use crate::object::{items, looks_like_pod_template, size};
-use crate::path::{FieldPath, Trail};
-use crate::schema::{Form, Keyer, ListNames, Shape};
-use crate::stored::quantity;
-use crate::value::{Map, Value};
+use crate::data::path::FieldPath;
+use crate::data::value::{Map, Value, items, or_null, size, zip_fields};
+use crate::diagnostic::Result;
+use crate::kube::schema::{Form, Keyer, ListNames, Shape};
+use crate::kube::{looks_like_pod_template, quantity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -92,26 +93,6 @@ pub fn same(left: &Value, right: &Value, shape: Shape) -> bool {
                 && quantity::amount(left).is_some_and(|n| Some(n) == quantity::amount(right))
         }
     }
-}
-
-pub fn or_null(value: Option<&Value>) -> &Value {
-    value.unwrap_or(&Value::Null)
-}
-
-/// The keys of two maps in order, each with its value on both sides.
-pub fn zip_fields<'a>(
-    left: &'a Map,
-    right: &'a Map,
-) -> impl Iterator<Item = (&'a str, Option<&'a Value>, Option<&'a Value>)> {
-    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
-    std::iter::from_fn(move || {
-        let order = match (left.peek(), right.peek()) {
-            (Some((l, _)), Some((r, _))) => l.cmp(r),
-            (l, r) => r.is_some().cmp(&l.is_some()),
-        };
-        let (l, r) = (left.next_if(|_| order.is_le()), right.next_if(|_| order.is_ge()));
-        Some((l.or(r)?.0.as_str(), l.map(|(_, value)| value), r.map(|(_, value)| value)))
-    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,10 +2,9 @@
 
 use super::files::{is_app_config, is_in_hidden_folder};
 use super::{Files, TargetInput, WorkloadInput};
-use crate::error::{Error, Result};
-use crate::object::items;
-use crate::value::Value;
-use crate::yaml;
+use crate::data::value::{Value, items};
+use crate::data::yaml;
+use crate::diagnostic::{Error, Result};
 
 #[derive(Clone)]
 pub struct AppConfig {

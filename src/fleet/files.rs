@@ -7,12 +7,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
-use crate::envelope::escape;
-use crate::error::{Error, Place, Result};
-use crate::limits::{self, MAX_FILES};
-use crate::object::{Manifests, Object, read_text, size};
-use crate::value::Value;
-use crate::yaml;
+use crate::api::envelope::escape;
+use crate::data::value::{Value, size};
+use crate::data::yaml;
+use crate::diagnostic::limits::{self, MAX_FILES};
+use crate::diagnostic::{Error, Place, Result};
+use crate::kube::{Manifests, Object, read_text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Content {

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::targets::{Resolved, unclaimed_changes};
 use super::{Content, Files, Layout, Target, WorkloadInput};
-use crate::error::{Error, Place, Result};
-use crate::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
-use crate::object::{Identity, Object, Resource, group_of, size, text};
-use crate::schema::Schemas;
+use crate::data::value::{size, text};
+use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
+use crate::diagnostic::{Error, Place, Result};
+use crate::kube::schema::Schemas;
+use crate::kube::{Identity, Object, Resource, group_of};
 use crate::warning::Warning;
 
 const PARALLEL_BYTES: usize = 1 << 20;
@@ -243,7 +244,7 @@ impl Fleet {
         };
         let without_namespace = |object: &Object| {
             let mut value = object.value.clone();
-            value["metadata"]["namespace"] = crate::value::Value::Null;
+            value["metadata"]["namespace"] = crate::data::value::Value::Null;
             value
         };
         if without_namespace(first.1) != without_namespace(second.1) {
@@ -252,7 +253,7 @@ impl Fleet {
                 format!("{resource} is also in {}, with different content", place(first)),
             )
             .at(place(second));
-            error.errors.push(crate::error::InputError {
+            error.errors.push(crate::diagnostic::InputError {
                 message: format!("{resource} is first here"),
                 place: place(first),
             });

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 
 use super::LoadedTarget;
 use super::load::Pair;
-use crate::error::{Error, Result};
-use crate::object::{Object, Resource};
-use crate::ownership::{self, Owner};
-use crate::path::PathTree;
-use crate::rules::{Applicable, Rules};
-use crate::schema::Kind;
-use crate::stored::{Parts, Side};
-use crate::value::Value;
+use crate::apiserver::ownership::{self, Owner};
+use crate::apiserver::{Parts, Side};
+use crate::data::value::Value;
+use crate::diagnostic::{Error, Result};
+use crate::filters::{Applicable, Filters};
+use crate::kube::schema::Kind;
+use crate::kube::{Object, PathTree, Resource};
 
 pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,
@@ -37,7 +36,11 @@ pub struct Live {
 
 impl<'a> Subject<'a> {
     /// None for an object that only the live side has.
-    pub fn new(target: &'a LoadedTarget, pair: &'a Pair, rules: &'a Rules) -> Result<Option<Self>> {
+    pub fn new(
+        target: &'a LoadedTarget,
+        pair: &'a Pair,
+        rules: &'a Filters,
+    ) -> Result<Option<Self>> {
         let (resource, [running, desired, live]) = (&pair.resource, pair.objects);
         if running.or(desired).is_none() {
             return Ok(None);

@@ -6,11 +6,11 @@ use utoipa::ToSchema;
 
 use super::files::{is_app_config, is_manifest_name, is_render_input};
 use super::{Files, app_config, clean_name, glob};
-use crate::error::{Error, Result};
-use crate::limits::{
+use crate::diagnostic::limits::{
     self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally,
 };
-use crate::object::{DEFAULT_NAMESPACE, Resource};
+use crate::diagnostic::{Error, Result};
+use crate::kube::{DEFAULT_NAMESPACE, Resource};
 use crate::warning::Warning;
 
 pub(super) const DEFAULT_TARGET: &str = "default";
@@ -21,7 +21,7 @@ pub(super) const DEFAULT_TARGET: &str = "default";
 pub struct TargetInput {
     pub name: String,
     /// Its files and folders. The default is the request's `paths`.
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     pub paths: Vec<String>,
     /// For objects that name none. The default is the request's `namespace`.
     pub namespace: Option<String>,

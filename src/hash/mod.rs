@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 pub use watched::Watched;
 
-use crate::error::Result;
-use crate::object::{Manifests, Resource};
-use crate::path::FieldPath;
+use crate::data::path::FieldPath;
+use crate::diagnostic::Result;
+use crate::kube::{Manifests, Resource};
 use crate::warning::Warning;
 
 /// Names the way hashes are made, which never changes.
@@ -28,10 +28,10 @@ macro_rules! hash_request {
             /// The snapshots.
             resources: Option<Manifests>,
             /// As in a Sveltos profile. Without it, every resource is hashed.
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             template_resource_refs: Vec<TemplateResourceRef>,
             /// For every resource, when there are no refs.
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             watch_fields: Vec<FieldPath>,
             /// For every resource, when there are no refs.
             #[serde(default)]
@@ -43,7 +43,7 @@ macro_rules! hash_request {
         }
 
         impl $name {
-            pub fn take_watched(&mut self) -> $crate::error::Result<$crate::hash::Watched> {
+            pub fn take_watched(&mut self) -> $crate::diagnostic::Result<$crate::hash::Watched> {
                 $crate::hash::Watched::new(
                     self.resources.take(),
                     std::mem::take(&mut self.template_resource_refs),
@@ -66,7 +66,7 @@ pub struct TemplateResourceRef {
     #[serde(default)]
     identifier: String,
     /// Hash only these paths. It wins over `ignoreStatusChanges`.
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     watch_fields: Vec<FieldPath>,
     #[serde(default)]
     ignore_status_changes: bool,

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::HashMode;
-use crate::path::{FieldPath, PathTree, Selector, Step};
-use crate::schema::Shape;
-use crate::value::{Map, Value};
+use crate::data::path::{FieldPath, Step};
+use crate::data::value::{Map, Value};
+use crate::kube::schema::Shape;
+use crate::kube::{PathTree, Selector};
 
 pub fn project(
     object: &Value,

@@ -7,13 +7,14 @@ use foldhash::{HashMap, HashSet};
 use super::{
     ALGORITHM, HashMode, HashResponse, RefHash, TemplateResourceRef, projection, sha256_hex,
 };
-use crate::error::{Error, Result};
-use crate::limits::{self, MAX_ANSWER_VALUES, MAX_RULES, Tally};
-use crate::object::{DEFAULT_NAMESPACE, Manifests, Object, Resource, go_json, size};
-use crate::path::{FieldPath, PathTree};
-use crate::rules::PathWork;
-use crate::schema::{Schemas, Shape};
-use crate::value::{Value, json};
+use crate::data::go_json;
+use crate::data::path::FieldPath;
+use crate::data::value::{Value, json, size};
+use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES, Tally};
+use crate::diagnostic::{Error, Result};
+use crate::filters::PathWork;
+use crate::kube::schema::{Schemas, Shape};
+use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, PathTree, Resource};
 use crate::warning::Warning;
 
 /// The refs of a request, each with its snapshot if there is one.

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 pub use observation::{EvaluationRequest, HashKey, Observation};
 pub use snapshot::ChangedField;
 
-use crate::error::{Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::hash::HashResponse;
 
 /// Objects whose `resourceVersion` is remembered after they have left a watch.

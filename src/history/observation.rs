@@ -8,14 +8,14 @@ use sha2::Sha256;
 
 use super::Seen;
 use super::snapshot::{self, ChangedField, Snapshot, Snapshots};
+use crate::data::go_json;
+use crate::data::path::FieldPath;
+use crate::data::value::{Value, text};
+use crate::diagnostic::{Error, Result, limits};
 use crate::diff::Hidden;
-use crate::error::{Error, Result};
+use crate::filters::{Filters, RedactRule};
 use crate::hash::{HashResponse, TemplateResourceRef, hash_request, sha256_hex};
-use crate::limits;
-use crate::object::{Manifests, go_json, text};
-use crate::path::{FieldPath, PathTree};
-use crate::rules::{RedactRule, Rules};
-use crate::value::Value;
+use crate::kube::{Manifests, PathTree};
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
 /// Each revision is compared and written while its watch is locked.
@@ -24,7 +24,7 @@ const MAX_LABEL_BYTES: usize = 16 << 10;
 
 hash_request!(EvaluationRequest {
     /// Kept with a new revision: a commit, a pipeline's URL.
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     labels: BTreeMap<String, String>,
     /// When the snapshots were taken. One older than a time already seen is `stale`.
     #[schema(value_type = Option<String>, format = DateTime)]
@@ -35,7 +35,7 @@ hash_request!(EvaluationRequest {
     /// Ask for a lease, to be acknowledged. Without it, the answer is the acknowledgement.
     #[schema(minimum = 1, maximum = 604800)]
     lease_seconds: Option<u32>,
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     redact: Vec<RedactRule>,
 });
 
@@ -81,7 +81,7 @@ impl Observation {
             request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
         limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES)
             .map_err(|error| error.at_pointer("/labels"))?;
-        let rules = Rules::new(Vec::new(), std::mem::take(&mut request.redact))?;
+        let rules = Filters::new(Vec::new(), std::mem::take(&mut request.redact))?;
         let watched = request.take_watched()?;
         // A selector in a path can hold a value.
         let definition_digest =

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::HashKey;
-use crate::diff::{Change, Hidden, Reading, Walk};
-use crate::object::{go_json, text};
-use crate::path::{FieldPath, PathTree, Trail};
-use crate::schema::Schemas;
-use crate::value::{Map, Value};
+use crate::data::go_json;
+use crate::data::path::FieldPath;
+use crate::data::value::{Map, Value, text};
+use crate::diff::{Change, Hidden, Reading, Trail, Walk};
+use crate::kube::PathTree;
+use crate::kube::schema::Schemas;
 
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Mode;
-use crate::error::Result;
-use crate::object::{LAST_APPLIED, go_json, map_at};
-use crate::schema::{Kind, Shape};
-use crate::stored::{Parts, Side};
-use crate::value::Value;
-use crate::yaml;
+use crate::apiserver::{Parts, Side};
+use crate::data::value::{Value, map_at};
+use crate::data::{go_json, yaml};
+use crate::diagnostic::Result;
+use crate::kube::LAST_APPLIED;
+use crate::kube::schema::{Kind, Shape};
 
 /// The body that the annotation says was applied last. An unreadable one says nothing.
 pub fn read(annotation: Option<&Value>, kind: Kind) -> Result<Option<Value>> {

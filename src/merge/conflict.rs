@@ -3,11 +3,11 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::diff::{self, Hidden};
-use crate::path::{FieldPath, Trail};
-use crate::schema::Shape;
-use crate::stored::{self, View};
-use crate::value::Value;
+use crate::apiserver::{self, View};
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
+use crate::diff::{self, Hidden, Trail};
+use crate::kube::schema::Shape;
 use crate::warning::Warning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
@@ -96,7 +96,7 @@ impl<'a> Conflicts<'a> {
             && !sides.local.stored.is_null()
             && !sides.local.stored.is_array();
         if is_new
-            || !stored::is_filled_in(
+            || !apiserver::is_filled_in(
                 &conflict.path,
                 sides.recorded.stored,
                 sides.remote.stored,
@@ -112,7 +112,7 @@ impl<'a> Conflicts<'a> {
         let conflict = self.describe(sides, trail, ConflictReason::Owned);
         let (local, remote) = (sides.local.stored, sides.remote.stored);
         if conflict.converged
-            || stored::is_filled_in(&conflict.path, local, remote, self.live, self.shape)
+            || apiserver::is_filled_in(&conflict.path, local, remote, self.live, self.shape)
         {
             let message = format!(
                 "No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}."

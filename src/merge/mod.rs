@@ -18,14 +18,15 @@ pub use request::{
 };
 pub use server_side::first_owner;
 
+use crate::apiserver::ownership::Owner;
+use crate::apiserver::{self, Side, View};
+use crate::data::path::FieldPath;
+use crate::data::value::{Map, Value};
+use crate::diagnostic::Result;
 use crate::diff::{self, Change, Hidden};
-use crate::error::Result;
-use crate::ownership::Owner;
-use crate::path::{FieldPath, PathTree};
-use crate::rules::{masked, restore};
-use crate::schema::{Kind, Origin};
-use crate::stored::{self, Side, View};
-use crate::value::{Map, Value};
+use crate::filters::{masked, restore};
+use crate::kube::PathTree;
+use crate::kube::schema::{Kind, Origin};
 use crate::warning::Warning;
 use conflict::{Conflicts, Sides};
 
@@ -144,7 +145,7 @@ impl Apply<'_> {
 
     fn with_ignored(&self, mut merged: Value) -> Value {
         if let Some(remote) = self.remote.filter(|_| !self.ignored.is_empty()) {
-            stored::fold_string_data(&mut merged, self.kind.shape);
+            apiserver::fold_string_data(&mut merged, self.kind.shape);
             restore(self.ignored, remote.sent, &mut merged, self.kind.shape);
         }
         merged
@@ -154,7 +155,7 @@ impl Apply<'_> {
     fn settle(&self, mut merged: Value) -> Result<Side> {
         let Some(remote) = self.remote else { return Side::new(merged, self.kind.shape) };
         if self.mode == Mode::ThreeWay {
-            stored::keep_filled_in(&mut merged, remote.sent, self.kind.shape);
+            apiserver::keep_filled_in(&mut merged, remote.sent, self.kind.shape);
         }
         Side::replacing(merged, remote.stored, self.kind.shape)
     }

@@ -4,14 +4,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
+use crate::apiserver::{Parts, Side, count_template_change, ownership, pruned_change};
+use crate::data::value::Value;
+use crate::diagnostic::{Error, Result};
 use crate::diff::Change;
-use crate::error::{Error, Result};
-use crate::object::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
-use crate::ownership;
-use crate::rules::{IgnoreRule, RedactRule, Rules};
-use crate::schema::Schemas;
-use crate::stored::{Parts, Side, count_template_change, pruned_change};
-use crate::value::Value;
+use crate::filters::{Filters, IgnoreRule, RedactRule};
+use crate::kube::schema::Schemas;
+use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
 use crate::warning::Warning;
 
 pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \
@@ -46,9 +45,9 @@ pub struct MergeRequest {
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     ignore: Vec<IgnoreRule>,
-    #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
     redact: Vec<RedactRule>,
 }
 
@@ -89,8 +88,8 @@ pub fn add_schemas(
     if let Some(mut document) =
         openapi.filter(|document| document.as_object().is_none_or(|map| !map.is_empty()))
     {
-        let added =
-            crate::yaml::json::settle(&mut document).and_then(|()| schemas.add_openapi(&document));
+        let added = crate::data::yaml::json::settle(&mut document)
+            .and_then(|()| schemas.add_openapi(&document));
         added.map_err(|error| error.at_pointer("/openapi"))?;
     }
     for crd in crds.map(|crds| crds.into_objects("/crds")).transpose()?.unwrap_or_default() {
@@ -123,7 +122,7 @@ fn identify(local: &Object, others: [&Option<Object>; 2], schemas: &Schemas) -> 
 pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let MergeRequest { mode, ref field_manager, ignore_converged, .. } = request;
     check_field_manager(field_manager)?;
-    let rules = Rules::new(request.ignore, request.redact)?;
+    let rules = Filters::new(request.ignore, request.redact)?;
     let mut schemas = Schemas::default();
     add_schemas(&mut schemas, request.crds, request.openapi)?;
     let single = |manifests: Option<Manifests>, pointer| {

@@ -3,11 +3,10 @@
 use foldhash::HashSet;
 
 use super::conflict::{Conflicts, Sides};
-use crate::diff::{same, zip_fields};
-use crate::path::Trail;
-use crate::schema::{Keyer, ListNames, Shape};
-use crate::stored::{View, aliases};
-use crate::value::{Map, Value};
+use crate::apiserver::{View, aliases};
+use crate::data::value::{Map, Value, zip_fields};
+use crate::diff::{Trail, same};
+use crate::kube::schema::{Keyer, ListNames, Shape};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
     match (local, shape.keyer()) {

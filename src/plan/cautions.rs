@@ -1,10 +1,10 @@
 //! The warnings that a careful reviewer would raise.
 
 use super::Action;
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
 use crate::fleet::Subject;
-use crate::object::Object;
-use crate::path::FieldPath;
-use crate::value::Value;
+use crate::kube::Object;
 use crate::warning::Warning;
 
 pub fn is_encrypted(subject: &Subject) -> bool {

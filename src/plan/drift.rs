@@ -3,15 +3,15 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::diff::{Change, Hidden, Op, Reading, Walk, or_null};
-use crate::error::Result;
+use crate::apiserver::ownership::owner_of;
+use crate::apiserver::{Side, is_filled_in};
+use crate::data::path::FieldPath;
+use crate::data::value::{Value, or_null};
+use crate::diagnostic::Result;
+use crate::diff::{Change, Hidden, Op, Reading, Trail, Walk};
+use crate::filters::masked;
 use crate::fleet::{Live, Subject};
-use crate::object::Resource;
-use crate::ownership::owner_of;
-use crate::path::{FieldPath, PathTree, Trail};
-use crate::rules::masked;
-use crate::stored::{Side, is_filled_in};
-use crate::value::Value;
+use crate::kube::{PathTree, Resource};
 
 /// The field managers that are Kubernetes itself. k3s runs all of them under its own name.
 const CONTROL_PLANE: [&str; 6] = [

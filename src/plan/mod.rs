@@ -11,16 +11,16 @@ use utoipa::ToSchema;
 pub use drift::Drift;
 pub use violations::{FailOn, Violation};
 
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
+use crate::diagnostic::{Error, Result};
 use crate::diff::Change;
-use crate::error::{Error, Result};
+use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, TargetInput, WorkloadInput};
+use crate::kube::schema::Schemas;
+use crate::kube::{Manifests, Resource};
 use crate::merge::{self, Conflict, Mode, default_field_manager};
-use crate::object::{Manifests, Resource};
-use crate::path::FieldPath;
-use crate::rules::{IgnoreRule, RedactRule};
-use crate::schema::Schemas;
 use crate::strategy::{RuleSet, Strategy, TargetDecision, Version, strategy_request};
-use crate::value::Value;
 use crate::warning::Warning;
 use resource::Planner;
 
@@ -249,6 +249,6 @@ impl ResourcePlan {
             self.conflicts.iter().flat_map(|c| [&c.recorded, &c.remote, &c.local]).flatten();
         self.resource.name.len() / 64
             + changes.map(Change::size).sum::<usize>()
-            + values.map(crate::object::size).sum::<usize>()
+            + values.map(crate::data::value::size).sum::<usize>()
     }
 }

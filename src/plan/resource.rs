@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use super::{Action, Drift, ResourcePlan, cautions, drift};
+use crate::apiserver::ownership::owner_of;
+use crate::apiserver::{Side, View, immutable_fields};
+use crate::data::path::FieldPath;
+use crate::data::value::{Map, Value};
+use crate::diagnostic::Result;
 use crate::diff::{self, Change, Hidden};
-use crate::error::Result;
 use crate::fleet::{Live, Subject};
+use crate::kube::PathTree;
 use crate::merge::{self, Apply, Mode};
-use crate::ownership::owner_of;
-use crate::path::{FieldPath, PathTree};
-use crate::stored::{Side, View, immutable_fields};
-use crate::value::{Map, Value};
 use crate::warning::Warning;
 
 pub struct Planner<'a> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Action, ResourcePlan, TargetPlan};
-use crate::object::Resource;
+use crate::kube::Resource;
 use crate::strategy::Strategy;
 
 #[derive(

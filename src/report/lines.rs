@@ -2,8 +2,8 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
+use crate::data::value::Value;
 use crate::diff::{Change, REDACTED};
-use crate::value::Value;
 
 /// Unchanged lines shown around a change inside a value.
 const CONTEXT: usize = 2;

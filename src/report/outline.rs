@@ -9,7 +9,7 @@ use super::lines::{self, Line, Mark};
 use super::renames::steps;
 use super::sentence::{NAMED, Sentence, Span, about_targets, listed, plural, prose};
 use crate::diff::{Change, Op};
-use crate::object::Resource;
+use crate::kube::Resource;
 use crate::plan::{Action, Counts, Plan, ResourcePlan, TargetPlan};
 use crate::strategy::Strategy;
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::object::Resource;
+use crate::kube::Resource;
 use crate::plan::{Action, ResourcePlan, TargetPlan};
 
 /// A ConfigMap's or Secret's name without the content hash that a generator appends.

@@ -9,9 +9,9 @@ use sqlx::{Any, AnyConnection, Row};
 
 use super::watches::{WatchItem, fetch_watch};
 use super::{Store, StoreError, StoreResult, random_hex};
-use crate::error::Error;
+use crate::data::go_json;
+use crate::diagnostic::Error;
 use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Watch, WatchName};
-use crate::object::go_json;
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 

@@ -18,7 +18,7 @@ pub use feed::{ChangePage, FeedQuery};
 pub use open::{OpenError, StoreOptions};
 pub use watches::{RevisionPage, WatchItem, WatchPage};
 
-use crate::error::Error;
+use crate::diagnostic::Error;
 use crate::history::HashKey;
 
 /// How long one operation may take once it has a connection.

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::Strategy::{PipelineSync, QuickSync};
-use super::{Gate, Reason, RuleSet, Strategy, TargetDecision, reasons, templates};
+use super::Strategy::{self, PipelineSync, QuickSync};
+use super::{Gate, Reason, RuleSet, TargetDecision, reasons, templates};
+use crate::diagnostic::{Error, Result};
 use crate::diff::Hidden;
-use crate::error::{Error, Result};
 use crate::fleet::{LoadedTarget, Subject};
-use crate::object::Object;
+use crate::kube::Object;
 use crate::warning::Warning;
 
 pub struct Judge<'a> {

@@ -10,14 +10,14 @@ use utoipa::ToSchema;
 
 pub use versions::{Version, VersionsResponse};
 
-use crate::error::{Error, Result};
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
+use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
+use crate::diagnostic::{Error, Result};
+use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, Fleet, Layout, Subject, TargetInput, WorkloadInput};
-use crate::limits::{MAX_ANSWER_VALUES, Tally};
-use crate::object::Resource;
-use crate::path::FieldPath;
-use crate::rules::{IgnoreRule, RedactRule, Rules};
-use crate::schema::Schemas;
-use crate::value::Value;
+use crate::kube::Resource;
+use crate::kube::schema::Schemas;
 use crate::warning::Warning;
 use judge::Judge;
 
@@ -34,14 +34,14 @@ macro_rules! strategy_request {
             #[schema(required = true, nullable = false)]
             pub desired: Option<FilesInput>,
             /// Files or folders for the targets that name none. The default is all.
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             paths: Vec<String>,
             /// Without it there is one target, named `default`, or those of a PipeCD config.
             targets: Option<Vec<TargetInput>>,
             /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
             targets_from: Option<String>,
             /// What counts as a workload. The default depends on `rules`.
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             workloads: Vec<WorkloadInput>,
             /// For objects that name none. The default is `default`.
             namespace: Option<String>,
@@ -50,9 +50,9 @@ macro_rules! strategy_request {
             /// Let a target lose all its objects.
             #[serde(default)]
             allow_empty: bool,
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             ignore: Vec<IgnoreRule>,
-            #[serde(default, deserialize_with = "crate::envelope::null_as_empty")]
+            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
             redact: Vec<RedactRule>,
             $($extra)*
         }
@@ -68,7 +68,7 @@ macro_rules! strategy_request {
                     namespace: self.namespace.take(),
                     allow_empty: self.allow_empty,
                 };
-                let rules = $crate::rules::Rules::new(take(&mut self.ignore), take(&mut self.redact))?;
+                let rules = $crate::filters::Filters::new(take(&mut self.ignore), take(&mut self.redact))?;
                 let desired = Files::new("desired", self.desired.take())?;
                 $crate::strategy::Gate::new([running, desired, live], &layout, rules, self.rules)
             }
@@ -164,7 +164,7 @@ pub fn versions(mut request: StrategyRequest) -> Result<VersionsResponse> {
 /// A request, checked and divided into targets.
 pub struct Gate {
     fleet: Fleet,
-    rules: Rules,
+    rules: Filters,
     rule_set: RuleSet,
     allow_empty: bool,
     /// Files that many targets share make an answer that is many times its request.
@@ -175,7 +175,7 @@ impl Gate {
     pub fn new(
         sides: [Files; 3],
         layout: &Layout,
-        rules: Rules,
+        rules: Filters,
         rule_set: RuleSet,
     ) -> Result<Self> {
         let fleet = Fleet::new(sides, layout)?;

@@ -1,17 +1,16 @@
 //! The reasons that one resource gives: what changed in it, and what kind of change each is.
 
-use super::Strategy::{PipelineSync, QuickSync};
+use super::Strategy::{self, PipelineSync, QuickSync};
 use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container_list};
-use super::{Gate, Reason, RuleSet, Strategy};
-use crate::diff::{Change, Hidden, Op, Reading, Walk, or_null};
-use crate::error::Result;
+use super::{Gate, Reason, RuleSet};
+use crate::apiserver::{Fidelity, Side, normalise, pruned_change};
+use crate::data::value::{Value, items, or_null, text};
+use crate::diagnostic::Result;
+use crate::diff::{Change, Hidden, Op, Reading, Trail, Walk};
+use crate::filters::masked;
 use crate::fleet::Subject;
-use crate::object::{Image, Resource, items, text};
-use crate::path::Trail;
-use crate::rules::masked;
-use crate::schema::{ListNames, Origin, Shape};
-use crate::stored::{Fidelity, Side, normalise, pruned_change};
-use crate::value::Value;
+use crate::kube::schema::{ListNames, Origin, Shape};
+use crate::kube::{Image, Resource};
 use crate::warning::Warning;
 
 impl Reason {

@@ -1,9 +1,10 @@
 //! Finds the pod templates of any kind, custom ones included.
 
-use crate::object::{items, looks_like_pod_template};
-use crate::path::{FieldPath, Step, Trail};
-use crate::schema::Shape;
-use crate::value::Value;
+use crate::data::path::{FieldPath, Step};
+use crate::data::value::{Value, items};
+use crate::diff::Trail;
+use crate::kube::looks_like_pod_template;
+use crate::kube::schema::Shape;
 
 pub const HELM_RELEASE: &str = "HelmRelease";
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::object::Image;
+use crate::kube::Image;
 use crate::warning::Warning;
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -1,12 +1,11 @@
 //! What makes `kubectl apply --overwrite=false` refuse: its patch touches a field that was edited,
 //! and would not leave it as edited.
 
+use crate::apiserver::View;
+use crate::data::value::{Value, items};
+use crate::diff::Trail;
+use crate::kube::schema::{Keyer, ListNames};
 use crate::merge::conflict::{Conflicts, Sides};
-use crate::object::items;
-use crate::path::Trail;
-use crate::schema::{Keyer, ListNames};
-use crate::stored::View;
-use crate::value::Value;
 
 pub fn find_conflicts(sides: Sides, found: &mut Conflicts) {
     walk_fields(sides, Trail::Root, found);

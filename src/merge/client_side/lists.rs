@@ -3,10 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Patcher;
-use crate::object::items;
-use crate::path::Trail;
-use crate::schema::{Keyer, ListNames, Shape};
-use crate::value::Value;
+use crate::data::value::{Value, items};
+use crate::diff::Trail;
+use crate::kube::schema::{Keyer, ListNames, Shape};
 
 /// An item of the result.
 struct Slot<'a> {

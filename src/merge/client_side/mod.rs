@@ -7,12 +7,10 @@ mod lists;
 pub use conflicts::find_conflicts;
 
 use super::Apply;
-use crate::diff::{Hidden, or_null, zip_fields};
-use crate::object::items;
-use crate::path::Trail;
-use crate::schema::{Origin, Shape};
-use crate::stored::aliases;
-use crate::value::{Map, Value};
+use crate::apiserver::aliases;
+use crate::data::value::{Map, Value, items, or_null, zip_fields};
+use crate::diff::{Hidden, Trail};
+use crate::kube::schema::{Origin, Shape};
 use crate::warning::Warning;
 
 pub fn merge(

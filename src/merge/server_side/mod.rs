@@ -5,14 +5,13 @@ mod overlay;
 
 use super::conflict::{Conflicts, Sides};
 use super::{Apply, annotation};
-use crate::diff::{Hidden, or_null};
-use crate::error::{Error, Result};
-use crate::object::{LAST_APPLIED, items, text};
-use crate::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
-use crate::path::Trail;
-use crate::schema::{ListNames, Shape};
-use crate::stored::{Side, View, has_unowned_spec};
-use crate::value::Value;
+use crate::apiserver::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
+use crate::apiserver::{Side, View, has_unowned_spec};
+use crate::data::value::{Value, items, or_null, text};
+use crate::diagnostic::{Error, Result};
+use crate::diff::{Hidden, Trail};
+use crate::kube::LAST_APPLIED;
+use crate::kube::schema::{ListNames, Shape};
 
 /// The manager under which the server and kubectl keep the last-applied annotation going.
 pub const KUBECTL: &str = "kubectl";

@@ -1,10 +1,9 @@
 //! Lays an applied object over the live one, as the server does before it prunes.
 
-use crate::diff::{Hidden, or_null, zip_fields};
-use crate::object::items;
-use crate::path::{FieldPath, Trail};
-use crate::schema::{Keyer, ListNames, Shape};
-use crate::value::{Map, Value};
+use crate::data::path::FieldPath;
+use crate::data::value::{Map, Value, items, or_null, zip_fields};
+use crate::diff::{Hidden, Trail};
+use crate::kube::schema::{Keyer, ListNames, Shape};
 
 pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
     match (live, local, shape.apply_keyer()) {

@@ -1,0 +1,188 @@
+//! An uploaded side: a tar archive, gzipped or not, or one manifest file. All in memory.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+use tar::{Archive, EntryType};
+
+use crate::diagnostic::limits::{self, MAX_FILES};
+use crate::diagnostic::{Error, Fault, Place, Result};
+use crate::fleet::{Content, FilesInput, clean_name, is_clutter};
+
+const BLOCK: usize = 512;
+/// As many as Linux follows for one path.
+const MAX_LINK_HOPS: usize = 40;
+const MAX_NAME_BYTES: usize = 4096;
+
+/// Asked before more bytes are taken into memory.
+pub type Grant<'a> = dyn FnMut(usize) -> Result<()> + 'a;
+
+pub fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0x1f, 0x8b])
+}
+
+pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
+    let (mut decoder, mut inflated, mut chunk) =
+        (MultiGzDecoder::new(bytes), Vec::new(), vec![0; 64 << 10]);
+    loop {
+        match decoder.read(&mut chunk) {
+            Ok(0) => return Ok(inflated),
+            Ok(length) => grant(length).map(|()| inflated.extend_from_slice(&chunk[..length]))?,
+            Err(error) => {
+                return Err(Error::new(
+                    Fault::Unreadable,
+                    "BadGzip",
+                    format!("the gzip data is broken: {error}"),
+                ));
+            }
+        }
+    }
+}
+
+/// `label` names the upload in errors.
+pub fn read_side(
+    side: &str,
+    label: Option<&str>,
+    bytes: &[u8],
+    grant: &mut Grant,
+) -> Result<FilesInput> {
+    let place = || Place { file: label.map(String::from), ..Place::pointer(format!("/{side}")) };
+    let inflated = is_gzip(bytes)
+        .then(|| gunzip(bytes, grant))
+        .transpose()
+        .map_err(|error| error.at(place()))?;
+    let bytes = inflated.as_deref().unwrap_or(bytes);
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(bad_archive("this is a zip file; send a tar archive".into()).at(place()));
+    }
+    if bytes.get(257..262) == Some(b"ustar") || bytes.starts_with(&[0; BLOCK]) {
+        let files = read_tar(bytes).and_then(follow_links).map_err(|error| error.at(place()))?;
+        return Ok(FilesInput { files: Some(files), ..FilesInput::default() });
+    }
+    Ok(FilesInput {
+        manifests: Some(Content::Bytes(bytes.into())),
+        label: label.map(String::from),
+        files: None,
+    })
+}
+
+fn bad_archive(message: String) -> Error {
+    Error::invalid("BadArchive", message)
+}
+
+enum Entry {
+    File(Arc<[u8]>),
+    /// Where it leads, from the archive's root.
+    Link(String),
+    Folder,
+}
+
+fn leaves(name: &str) -> bool {
+    name == ".." || name.starts_with("../")
+}
+
+fn read_tar(bytes: &[u8]) -> Result<BTreeMap<String, Entry>> {
+    // The reader's own messages quote the archive's bytes.
+    let broken = |_| bad_archive("the tar archive is damaged or cut short".into());
+    let (mut entries, mut end) = (BTreeMap::new(), 0);
+    for entry in Archive::new(bytes).entries().map_err(broken)? {
+        let entry = entry.map_err(broken)?;
+        let name = clean_name(&String::from_utf8_lossy(&entry.path_bytes()));
+        let target =
+            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+        limits::check(name.len().max(target.len()), "bytes in a file's name", MAX_NAME_BYTES)?;
+        limits::check(entries.len(), "files on one side", MAX_FILES)?;
+        let start = usize::try_from(entry.raw_file_position()).unwrap_or(usize::MAX);
+        end = start.saturating_add(usize::try_from(entry.size()).unwrap_or(usize::MAX));
+        let entry = match entry.header().entry_type() {
+            _ if is_clutter(&name) => continue,
+            _ if leaves(&name) => {
+                return Err(bad_archive(format!("{name} lies outside the archive")));
+            }
+            EntryType::Regular | EntryType::Continuous => {
+                Entry::File(bytes.get(start..end).unwrap_or_default().into())
+            }
+            EntryType::Symlink if target.starts_with('/') => Entry::Link("..".into()),
+            EntryType::Symlink => Entry::Link(clean_name(&format!("{name}/../{target}"))),
+            EntryType::Link => Entry::Link(clean_name(&target)),
+            EntryType::Directory => Entry::Folder,
+            EntryType::GNUSparse => {
+                return Err(bad_archive(format!("{name} is sparse; pack it without --sparse")));
+            }
+            _ => continue,
+        };
+        entries.insert(name, entry);
+    }
+    // An archive cut between two files would otherwise read as a plan to delete the rest.
+    let rest =
+        end.checked_next_multiple_of(BLOCK).and_then(|end| bytes.get(end..)).unwrap_or_default();
+    if rest.len() < BLOCK || rest.iter().any(|&byte| byte != 0) {
+        return Err(bad_archive("the tar archive is cut short, or has more after its end".into()));
+    }
+    Ok(entries)
+}
+
+/// The files under their own names, and under every name that links give them.
+fn follow_links(entries: BTreeMap<String, Entry>) -> Result<BTreeMap<String, Content>> {
+    let mut files = BTreeMap::new();
+    let mut pending: Vec<(String, &Entry, usize)> =
+        entries.iter().map(|(name, entry)| (name.clone(), entry, 0)).collect();
+    let mut names = pending.len();
+    while let Some((name, entry, hops)) = pending.pop() {
+        let refuse = |why: &str| Err(bad_archive(format!("the link {name} {why}")));
+        match entry {
+            Entry::Folder => {}
+            Entry::File(bytes) => drop(files.insert(name, Content::Bytes(bytes.clone()))),
+            Entry::Link(target) => {
+                let Some(target) = resolve(target, &entries)
+                    .filter(|_| hops < MAX_LINK_HOPS && name.len() < MAX_NAME_BYTES)
+                else {
+                    return refuse("leads in a circle");
+                };
+                if leaves(&target) {
+                    return refuse("leaves the archive; pack what it leads to, as `tar -h` does");
+                }
+                let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
+                let inside = entries
+                    .range(folder.clone()..)
+                    .map_while(|(inner, entry)| Some((inner.strip_prefix(&folder)?, entry)));
+                let reached =
+                    inside.map(|(inner, entry)| (format!("{name}/{inner}"), entry, hops + 1));
+                let before = pending.len();
+                pending.extend(
+                    entries
+                        .get(&target)
+                        .map(|entry| (name.clone(), entry, hops + 1))
+                        .into_iter()
+                        .chain(reached),
+                );
+                if pending.len() == before {
+                    return refuse("leads to nothing in the archive");
+                }
+                names += pending.len() - before;
+                limits::check(names, "files on one side", MAX_FILES)?;
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// The path with no link left on its way. None if that never ends.
+fn resolve(path: &str, entries: &BTreeMap<String, Entry>) -> Option<String> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINK_HOPS {
+        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let link = ends.find_map(|end| {
+            if let Some(Entry::Link(target)) = entries.get(&path[..end]) {
+                Some((end, target))
+            } else {
+                None
+            }
+        });
+        let Some((end, target)) = link else { return Some(path) };
+        path = clean_name(&[target, &path[end..]].concat());
+    }
+    None
+}

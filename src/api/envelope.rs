@@ -1,0 +1,110 @@
+//! Reads a request's envelope, from JSON or YAML, and explains what is wrong with it.
+
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use crate::data::yaml::{self, ReadError};
+use crate::diagnostic::{Error, Fault, Place, Result};
+
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let text = yaml::decode(bytes).map_err(unreadable)?;
+    if text.trim_start().starts_with('{') {
+        yaml::json::check_size(&text)?;
+        // Straight into the request is fastest. The long way round is for YAML, and for errors.
+        if let Ok(request) = serde_json::from_str(&text) {
+            return Ok(request);
+        }
+    }
+    from_value(read(&text)?)
+}
+
+/// The envelope as a mapping, for callers that add to it.
+pub fn to_value(bytes: &[u8]) -> Result<Value> {
+    read(&yaml::decode(bytes).map_err(unreadable)?)
+}
+
+fn unreadable(error: ReadError) -> Error {
+    let error = error.within(&Place::default());
+    if error.code == "LimitExceeded" { error } else { Error { fault: Fault::Unreadable, ..error } }
+}
+
+fn read(text: &str) -> Result<Value> {
+    let line = text.trim();
+    let flattened =
+        !line.contains(['\n', '\r']) && !line.starts_with('{') && line.matches(':').count() > 1;
+    let hint = |mut error: Error| {
+        if flattened {
+            error.detail +=
+                ". The body is one line: curl's -d drops line breaks, so use --data-binary";
+        }
+        error
+    };
+    let refuse =
+        |message: &str| Err(hint(Error::new(Fault::Unreadable, "UnreadableBody", message)));
+    let mut documents = yaml::documents(text).map_err(|error| hint(unreadable(error)))?;
+    let is_manifest = |value: &crate::data::value::Value| {
+        value["apiVersion"].is_string() && value["kind"].is_string()
+    };
+    match documents.as_mut_slice() {
+        [first, ..] if is_manifest(&first.value) => Err(Error::invalid(
+            "MissingEnvelope",
+            "this is a Kubernetes manifest, not a request: put it under `local` to merge it, \
+             `resources` to hash it, or `desired.manifests` for a strategy or a plan",
+        )),
+        [only] if only.value.is_object() => Ok(only.value.take().into()),
+        [] if !flattened => refuse("the body is empty"),
+        [_] if line.starts_with(['.', '/']) || !line.contains([' ', '\n']) => refuse(
+            "expected a JSON or YAML mapping; to send a file with curl, put @ before its name",
+        ),
+        [] | [_] => refuse("expected a JSON or YAML mapping"),
+        _ => refuse("expected one document, found several; manifests go inside it, as a string"),
+    }
+}
+
+pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let segment = |segment: &Segment| match segment {
+            Segment::Seq { index } => format!("/{index}"),
+            Segment::Map { key } => format!("/{}", escape(key)),
+            Segment::Enum { .. } | Segment::Unknown => String::new(),
+        };
+        let pointer: String = error.path().iter().map(segment).collect();
+        explain(&error.inner().to_string()).at_pointer(pointer)
+    })
+}
+
+/// For a list or map that may be left out. Go writes an empty one as null, and YAML reads it so.
+/// Not for a field that switches a gate on, where null is more likely an unset variable.
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// A key as one step of a JSON Pointer.
+pub fn escape(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let name: String = name.chars().take(100).collect();
+    let distance =
+        |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
+    let nearest =
+        known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
+    Error::invalid("UnknownField", format!("unknown field `{name}`{}", nearest.unwrap_or_default()))
+}
+
+/// serde's message, without any value it quotes: that may be a Secret's.
+fn explain(message: &str) -> Error {
+    let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
+    if let Some(name) = found.strip_prefix("unknown field `") {
+        unknown_field(name.trim_end_matches('`'), expected.split('`').skip(1).step_by(2))
+    } else if ["invalid ", "unknown variant"].iter().any(|start| found.starts_with(start)) {
+        let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
+        Error::invalid("InvalidRequest", format!("expected {expected}"))
+    } else {
+        Error::invalid("InvalidRequest", message)
+    }
+}

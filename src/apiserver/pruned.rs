@@ -1,0 +1,39 @@
+//! Changes that a CRD's pruning hides. An outdated CRD must not blind a gate without a word.
+
+use crate::data::value::Value;
+use crate::diff::{Hidden, Reading, Trail, Walk};
+use crate::kube::PathTree;
+use crate::kube::schema::{Kind, Origin, Shape};
+use crate::warning::Warning;
+
+/// The shape at the end of a trail, unless the trail leads through a pruned field.
+fn shape_at<'s>(trail: Trail, root: Shape<'s>) -> Option<Shape<'s>> {
+    match trail {
+        Trail::Root => Some(root),
+        Trail::Item(parent, ..) => shape_at(*parent, root).map(Shape::item),
+        Trail::Field(parent, name) => shape_at(*parent, root)
+            .filter(|shape| !shape.prunes_unknown || shape.names(name))
+            .map(|shape| shape.field(name)),
+    }
+}
+
+/// A warning at the first difference between two objects as sent that the server would drop.
+pub fn pruned_change(old: &Value, new: &Value, kind: Kind, redacted: &PathTree) -> Option<Warning> {
+    if kind.origin != Origin::Custom {
+        return None;
+    }
+    let (hidden, mut first) = (Hidden::new(redacted, [old, new], kind.shape), None);
+    let mut report = |trail: Trail, _: Option<&Value>, _: Option<&Value>| {
+        if first.is_none() && shape_at(trail, kind.shape).is_none() {
+            first = Some(hidden.path(trail));
+        }
+    };
+    Walk { reading: Reading::Exact, report: &mut report }.compare(
+        Some(old),
+        Some(new),
+        kind.shape,
+        Trail::Root,
+    );
+    let message = "This differs, but the CRD does not have the field, so the server drops it. Is the CRD up to date?";
+    first.map(|path| Warning::new("NotInSchema", message).at(path))
+}

@@ -1,0 +1,23 @@
+//! Bytes to text: UTF-8, or the UTF-16 that PowerShell's `>` writes.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::ReadError;
+use crate::diagnostic::Error;
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=127, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=127, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    if malformed {
+        let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        return Err(ReadError::new(Error::invalid("BadEncoding", message), &text, offset));
+    }
+    Ok(text)
+}

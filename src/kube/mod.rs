@@ -1,0 +1,24 @@
+//! Kubernetes objects: how they arrive, what names them, and their schemas.
+
+mod image;
+mod manifests;
+mod path_tree;
+pub mod quantity;
+mod resource;
+pub mod schema;
+
+use crate::data::value::Value;
+
+pub use image::Image;
+pub use manifests::{Manifests, Object, read_text};
+pub use path_tree::{PathTree, Selector};
+pub use resource::{Identity, Resource, group_of};
+
+/// The annotation in which kubectl keeps what it applied last.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+pub const DEFAULT_NAMESPACE: &str = "default";
+
+pub fn looks_like_pod_template(value: &Value) -> bool {
+    value["spec"]["containers"].is_array()
+}

@@ -1,0 +1,149 @@
+//! Many paths as one tree, and what they select in an object.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use crate::data::path::{FieldPath, Step};
+use crate::data::value::Value;
+use crate::kube::schema::Shape;
+
+#[derive(Clone, Debug, Default)]
+pub struct PathTree {
+    /// A path ends here, so everything below is meant.
+    pub whole: bool,
+    /// That this list item exists is meant, though not all it holds.
+    pub presence: bool,
+    /// In the order first added, so that every walk is repeatable.
+    children: Vec<(Step, PathTree)>,
+    positions: HashMap<Step, usize>,
+}
+
+impl<'a> FromIterator<&'a FieldPath> for PathTree {
+    fn from_iter<I: IntoIterator<Item = &'a FieldPath>>(paths: I) -> Self {
+        let mut tree = Self::default();
+        paths.into_iter().for_each(|path| tree.add(path));
+        tree
+    }
+}
+
+impl PathTree {
+    pub fn add(&mut self, path: &FieldPath) {
+        path.0.iter().fold(self, |tree, step| tree.child(step)).whole = true;
+    }
+
+    pub fn child(&mut self, step: &Step) -> &mut Self {
+        let position = self.positions.get(step).copied().unwrap_or_else(|| {
+            self.positions.insert(step.clone(), self.children.len());
+            self.children.push((step.clone(), Self::default()));
+            self.children.len() - 1
+        });
+        &mut self.children[position].1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.whole && self.children.is_empty()
+    }
+
+    /// Whether this very path, or one that encloses it, is in the tree.
+    pub fn covers(&self, path: &FieldPath) -> bool {
+        let mut along = path.0.iter().scan(self, |tree, step| {
+            *tree = &tree.children[*tree.positions.get(step)?].1;
+            Some(*tree)
+        });
+        self.whole || along.any(|tree| tree.whole)
+    }
+
+    pub fn children(&self) -> &[(Step, PathTree)] {
+        &self.children
+    }
+
+    /// Calls `visit` with each value at which a path ends.
+    pub fn select<'v>(&self, value: &'v Value, shape: Shape, visit: &mut impl FnMut(&'v Value)) {
+        if self.whole {
+            return visit(value);
+        }
+        let items = crate::data::value::items(value);
+        let mut selector = Selector::new(items, shape.item());
+        for (step, child) in &self.children {
+            if let Step::Field(name) = step {
+                value.get(name).inspect(|field| child.select(field, shape.field(name), visit));
+            }
+            for position in selector.positions(step) {
+                child.select(&items[position], shape.item(), visit);
+            }
+        }
+    }
+}
+
+impl FieldPath {
+    pub fn is_in(&self, object: &Value, shape: Shape) -> bool {
+        let mut found = false;
+        PathTree::from_iter([self]).select(object, shape, &mut |_| found = true);
+        found
+    }
+}
+
+/// Lists up to this long are searched, not indexed.
+const SHORT_LIST: usize = 16;
+
+type Index<'a> = HashMap<Vec<Option<Cow<'a, Value>>>, Vec<usize>>;
+
+/// Finds the items of one list that steps select.
+pub struct Selector<'a> {
+    items: &'a [Value],
+    item: Shape<'a>,
+    /// The index last built, and the fields it is by.
+    index: Option<(Vec<String>, Index<'a>)>,
+}
+
+/// In a path `true` is a word like any other, so it finds both the string and the boolean.
+fn comparable(value: &Value) -> Cow<'_, Value> {
+    match value {
+        Value::Bool(flag) => Cow::Owned(flag.to_string().into()),
+        other => Cow::Borrowed(other),
+    }
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(items: &'a [Value], item: Shape<'a>) -> Self {
+        Self { items, item, index: None }
+    }
+
+    pub fn positions(&mut self, step: &Step) -> Vec<usize> {
+        let (names, wanted): (Vec<&String>, Vec<_>) = match step {
+            Step::Field(_) => return Vec::new(),
+            Step::Every => return (0..self.items.len()).collect(),
+            Step::Index(position) => {
+                return self.items.get(*position).map(|_| *position).into_iter().collect();
+            }
+            Step::Member(value) => (Vec::new(), vec![Some(comparable(value))]),
+            Step::Keys(keys) => {
+                keys.iter().map(|(name, value)| (name, Some(comparable(value)))).unzip()
+            }
+        };
+        let (items, shape) = (self.items, self.item);
+        let key_of = |item: &'a Value| -> Vec<_> {
+            match names[..] {
+                [] => vec![Some(comparable(item))],
+                _ => names.iter().map(|name| shape.read(item, name).map(comparable)).collect(),
+            }
+        };
+        if items.len() <= SHORT_LIST {
+            return (0..items.len())
+                .filter(|&position| key_of(&items[position]) == wanted)
+                .collect();
+        }
+        self.index.take_if(|(indexed, _)| !indexed.iter().eq(names.iter().copied()));
+        let (_, index) = self.index.get_or_insert_with(|| {
+            let mut index = Index::default();
+            for (position, item) in items.iter().enumerate() {
+                index.entry(key_of(item)).or_default().push(position);
+            }
+            (names.iter().copied().cloned().collect(), index)
+        });
+        let wanted: Vec<_> =
+            wanted.into_iter().map(|value| value.map(|v| Cow::Owned(v.into_owned()))).collect();
+        index.get(&wanted).cloned().unwrap_or_default()
+    }
+}

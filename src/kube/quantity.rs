@@ -1,0 +1,127 @@
+//! Resource quantities: their value, and the spelling in which the server stores them.
+
+use std::borrow::Cow;
+
+use crate::data::go_json;
+use crate::data::value::Value;
+
+/// Suffixes from 10⁻⁹ up, in steps of a thousand.
+const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+/// Suffixes from 1 up, in steps of 1024.
+const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+const NANOS_PER_UNIT: u128 = 1_000_000_000;
+const NANOS_PER_MILLI: u128 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Decimal,
+    Binary,
+    Exponent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Quantity {
+    negative: bool,
+    /// Anything finer is rounded up, as in Kubernetes.
+    nanos: u128,
+    format: Format,
+    /// The server keeps some spellings, such as `1.500`, that it would not choose itself.
+    keeps_spelling: bool,
+}
+
+fn text_of(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(text) => Some(text.trim().into()),
+        Value::Number(_) => Some(go_json::to_string(value).into()),
+        _ => None,
+    }
+}
+
+/// The quantity in billionths, if it is one.
+pub fn amount(value: &Value) -> Option<i128> {
+    let quantity = Quantity::parse(&text_of(value)?)?;
+    i128::try_from(quantity.nanos).ok().map(|nanos| if quantity.negative { -nanos } else { nanos })
+}
+
+/// Respells a quantity, and leaves anything else. Resource lists hold nothing finer than `1m`.
+pub fn canonicalise(value: &mut Value, in_resource_list: bool) {
+    let Some(text) = text_of(value) else { return };
+    let Some(mut quantity) = Quantity::parse(&text) else { return };
+    if in_resource_list && !quantity.nanos.is_multiple_of(NANOS_PER_MILLI) {
+        let Some(nanos) = quantity.nanos.checked_next_multiple_of(NANOS_PER_MILLI) else { return };
+        quantity = Quantity { nanos, keeps_spelling: false, ..quantity };
+    }
+    if !quantity.keeps_spelling {
+        *value = quantity.to_string().into();
+    } else if value.as_str() != Some(&text) {
+        *value = text.into_owned().into();
+    }
+}
+
+impl Quantity {
+    pub fn parse(text: &str) -> Option<Self> {
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let end = unsigned.find(|c: char| !c.is_ascii_digit() && c != '.');
+        let (number, suffix) = unsigned.split_at(end.unwrap_or(unsigned.len()));
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let mut digits = whole.chars().chain(fraction.chars());
+        let mantissa = digits
+            .try_fold(0_u128, |sum, c| sum.checked_mul(10)?.checked_add(c.to_digit(10)?.into()))
+            .filter(|_| !number.is_empty())?;
+        let step = |suffixes: &[&str]| suffixes.iter().position(|&known| known == suffix);
+        let (format, factor, exponent) = match (step(&DECIMAL), step(&BINARY)) {
+            (Some(step), _) => (Format::Decimal, 1, 3 * step as i64 - 9),
+            (_, Some(step)) => (Format::Binary, 1_u128 << (10 * step), 0),
+            _ => {
+                (Format::Exponent, 1, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into())
+            }
+        };
+        let scale = exponent - fraction.len() as i64;
+        let scaled = mantissa.checked_mul(factor)?;
+        let power = u32::try_from((scale + 9).abs()).ok().and_then(|n| 10_u128.checked_pow(n));
+        let mut nanos = match scale {
+            -9.. => scaled.checked_mul(power?)?,
+            _ => scaled.div_ceil(power.unwrap_or(u128::MAX)),
+        };
+        let whole = whole.trim_start_matches('0');
+        let keeps_spelling = if format == Format::Binary {
+            nanos = nanos.min(i64::MAX as u128 * NANOS_PER_UNIT);
+            fraction.is_empty() && !mantissa.is_multiple_of(8) && scaled < 10_u128.pow(14)
+        } else {
+            let fits = !whole.is_empty() && whole.len() + fraction.len() <= 18 && scale >= -9;
+            fits && scale % 3 == 0 && !mantissa.is_multiple_of(1000)
+        };
+        Some(Self { negative: text.starts_with('-'), nanos, format, keeps_spelling })
+    }
+}
+
+impl std::fmt::Display for Quantity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.nanos == 0 {
+            return f.write_str("0");
+        }
+        let reduce = |mut number: u128, base: u128, suffixes: usize| {
+            let mut steps = 0;
+            while number.is_multiple_of(base) && steps + 1 < suffixes {
+                (number, steps) = (number / base, steps + 1);
+            }
+            (number, steps)
+        };
+        let sign = if self.negative { "-" } else { "" };
+        let is_whole = self.nanos.is_multiple_of(NANOS_PER_UNIT);
+        match self.format {
+            Format::Binary if is_whole && self.nanos >= 1024 * NANOS_PER_UNIT => {
+                let (number, steps) = reduce(self.nanos / NANOS_PER_UNIT, 1024, BINARY.len());
+                write!(f, "{sign}{number}{}", BINARY[steps])
+            }
+            Format::Exponent => match reduce(self.nanos, 1000, usize::MAX) {
+                (number, 3) => write!(f, "{sign}{number}"),
+                (number, steps) => write!(f, "{sign}{number}e{}", 3 * steps as i64 - 9),
+            },
+            _ => {
+                let (number, steps) = reduce(self.nanos, 1000, DECIMAL.len());
+                write!(f, "{sign}{number}{}", DECIMAL[steps])
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Telling the items of a list apart, and pairing those of two lists in linear time.
+
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::{List, Shape};
+use crate::data::value::Value;
+
+/// Identifies items by their key fields or, in a set, by themselves.
+#[derive(Clone, Copy)]
+pub struct Keyer<'a> {
+    /// Empty for a set.
+    pub names: &'a [String],
+    pub item: Shape<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Key<'a> {
+    keyer: Keyer<'a>,
+    item: &'a Value,
+}
+
+impl<'a> Key<'a> {
+    /// Each key field and its value, which may be the schema's default.
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Option<&'a Value>)> {
+        self.keyer
+            .names
+            .iter()
+            .map(move |name| (name.as_str(), self.keyer.item.read(self.item, name)))
+    }
+
+    fn is_whole_item(self) -> bool {
+        self.keyer.is_set() || !self.item.is_object()
+    }
+}
+
+/// The key fields that have a value.
+impl serde::Serialize for Key<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.fields().filter_map(|(name, value)| Some((name, value?))))
+    }
+}
+
+impl PartialEq for Key<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        if self.is_whole_item() || other.is_whole_item() {
+            return self.item == other.item;
+        }
+        self.fields().zip(other.fields()).all(|((_, left), (_, right))| left == right)
+    }
+}
+
+impl Eq for Key<'_> {}
+
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if self.is_whole_item() {
+            self.item.hash(state);
+        } else {
+            self.fields().for_each(|(_, value)| value.hash(state));
+        }
+    }
+}
+
+impl<'a> Shape<'a> {
+    /// A field of `item` as the server would hold it: its default if it is absent.
+    pub fn read(self, item: &'a Value, name: &str) -> Option<&'a Value> {
+        match item.get(name) {
+            None | Some(Value::Null) => self.field(name).default_value(),
+            Some(Value::String(text)) if text.is_empty() && self.field(name).omits_zero => {
+                self.field(name).default_value()
+            }
+            value => value,
+        }
+    }
+}
+
+impl<'a> Keyer<'a> {
+    pub(super) fn new(list: &'a List, shape: Shape<'a>) -> Option<Self> {
+        match list {
+            List::Atomic => None,
+            List::Set => Some(Self { names: &[], item: shape.item() }),
+            List::Keyed(names) => Some(Self { names, item: shape.item() }),
+        }
+    }
+
+    pub fn is_set(self) -> bool {
+        self.names.is_empty()
+    }
+
+    pub fn key(self, item: &'a Value) -> Key<'a> {
+        Key { keyer: self, item }
+    }
+
+    /// The positions at which each key stands, last first.
+    pub fn index(self, items: &'a [Value]) -> HashMap<Key<'a>, Vec<usize>> {
+        let mut index: HashMap<Key, Vec<usize>> = HashMap::default();
+        for (position, item) in items.iter().enumerate().rev() {
+            index.entry(self.key(item)).or_default().push(position);
+        }
+        index
+    }
+
+    /// For each item of `left`, its partner's position in `right`. Repeats pair by occurrence.
+    pub fn pair(self, left: &'a [Value], right: &'a [Value]) -> Vec<Option<usize>> {
+        let aligned =
+            left.iter().zip(right).take_while(|(l, r)| self.key(l) == self.key(r)).count();
+        let mut partners: Vec<_> = (0..aligned).map(Some).collect();
+        if aligned < left.len() {
+            let mut index = self.index(&right[aligned..]);
+            let mut partner = |item| Some(aligned + index.get_mut(&self.key(item))?.pop()?);
+            partners.extend(left[aligned..].iter().map(&mut partner));
+        }
+        partners
+    }
+
+    /// The positions, in a list of this length, that `pair` left without a partner.
+    pub fn unpaired(
+        partners: &[Option<usize>],
+        length: usize,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let mut paired = vec![false; length];
+        partners.iter().flatten().for_each(|&position| paired[position] = true);
+        (0..length).filter(move |&position| !paired[position])
+    }
+}
+
+/// Says whether keys can name a list's items in a path, looking only when first asked.
+pub struct ListNames<'a> {
+    pub keyer: Keyer<'a>,
+    pub items: &'a [Value],
+    /// The list it is compared with, in which a path must be as unambiguous.
+    others: &'a [Value],
+    repeated: OnceCell<Vec<bool>>,
+}
+
+impl<'a> ListNames<'a> {
+    pub fn new(keyer: Keyer<'a>, items: &'a [Value], others: &'a [Value]) -> Self {
+        Self { keyer, items, others, repeated: OnceCell::new() }
+    }
+
+    pub fn is_repeated(&self, position: usize) -> bool {
+        const SHORT: usize = 4;
+        if self.items.len().max(self.others.len()) <= SHORT {
+            let key = self.keyer.key(&self.items[position]);
+            let repeats = |list: &'a [Value]| {
+                list.iter().filter(|item| self.keyer.key(item) == key).count() > 1
+            };
+            return repeats(self.items) || repeats(self.others);
+        }
+        self.repeated.get_or_init(|| {
+            let mut counts: HashMap<Key, [usize; 2]> = HashMap::with_capacity(self.items.len());
+            for (side, list) in [self.items, self.others].into_iter().enumerate() {
+                list.iter()
+                    .for_each(|item| counts.entry(self.keyer.key(item)).or_default()[side] += 1);
+            }
+            self.items
+                .iter()
+                .map(|item| counts[&self.keyer.key(item)].iter().any(|&count| count > 1))
+                .collect()
+        })[position]
+    }
+}

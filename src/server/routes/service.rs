@@ -1,0 +1,34 @@
+//! Probes and metrics.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+
+use crate::server::App;
+use crate::server::extract::typed;
+use crate::server::problem::{Problem, Reply};
+
+/// Whether the process is alive
+#[utoipa::path(get, path = "/healthz", tag = "service", responses((status = 200, description = "It is.", body = String)))]
+pub async fn healthz() -> &'static str {
+    "ok\n"
+}
+
+/// Whether the database answers
+#[utoipa::path(get, path = "/readyz", tag = "service", responses(
+    (status = 200, description = "It does.", body = String),
+    (status = 503, description = "It does not. The stateless routes work all the same."),
+))]
+pub async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
+    app.store.ping().await?;
+    Ok("ok\n")
+}
+
+/// Metrics for Prometheus
+#[utoipa::path(get, path = "/metrics", tag = "service", responses(
+    (status = 200, description = "The metrics.", body = String, content_type = "application/openmetrics-text"),
+))]
+pub async fn metrics(State(app): State<Arc<App>>) -> Reply {
+    let text = app.metrics.encode(&app).map_err(|_| Problem::internal())?;
+    Ok(typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
+}
