@@ -8,7 +8,7 @@ use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
 use crate::diagnostic::limits::{self, MAX_FILES};
-use crate::diagnostic::{Error, Fault, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::fleet::{Content, FilesInput, clean_name, is_clutter};
 
 const BLOCK: usize = 512;
@@ -32,8 +32,7 @@ pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
             Ok(length) => grant(length).map(|()| inflated.extend_from_slice(&chunk[..length]))?,
             Err(error) => {
                 return Err(Error::new(
-                    Fault::Unreadable,
-                    "BadGzip",
+                    ErrorCode::BadGzip,
                     format!("the gzip data is broken: {error}"),
                 ));
             }
@@ -69,7 +68,7 @@ pub fn read_side(
 }
 
 fn bad_archive(message: String) -> Error {
-    Error::invalid("BadArchive", message)
+    Error::new(ErrorCode::BadArchive, message)
 }
 
 enum Entry {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::data::yaml::{self, ReadError};
-use crate::diagnostic::{Error, Fault, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let text = yaml::decode(bytes).map_err(unreadable)?;
@@ -24,9 +24,15 @@ pub fn to_value(bytes: &[u8]) -> Result<Value> {
     read(&yaml::decode(bytes).map_err(unreadable)?)
 }
 
+/// The body's own faults have another status than those of a manifest inside it.
 fn unreadable(error: ReadError) -> Error {
     let error = error.within(&Place::default());
-    if error.code == "LimitExceeded" { error } else { Error { fault: Fault::Unreadable, ..error } }
+    let code = match error.code {
+        ErrorCode::SyntaxError => ErrorCode::BodySyntaxError,
+        ErrorCode::BadEncoding => ErrorCode::BodyBadEncoding,
+        other => other,
+    };
+    Error { code, ..error }
 }
 
 fn read(text: &str) -> Result<Value> {
@@ -40,15 +46,14 @@ fn read(text: &str) -> Result<Value> {
         }
         error
     };
-    let refuse =
-        |message: &str| Err(hint(Error::new(Fault::Unreadable, "UnreadableBody", message)));
+    let refuse = |message: &str| Err(hint(Error::new(ErrorCode::UnreadableBody, message)));
     let mut documents = yaml::documents(text).map_err(|error| hint(unreadable(error)))?;
     let is_manifest = |value: &crate::data::value::Value| {
         value["apiVersion"].is_string() && value["kind"].is_string()
     };
     match documents.as_mut_slice() {
-        [first, ..] if is_manifest(&first.value) => Err(Error::invalid(
-            "MissingEnvelope",
+        [first, ..] if is_manifest(&first.value) => Err(Error::new(
+            ErrorCode::MissingEnvelope,
             "this is a Kubernetes manifest, not a request: put it under `local` to merge it, \
              `resources` to hash it, or `desired.manifests` for a strategy or a plan",
         )),
@@ -93,7 +98,10 @@ pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Er
         |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
     let nearest =
         known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
-    Error::invalid("UnknownField", format!("unknown field `{name}`{}", nearest.unwrap_or_default()))
+    Error::new(
+        ErrorCode::UnknownField,
+        format!("unknown field `{name}`{}", nearest.unwrap_or_default()),
+    )
 }
 
 /// serde's message, without any value it quotes: that may be a Secret's.
@@ -103,8 +111,8 @@ fn explain(message: &str) -> Error {
         unknown_field(name.trim_end_matches('`'), expected.split('`').skip(1).step_by(2))
     } else if ["invalid ", "unknown variant"].iter().any(|start| found.starts_with(start)) {
         let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
-        Error::invalid("InvalidRequest", format!("expected {expected}"))
+        Error::new(ErrorCode::InvalidRequest, format!("expected {expected}"))
     } else {
-        Error::invalid("InvalidRequest", message)
+        Error::new(ErrorCode::InvalidRequest, message)
     }
 }

@@ -1,6 +1,7 @@
 //! Changes that a CRD's pruning hides. An outdated CRD must not blind a gate without a word.
 
 use crate::data::value::Value;
+use crate::diagnostic::WarningCode;
 use crate::diff::{Hidden, Reading, Trail, Walk};
 use crate::kube::PathTree;
 use crate::kube::schema::{Kind, Origin, Shape};
@@ -35,5 +36,5 @@ pub fn pruned_change(old: &Value, new: &Value, kind: Kind, redacted: &PathTree) 
         Trail::Root,
     );
     let message = "This differs, but the CRD does not have the field, so the server drops it. Is the CRD up to date?";
-    first.map(|path| Warning::new("NotInSchema", message).at(path))
+    first.map(|path| Warning::new(WarningCode::NotInSchema, message).at(path))
 }

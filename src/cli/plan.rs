@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::folder::{is_standard_input, read_file, read_side};
 use super::{Outcome, note, print};
 use crate::api::envelope;
-use crate::diagnostic::Place;
+use crate::diagnostic::{Code, Place};
 use crate::fleet::{Files, FilesInput};
 use crate::merge::Mode;
 use crate::plan::{FailOn, PlanRequest};
@@ -216,7 +216,7 @@ impl Options {
 
 pub fn run(options: &Options) -> Outcome {
     let plan = crate::plan::plan(options.request()?)
-        .map_err(|error| format!("{error} [{}]", error.code))?;
+        .map_err(|error| format!("{error} [{}]", error.code.name()))?;
     let tripped = plan.violations.first().map(|first| {
         format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
     });

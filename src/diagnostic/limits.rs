@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::diagnostic::{Error, Result};
+use super::{Error, ErrorCode, Result};
 
 /// Levels of nesting in a document. Every walk recurses, so this is what protects the stack.
 pub const MAX_DEPTH: usize = 120;
@@ -33,7 +33,7 @@ pub const MAX_MANAGERS: usize = 1_000;
 pub const DEFAULTS_PER_VALUE: usize = 20;
 
 pub fn exceeded(what: &str, limit: usize) -> Error {
-    Error::invalid("LimitExceeded", format!("over the limit of {limit} {what}"))
+    Error::new(ErrorCode::LimitExceeded, format!("over the limit of {limit} {what}"))
 }
 
 /// A count that threads share. Whether it passes its limit does not depend on their order.

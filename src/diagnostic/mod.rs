@@ -1,6 +1,16 @@
-//! What can be wrong with a request: errors, their places, and the limits.
+//! What an answer can say is wrong or doubtful: the codes, errors with their places, and the limits.
 
+mod code;
 mod error;
+mod error_code;
 pub mod limits;
+mod place;
+mod reason_code;
+mod warning_code;
 
-pub use error::{Error, Fault, InputError, Place, Result};
+pub use code::Code;
+pub use error::{Error, InputError, Result};
+pub use error_code::ErrorCode;
+pub use place::Place;
+pub use reason_code::ReasonCode;
+pub use warning_code::WarningCode;

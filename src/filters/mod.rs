@@ -16,7 +16,7 @@ use crate::apiserver::ownership::Owner;
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, size};
 use crate::diagnostic::limits::{self, MAX_PATH_WORK, MAX_RULES, Tally};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::kube::schema::Shape;
 use crate::kube::{LAST_APPLIED, PathTree, Resource, group_of};
 use crate::warning::Warning;
@@ -91,7 +91,7 @@ pub struct Filters {
 impl Filters {
     pub fn new(ignore: Vec<IgnoreRule>, redact: Vec<RedactRule>) -> Result<Self> {
         let refuse = |message: &str, pointer: String| {
-            Err(Error::invalid("InvalidRule", message).at_pointer(pointer))
+            Err(Error::new(ErrorCode::InvalidRule, message).at_pointer(pointer))
         };
         let mut entries = ignore.len() + redact.len();
         for (index, rule) in ignore.iter().enumerate() {
@@ -181,15 +181,16 @@ impl Filters {
             self.ignore.iter().enumerate().filter(|(_, (_, used))| !used.load(Relaxed))
         {
             warnings.push(Warning::new(
-                "UnusedIgnore",
+                WarningCode::UnusedIgnore,
                 format!("The rule ignore[{index}] selects no object."),
             ));
         }
         for (index, (rule, used)) in self.redact.iter().enumerate() {
             let unused = rule.paths.iter().zip(used).filter(|(_, used)| !used.load(Relaxed));
             let message = format!("This path of the rule redact[{index}] hides no value.");
-            warnings
-                .extend(unused.map(|(path, _)| Warning::new("UnusedRedact", &message).at(path)));
+            warnings.extend(
+                unused.map(|(path, _)| Warning::new(WarningCode::UnusedRedact, &message).at(path)),
+            );
         }
         warnings
     }
@@ -218,7 +219,7 @@ impl Applicable<'_> {
         let message = "An ignore rule names managers, but the live object has no managedFields. \
             `kubectl get` hides them without --show-managed-fields.";
         (self.names_managers() && owners.is_empty())
-            .then(|| Warning::new("NoManagedFields", message))
+            .then(|| Warning::new(WarningCode::NoManagedFields, message))
     }
 
     /// The ignored fields, given the live object and who owns what in it.

@@ -4,7 +4,7 @@ use super::files::{is_app_config, is_in_hidden_folder};
 use super::{Files, TargetInput, WorkloadInput};
 use crate::data::value::{Value, items};
 use crate::data::yaml;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 
 #[derive(Clone)]
 pub struct AppConfig {
@@ -23,7 +23,7 @@ pub fn find(files: &Files) -> Result<Option<AppConfig>> {
     if let Some(second) = positions.next() {
         let message =
             format!("{name} is an application config too; send one application, or name `targets`");
-        return Err(Error::invalid("SeveralAppConfigs", message).at(files.origin(second)));
+        return Err(Error::new(ErrorCode::SeveralAppConfigs, message).at(files.origin(second)));
     }
     let documents =
         yaml::documents(&content.text(&origin)?).map_err(|error| error.within(&origin))?;
@@ -36,7 +36,7 @@ pub fn find(files: &Files) -> Result<Option<AppConfig>> {
 
 fn read(plugin: &Value, folder: &str) -> Result<AppConfig> {
     let invalid = |field: &str, what: &str| {
-        Error::invalid("InvalidAppConfig", format!("{field} must be {what}"))
+        Error::new(ErrorCode::InvalidAppConfig, format!("{field} must be {what}"))
     };
     let list = |holder: &'_ Value, field: &str| match &holder[field] {
         list @ (Value::Null | Value::Array(_)) => Ok(items(list).to_vec()),
@@ -52,8 +52,8 @@ fn read(plugin: &Value, folder: &str) -> Result<AppConfig> {
             .iter()
             .find(|field| !holder[**field].is_null() && holder[**field] != "")
         {
-            return Err(Error::invalid(
-                "NotRendered",
+            return Err(Error::new(
+                ErrorCode::NotRendered,
                 format!("the config names a {field}: render it, and send the result"),
             ));
         }

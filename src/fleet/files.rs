@@ -11,7 +11,7 @@ use crate::api::envelope::escape;
 use crate::data::value::{Value, size};
 use crate::data::yaml;
 use crate::diagnostic::limits::{self, MAX_FILES};
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::{Manifests, Object, read_text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,11 +62,11 @@ impl Content {
                 .errors
                 .first()
                 .and_then(|fault| text.lines().nth(fault.place.line?.checked_sub(1)?));
-            if error.code == "SyntaxError"
+            if error.code == ErrorCode::SyntaxError
                 && (failed_line.is_some_and(|line| line.contains("{{"))
                     || text.lines().any(is_template))
             {
-                error.code = "NotRendered";
+                error.code = ErrorCode::NotRendered;
                 error.detail += ". The file holds {{ }} templates: render it first";
             }
             error
@@ -163,7 +163,7 @@ impl Files {
 
     pub fn new(side: &'static str, input: Option<FilesInput>) -> Result<Self> {
         let refuse = |message: String| {
-            Err(Error::invalid("InvalidRequest", message).at_pointer(format!("/{side}")))
+            Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer(format!("/{side}")))
         };
         let Some(input) = input else { return refuse(format!("missing field `{side}`")) };
         let files = match (input.files, input.manifests) {

@@ -10,7 +10,7 @@ use super::targets::{Resolved, unclaimed_changes};
 use super::{Content, Files, Layout, Target, WorkloadInput};
 use crate::data::value::{size, text};
 use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
 use crate::kube::{Identity, Object, Resource, group_of};
 use crate::warning::Warning;
@@ -248,8 +248,8 @@ impl Fleet {
             value
         };
         if without_namespace(first.1) != without_namespace(second.1) {
-            let mut error = Error::invalid(
-                "DuplicateResource",
+            let mut error = Error::new(
+                ErrorCode::DuplicateResource,
                 format!("{resource} is also in {}, with different content", place(first)),
             )
             .at(place(second));
@@ -260,7 +260,7 @@ impl Fleet {
             return Err(error);
         }
         let message = format!("Equal copies are in {} and in {}.", place(first), place(second));
-        Ok(Warning::new("DuplicateResource", message).about(resource.clone()))
+        Ok(Warning::new(WarningCode::DuplicateResource, message).about(resource.clone()))
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Files, app_config, clean_name, glob};
 use crate::diagnostic::limits::{
     self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally,
 };
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::kube::{DEFAULT_NAMESPACE, Resource};
 use crate::warning::Warning;
 
@@ -143,7 +143,7 @@ impl Layout {
             is_from_config: false,
         };
         let invalid = |message: &str, pointer: &str| {
-            Err(Error::invalid("InvalidRequest", message).at_pointer(pointer))
+            Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer(pointer))
         };
         match (&self.targets, &self.targets_from) {
             (Some(_), Some(_)) => invalid("give either `targets` or `targetsFrom`", "/targetsFrom"),
@@ -173,7 +173,9 @@ impl Layout {
                 if declared[1].targets.is_empty() && declared[0].targets.is_empty() {
                     let message =
                         format!("{pattern:?} matches no folder that holds desired manifests");
-                    return Err(Error::invalid("PathNotFound", message).at_pointer("/targetsFrom"));
+                    return Err(
+                        Error::new(ErrorCode::PathNotFound, message).at_pointer("/targetsFrom")
+                    );
                 }
                 Ok(declared)
             }
@@ -235,12 +237,14 @@ impl Layout {
                         let message = format!(
                             "The path {path} matches no running file, so this is its first deployment."
                         );
-                        target.warnings.push(Warning::new("FirstDeployment", message));
+                        target.warnings.push(Warning::new(WarningCode::FirstDeployment, message));
                     } else if side == 1 && (!self.allow_empty || sides[0].at(&clean).is_empty()) {
                         let message = format!(
                             "the path {path:?} of target {name} matches no desired manifest file"
                         );
-                        return Err(Error::invalid("PathNotFound", message).at_pointer("/desired"));
+                        return Err(
+                            Error::new(ErrorCode::PathNotFound, message).at_pointer("/desired")
+                        );
                     }
                 }
                 selection.files.extend(found);
@@ -253,12 +257,12 @@ impl Layout {
                 let message = format!(
                     "target {name} is not rendered: send the output of kustomize build or helm template"
                 );
-                return Err(Error::invalid("NotRendered", message).at(files.origin(position)));
+                return Err(Error::new(ErrorCode::NotRendered, message).at(files.origin(position)));
             }
         }
         if was.is_none() {
             target.warnings.push(Warning::new(
-                "FirstDeployment",
+                WarningCode::FirstDeployment,
                 "The running side does not have this target.",
             ));
         }
@@ -266,7 +270,7 @@ impl Layout {
             let message = format!(
                 "the folder of target {name} holds no desired manifests; set allowEmpty if it is meant to go"
             );
-            return Err(Error::invalid("EmptyTarget", message).at_pointer("/desired"));
+            return Err(Error::new(ErrorCode::EmptyTarget, message).at_pointer("/desired"));
         }
         Ok(target)
     }
@@ -275,7 +279,7 @@ impl Layout {
 fn loose_with_many(side: &Files) -> Error {
     let message =
         "several targets need `files`, an archive or a folder, for their paths to choose from";
-    Error::invalid("InvalidRequest", message).at(side.origin(0))
+    Error::new(ErrorCode::InvalidRequest, message).at(side.origin(0))
 }
 
 fn check_names(targets: &[TargetInput]) -> Result<()> {
@@ -285,7 +289,7 @@ fn check_names(targets: &[TargetInput]) -> Result<()> {
         limits::check(name.len(), "bytes in a target's name", MAX_NAME_BYTES)?;
         if name.is_empty() || !seen.insert(name) {
             let message = format!("each target needs a name of its own, and {name:?} is not one");
-            return Err(Error::invalid("InvalidRequest", message)
+            return Err(Error::new(ErrorCode::InvalidRequest, message)
                 .at_pointer(format!("/targets/{index}/name")));
         }
     }
@@ -317,7 +321,7 @@ pub(super) fn unclaimed_changes(
     names.dedup();
     let warn = |name| {
         Warning::new(
-            "UnclaimedChange",
+            WarningCode::UnclaimedChange,
             format!("{name} changed, but it is skipped or in no target."),
         )
     };

@@ -11,7 +11,7 @@ use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, json, size};
 use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES, Tally};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::filters::PathWork;
 use crate::kube::schema::{Schemas, Shape};
 use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, PathTree, Resource};
@@ -100,7 +100,7 @@ impl Watched {
                     let message =
                         format!("{} is here twice, with different content", object.resource);
                     return Err(
-                        Error::invalid("DuplicateResource", message).at(object.place.clone())
+                        Error::new(ErrorCode::DuplicateResource, message).at(object.place.clone())
                     );
                 }
             }
@@ -111,7 +111,7 @@ impl Watched {
             if objects.is_empty() {
                 let message =
                     "there is nothing to hash: send resources, templateResourceRefs or both";
-                return Err(Error::invalid("NothingToHash", message).at_pointer("/resources"));
+                return Err(Error::new(ErrorCode::NothingToHash, message).at_pointer("/resources"));
             }
             limits::check(
                 distinct.len() * watch_fields.len(),
@@ -128,29 +128,28 @@ impl Watched {
             }));
         } else if !watch_fields.is_empty() || ignore_status_changes {
             let message = "The top-level watchFields and ignoreStatusChanges do not apply to templateResourceRefs.";
-            warnings.push(Warning::new("UnusedOption", message));
+            warnings.push(Warning::new(WarningCode::UnusedOption, message));
         }
         let is_implied = !definitions.is_empty();
         let mut identifiers = HashSet::default();
         let mut found = Vec::new();
         for (index, named) in refs.iter_mut().enumerate() {
             let refuse = |code, message| {
-                Err(Error::invalid(code, message)
-                    .at_pointer(format!("/templateResourceRefs/{index}")))
+                Err(Error::new(code, message).at_pointer(format!("/templateResourceRefs/{index}")))
             };
             if named.identifier.is_empty() {
                 named.identifier = identifier_of(&named.resource);
             }
             if !identifiers.insert(named.identifier.clone()) {
                 return refuse(
-                    "DuplicateIdentifier",
+                    ErrorCode::DuplicateIdentifier,
                     format!("the identifier {:?} is used twice", named.identifier),
                 );
             }
             let position = positions.get(&named.resource.identity()).copied();
             if position.is_none() && !named.optional {
                 return refuse(
-                    "ResourceNotFound",
+                    ErrorCode::ResourceNotFound,
                     format!("{} is not among the resources, and not optional", named.resource),
                 );
             }
@@ -192,7 +191,7 @@ impl Watched {
                 if let Some(path) = missing_fields.first().filter(|_| self.require_fields) {
                     let message =
                         format!("{path} matches nothing in {resource}, and requireFields is set");
-                    return Err(Error::invalid("FieldNotFound", message)
+                    return Err(Error::new(ErrorCode::FieldNotFound, message)
                         .at(objects[position].place.clone()));
                 }
                 let json = match mode {
@@ -209,7 +208,9 @@ impl Watched {
                     let message = format!(
                         "None of the watchFields of {identifier} matches, so its hash is that of {{}}."
                     );
-                    warnings.push(Warning::new("NoFieldMatched", message).about(resource.clone()));
+                    warnings.push(
+                        Warning::new(WarningCode::NoFieldMatched, message).about(resource.clone()),
+                    );
                 }
                 let mismatch =
                     Warning::version_mismatch(&json!({"apiVersion": resource.api_version}), object);

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 pub use observation::{EvaluationRequest, HashKey, Observation};
 pub use snapshot::ChangedField;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
 
 /// Objects whose `resourceVersion` is remembered after they have left a watch.
@@ -26,7 +26,7 @@ impl WatchName {
         if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !Self::could_begin_with(&name)
         {
             let message = "a watch name has 1 to 253 letters, digits and ._:@-, and starts with a letter or digit";
-            return Err(Error::invalid("InvalidWatchName", message));
+            return Err(Error::new(ErrorCode::InvalidWatchName, message));
         }
         Ok(Self(name))
     }

@@ -11,7 +11,7 @@ use super::snapshot::{self, ChangedField, Snapshot, Snapshots};
 use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, text};
-use crate::diagnostic::{Error, Result, limits};
+use crate::diagnostic::{Error, ErrorCode, Result, limits};
 use crate::diff::Hidden;
 use crate::filters::{Filters, RedactRule};
 use crate::hash::{HashResponse, TemplateResourceRef, hash_request, sha256_hex};
@@ -75,7 +75,7 @@ impl Observation {
         if request.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds))
         {
             let message = format!("a lease lasts from 1 to {MAX_LEASE_SECONDS} seconds");
-            return Err(Error::invalid("InvalidRequest", message).at_pointer("/leaseSeconds"));
+            return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/leaseSeconds"));
         }
         let label_bytes =
             request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();

@@ -7,7 +7,7 @@ use super::Resource;
 use crate::data::value::{Map, Value, text};
 use crate::data::yaml;
 use crate::diagnostic::limits::MAX_NAME_BYTES;
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 
 /// Kubernetes objects: a string of YAML documents or JSON, an object (a `…List` is unpacked), or
 /// an array of these.
@@ -43,7 +43,7 @@ impl Manifests {
         let mut objects = self.into_objects(pointer)?;
         if objects.len() > 1 {
             let message = format!("expected one object, found {}", objects.len());
-            return Err(Error::invalid("NotOneObject", message).at_pointer(pointer));
+            return Err(Error::new(ErrorCode::NotOneObject, message).at_pointer(pointer));
         }
         Ok(objects.pop())
     }
@@ -110,7 +110,7 @@ impl Object {
             Ok((resource, has_generated_name)) => {
                 Ok(Self { resource, value, place, has_generated_name })
             }
-            Err(message) => Err(Error::invalid("InvalidObject", message).at(place)),
+            Err(message) => Err(Error::new(ErrorCode::InvalidObject, message).at(place)),
         }
     }
 }

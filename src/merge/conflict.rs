@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use crate::apiserver::{self, View};
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
+use crate::diagnostic::WarningCode;
 use crate::diff::{self, Hidden, Trail};
 use crate::kube::schema::Shape;
 use crate::warning::Warning;
@@ -117,7 +118,7 @@ impl<'a> Conflicts<'a> {
             let message = format!(
                 "No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}."
             );
-            self.warnings.push(Warning::new("NeedsForce", message).at(conflict.path));
+            self.warnings.push(Warning::new(WarningCode::NeedsForce, message).at(conflict.path));
         } else {
             self.found.push(Conflict { manager: Some(manager.into()), ..conflict });
         }

@@ -22,7 +22,7 @@ use crate::apiserver::ownership::Owner;
 use crate::apiserver::{self, Side, View};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, WarningCode};
 use crate::diff::{self, Change, Hidden};
 use crate::filters::{masked, restore};
 use crate::kube::PathTree;
@@ -133,7 +133,8 @@ impl Apply<'_> {
         });
         warnings.extend(dropped_keys.iter().map(|key| {
             let message = "This key was dropped from stringData, but applying leaves it in data.";
-            Warning::new("ApplyLosesData", message).at(FieldPath::of_fields(&["data", key]))
+            Warning::new(WarningCode::ApplyLosesData, message)
+                .at(FieldPath::of_fields(&["data", key]))
         }));
 
         let nothing = Value::Object(Map::new());
@@ -168,7 +169,7 @@ impl Apply<'_> {
         };
         warn(
             self.kind.origin == Origin::Unknown,
-            "NoSchema",
+            WarningCode::NoSchema,
             "No schema is known for this kind, so its lists are replaced whole and its defaults and \
              immutable fields are unknown. Send its CustomResourceDefinition in `crds`.",
         );
@@ -176,13 +177,17 @@ impl Apply<'_> {
         let server_side = self.mode == Mode::ServerSide;
         warn(
             self.mode == Mode::ClientSide && self.kind.origin != Origin::BuiltIn,
-            "ConflictsNotChecked",
+            WarningCode::ConflictsNotChecked,
             "Client-side apply never finds a conflict in a custom resource. The other modes do.",
         );
-        warn(!server_side && self.recorded.is_none(), "NoBaseline", request::NO_BASELINE);
+        warn(
+            !server_side && self.recorded.is_none(),
+            WarningCode::NoBaseline,
+            request::NO_BASELINE,
+        );
         warn(
             server_side && owners.is_empty(),
-            "NoManagedFields",
+            WarningCode::NoManagedFields,
             "The live object has no managedFields, so before-first-apply owns all of it. \
              `kubectl get` hides them without --show-managed-fields.",
         );

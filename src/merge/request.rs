@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
 use crate::apiserver::{Parts, Side, count_template_change, ownership, pruned_change};
 use crate::data::value::Value;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::kube::schema::Schemas;
@@ -71,13 +71,13 @@ pub fn default_field_manager() -> String {
 pub fn check_field_manager(name: &str) -> Result<()> {
     if name.is_empty() || name.len() > 128 || name.contains(char::is_control) {
         let message = "a field manager has 1 to 128 printable characters";
-        return Err(Error::invalid("InvalidRequest", message).at_pointer("/fieldManager"));
+        return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/fieldManager"));
     }
     Ok(())
 }
 
 pub fn no_baseline(message: &str, pointer: &str) -> Error {
-    Error::invalid("NoBaseline", message).at_pointer(pointer)
+    Error::new(ErrorCode::NoBaseline, message).at_pointer(pointer)
 }
 
 pub fn add_schemas(
@@ -113,7 +113,7 @@ fn identify(local: &Object, others: [&Option<Object>; 2], schemas: &Schemas) -> 
                 "this is {theirs} ({}), but local is {resource} ({})",
                 theirs.api_version, resource.api_version
             );
-            return Err(Error::invalid("IdentityMismatch", message).at(other.place.clone()));
+            return Err(Error::new(ErrorCode::IdentityMismatch, message).at(other.place.clone()));
         }
     }
     Ok(resource)
@@ -128,8 +128,9 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let single = |manifests: Option<Manifests>, pointer| {
         manifests.map_or(Ok(None), |m| m.into_single(pointer))
     };
-    let no_local =
-        || Error::invalid("NotOneObject", "expected one object, found none").at_pointer("/local");
+    let no_local = || {
+        Error::new(ErrorCode::NotOneObject, "expected one object, found none").at_pointer("/local")
+    };
     let mut local = request.local.into_single("/local")?.ok_or_else(no_local)?;
     let (mut remote, recorded) =
         (single(request.remote, "/remote")?, single(request.recorded, "/recorded")?);

@@ -3,6 +3,7 @@
 use super::Action;
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
+use crate::diagnostic::WarningCode;
 use crate::fleet::Subject;
 use crate::kube::Object;
 use crate::warning::Warning;
@@ -17,7 +18,7 @@ pub fn about(subject: &Subject, action: Action) -> impl Iterator<Item = Warning>
     let encrypted = (is_encrypted(subject) && (action.is_change() || subject.live.is_some())).then(|| {
         let message = "SOPS encrypts this Secret, so its values cannot be compared: new ciphertext \
             may hold the same values, and hand edits go unseen.";
-        Warning::new("EncryptedSecret", message)
+        Warning::new(WarningCode::EncryptedSecret, message)
     });
     [data_loss(subject, action), autoscaled_replicas(subject), encrypted].into_iter().flatten()
 }
@@ -41,7 +42,7 @@ fn data_loss(subject: &Subject, action: Action) -> Option<Warning> {
         }
         _ => return None,
     };
-    Some(Warning::new("DataLoss", format!("{verb} this {} {loss}.", identity.kind)))
+    Some(Warning::new(WarningCode::DataLoss, format!("{verb} this {} {loss}.", identity.kind)))
 }
 
 fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {
@@ -55,5 +56,6 @@ fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {
         return None;
     };
     let path = FieldPath::of_fields(&["spec", "replicas"]);
-    (!subject.ignored.covers(&path)).then(|| Warning::new("AutoscaledReplicas", message).at(path))
+    (!subject.ignored.covers(&path))
+        .then(|| Warning::new(WarningCode::AutoscaledReplicas, message).at(path))
 }

@@ -13,7 +13,7 @@ pub use violations::{FailOn, Violation};
 
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, TargetInput, WorkloadInput};
@@ -165,7 +165,7 @@ pub fn plan(mut request: PlanRequest) -> Result<Plan> {
     merge::check_field_manager(&request.field_manager)?;
     if request.max_comment_bytes < MIN_COMMENT_BYTES {
         let message = format!("a comment needs at least {MIN_COMMENT_BYTES} bytes");
-        return Err(Error::invalid("InvalidRequest", message).at_pointer("/maxCommentBytes"));
+        return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/maxCommentBytes"));
     }
     let has_live = request.live.is_some();
     let gates_edits =

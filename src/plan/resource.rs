@@ -7,7 +7,7 @@ use crate::apiserver::ownership::owner_of;
 use crate::apiserver::{Side, View, immutable_fields};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, WarningCode};
 use crate::diff::{self, Change, Hidden};
 use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
@@ -67,7 +67,7 @@ impl Planner<'_> {
         };
         if self.has_live && subject.live.is_none() && subject.running.is_some() && !is_generated {
             let message = "The live snapshot lacks this running object: it was deleted by hand, or left out of the snapshot.";
-            own_warnings.push(Warning::new("NotInSnapshot", message));
+            own_warnings.push(Warning::new(WarningCode::NotInSnapshot, message));
             if self.gates_edits {
                 plan.drift.push(Drift::deletion(subject.resource));
                 plan.blind_spot = Some("is not in the live snapshot");
@@ -186,7 +186,8 @@ impl Planner<'_> {
             if recorded.is_none() {
                 let message = "Running lacks this live object, and it has no last-applied annotation, so hand edits cannot be seen.";
                 warnings.extend(
-                    (mode == Mode::ServerSide).then(|| Warning::new("NoBaseline", message)),
+                    (mode == Mode::ServerSide)
+                        .then(|| Warning::new(WarningCode::NoBaseline, message)),
                 );
                 plan.blind_spot = Some("has no record of what was applied last");
             }
@@ -195,10 +196,10 @@ impl Planner<'_> {
             );
         }
         // The strategy has warned of running's version, and an unchanged object loses nothing.
-        applied.warnings.retain(|warning| match &*warning.code {
-            "VersionMismatch" => live.is_some(),
-            "ConflictsNotChecked" => live.is_some() && plan.action.is_change(),
-            "NoSchema" => plan.action.is_change() || !plan.drift.is_empty(),
+        applied.warnings.retain(|warning| match warning.code {
+            WarningCode::VersionMismatch => live.is_some(),
+            WarningCode::ConflictsNotChecked => live.is_some() && plan.action.is_change(),
+            WarningCode::NoSchema => plan.action.is_change() || !plan.drift.is_empty(),
             _ => true,
         });
         warnings.append(&mut applied.warnings);

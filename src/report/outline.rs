@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::lines::{self, Line, Mark};
 use super::renames::steps;
 use super::sentence::{NAMED, Sentence, Span, about_targets, listed, plural, prose};
+use crate::diagnostic::{ReasonCode, WarningCode};
 use crate::diff::{Change, Op};
 use crate::kube::Resource;
 use crate::plan::{Action, Counts, Plan, ResourcePlan, TargetPlan};
@@ -167,7 +168,7 @@ impl<'a> Outline<'a> {
                 .flat_map(|name| [Span::Code(name), prose(": ")]);
             (
                 (
-                    warning.code != "DataLoss",
+                    warning.code != WarningCode::DataLoss,
                     subject.chain([prose(&warning.message)]).collect::<Sentence>(),
                 ),
                 warning.target.as_deref(),
@@ -213,7 +214,11 @@ impl<'a> Group<'a> {
         let names: Vec<&str> = targets.iter().map(|target| &*target.decision.name).collect();
         let mut headline = about_targets(&names);
         headline.push(Span::Strong(example.decision.strategy.name().into()));
-        let images = example.decision.reasons.iter().filter(|reason| reason.code == "ImageChanged");
+        let images = example
+            .decision
+            .reasons
+            .iter()
+            .filter(|reason| reason.code == ReasonCode::ImageChanged);
         let images =
             grouped(images.filter_map(|reason| Some((lines::inline(reason.after.as_ref()?), ()))));
         if !images.is_empty() {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, Method, header};
 use serde::{Deserialize, Serialize};
 
 use super::problem::{Problem, Reply};
 use crate::api::envelope;
 use crate::data::yaml;
-use crate::diagnostic::Place;
+use crate::diagnostic::{ErrorCode, Place};
 use crate::hash::sha256_hex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -142,20 +142,18 @@ impl Tokens {
             } else {
                 "send a token, as `Authorization: Bearer …`"
             };
-            return Err(Problem::new(StatusCode::UNAUTHORIZED, "Unauthorized", detail).into());
+            return Err(Problem::new(ErrorCode::Unauthorized, detail).into());
         };
         match needs {
             Needs::Scope(scope) if !entry.scopes.contains(scope) => {
                 let detail =
                     format!("this route needs the scope `{}`", format!("{scope:?}").to_lowercase());
-                Err(Problem::new(StatusCode::FORBIDDEN, "Forbidden", detail).into())
+                Err(Problem::new(ErrorCode::Forbidden, detail).into())
             }
-            Needs::Impossible => Err(Problem::new(
-                StatusCode::FORBIDDEN,
-                "Forbidden",
-                "no scope allows this method on this route",
-            )
-            .into()),
+            Needs::Impossible => {
+                Err(Problem::new(ErrorCode::Forbidden, "no scope allows this method on this route")
+                    .into())
+            }
             _ => {
                 Ok(Identity { tenant: entry.tenant.clone(), token_name: Some(entry.name.clone()) })
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use futures_util::FutureExt;
 use http_body_util::BodyExt;
@@ -18,7 +18,7 @@ use super::capacity::Reservation;
 use super::problem::{Problem, Refusal, Reply};
 use crate::api::archive::{gunzip, is_gzip, read_side};
 use crate::api::envelope;
-use crate::diagnostic::{Error, Fault, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::fleet::FilesInput;
 
 /// Up to here a hash or a merge takes less time than handing it to another thread would.
@@ -61,7 +61,7 @@ pub async fn discard(headers: &HeaderMap, body: Body) {
 }
 
 fn unreadable(message: impl Into<String>) -> Error {
-    Error::new(Fault::Unreadable, "UnreadableBody", message)
+    Error::new(ErrorCode::UnreadableBody, message)
 }
 
 async fn read_on(
@@ -118,7 +118,7 @@ impl FromRequest<Arc<App>> for Payload {
                 "the body did not arrive within {} seconds (--client-timeout)",
                 patience.as_secs()
             );
-            return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "RequestTimeout", detail).into());
+            return Err(Problem::new(ErrorCode::RequestTimeout, detail).into());
         };
         if let Err(error) = outcome {
             drop((bytes, reservation));
@@ -218,8 +218,8 @@ impl Payload {
         for ((side, name), part) in sides.iter_mut().zip(PARTS).zip(parts) {
             let Some((label, bytes)) = part else { continue };
             if !options[name].is_null() {
-                return Err(Error::invalid(
-                    "InvalidRequest",
+                return Err(Error::new(
+                    ErrorCode::InvalidRequest,
                     "this is both a part and a field of options",
                 )
                 .at_pointer(format!("/{name}")));
@@ -255,8 +255,8 @@ fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<Part>; 4]> {
         let label = part.file_name().filter(|label| !label.is_empty()).map(String::from);
         let bytes = part.bytes().now_or_never().and_then(Result::ok).ok_or_else(broken)?;
         if parts[position].replace((label, bytes)).is_some() {
-            return Err(Error::invalid(
-                "InvalidRequest",
+            return Err(Error::new(
+                ErrorCode::InvalidRequest,
                 "this part is here twice; send one archive",
             )
             .at_pointer(format!("/{name}")));

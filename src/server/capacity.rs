@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 use super::problem::{Problem, Reply};
-use crate::diagnostic::{Error, Fault, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 
 const SMALL_REQUEST_BYTES: usize = 256 << 10;
 /// What small requests may have in flight beyond the bound.
@@ -38,7 +38,7 @@ pub struct Reservation {
 }
 
 fn overloaded() -> Error {
-    Error::new(Fault::Busy, "Overloaded", "the service has too much in flight; try again shortly")
+    Error::new(ErrorCode::Overloaded, "the service has too much in flight; try again shortly")
 }
 
 impl Capacity {
@@ -89,7 +89,7 @@ impl Reservation {
                 "the body is over the limit of {} bytes, counted after decompression (--max-body-bytes)",
                 self.limit
             );
-            return Err(Error::new(Fault::TooLarge, "BodyTooLarge", message));
+            return Err(Error::new(ErrorCode::BodyTooLarge, message));
         }
         let more = total.saturating_sub(self.held);
         let bound =

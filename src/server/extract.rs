@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::problem::{Problem, Refusal, Reply};
 use crate::api::envelope::unknown_field;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::history::WatchName;
 
 pub fn json(value: &impl Serialize) -> Response {
@@ -82,5 +82,5 @@ impl Query {
 }
 
 fn invalid(name: &str, what: &str) -> Error {
-    Error::invalid("InvalidParameter", format!("the query parameter `{name}` must be {what}"))
+    Error::new(ErrorCode::InvalidParameter, format!("the query parameter `{name}` must be {what}"))
 }

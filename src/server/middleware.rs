@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use axum::body::Body;
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::access::{Identity, Needs, needs};
 use super::problem::{Problem, ProblemCode, Reply};
 use super::{App, body};
+use crate::diagnostic::ErrorCode;
 use crate::store::random_hex;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -42,8 +43,7 @@ fn check(app: &App, request: &Request, needs: &Needs) -> Reply<Identity> {
     };
     if app.rates.as_ref().is_some_and(|rates| rates.check_key(&identity.tenant).is_err()) {
         return Err(Problem::new(
-            StatusCode::TOO_MANY_REQUESTS,
-            "RateLimited",
+            ErrorCode::RateLimited,
             "this tenant is over its rate of requests (--rate-limit)",
         )
         .into());

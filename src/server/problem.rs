@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::diagnostic::{Error, Fault, InputError};
+use crate::diagnostic::{Code, Error, ErrorCode, InputError};
 use crate::merge::Conflict;
 use crate::plan::{Plan, Violation};
 use crate::store::StoreError;
@@ -19,9 +19,8 @@ pub struct Problem {
     title: &'static str,
     status: u16,
     detail: String,
-    /// Stable. Later releases may add codes.
-    #[schema(example = "UnknownField")]
-    code: &'static str,
+    #[schema(schema_with = ErrorCode::openapi_schema)]
+    code: ErrorCode,
     /// Where the input is wrong.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
@@ -46,9 +45,10 @@ pub struct Refusal(pub Box<Problem>);
 pub type Reply<T = Response> = Result<T, Refusal>;
 
 impl Problem {
-    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+    pub fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
+        let status = StatusCode::from_u16(code.http_status()).unwrap_or_default();
         Self {
-            r#type: format!("urn:driftgate:problem:{code}"),
+            r#type: format!("urn:driftgate:problem:{}", code.name()),
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
             detail: detail.into(),
@@ -62,21 +62,19 @@ impl Problem {
     }
 
     pub fn no_route() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "NotFound", "there is no such route; /docs lists them")
+        Self::new(ErrorCode::NotFound, "there is no such route; /docs lists them")
     }
 
     pub fn wrong_method() -> Self {
         Self::new(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "MethodNotAllowed",
+            ErrorCode::MethodNotAllowed,
             "this route does not take this method; see the Allow header",
         )
     }
 
     pub fn internal() -> Self {
         Self::new(
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "InternalError",
+            ErrorCode::InternalError,
             "Driftgate failed on this request, which is a bug; its log has the cause",
         )
     }
@@ -92,40 +90,33 @@ impl Problem {
         Self {
             violations: Some(violations),
             plan: Some(plan.into()),
-            ..Self::new(StatusCode::CONFLICT, "PlanRejected", detail)
+            ..Self::new(ErrorCode::PlanRejected, detail)
         }
     }
 }
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match error.fault {
-            Fault::Unreadable => StatusCode::BAD_REQUEST,
-            Fault::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Fault::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
-            Fault::Busy => StatusCode::SERVICE_UNAVAILABLE,
-        };
-        Self { errors: error.errors, ..Self::new(status, error.code, error.detail) }
+        Self { errors: error.errors, ..Self::new(error.code, error.detail) }
     }
 }
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
-        let (status, code) = match error {
+        let code = match error {
             StoreError::Refused(error) => return error.into(),
             StoreError::Unavailable(cause) => {
                 tracing::warn!(cause, "the database is unavailable");
                 return Self::new(
-                    StatusCode::SERVICE_UNAVAILABLE,
-                    "StoreUnavailable",
+                    ErrorCode::StoreUnavailable,
                     "the database is unavailable; try again shortly",
                 );
             }
-            StoreError::NoSuchWatch => (StatusCode::NOT_FOUND, "WatchNotFound"),
-            StoreError::LeaseLost => (StatusCode::CONFLICT, "LeaseLost"),
-            StoreError::CursorExpired => (StatusCode::GONE, "CursorExpired"),
+            StoreError::NoSuchWatch => ErrorCode::WatchNotFound,
+            StoreError::LeaseLost => ErrorCode::LeaseLost,
+            StoreError::CursorExpired => ErrorCode::CursorExpired,
         };
-        Self::new(status, code, error.to_string())
+        Self::new(code, error.to_string())
     }
 }
 
@@ -143,7 +134,7 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response = (status, super::extract::json_as(PROBLEM_JSON, &self)).into_response();
-        response.extensions_mut().insert(ProblemCode(self.code));
+        response.extensions_mut().insert(ProblemCode(self.code.name()));
         let advice = match status {
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
                 Some((header::RETRY_AFTER, "1"))

@@ -10,7 +10,7 @@ use sqlx::{Any, AnyConnection, Row};
 use super::watches::{WatchItem, fetch_watch};
 use super::{Store, StoreError, StoreResult, random_hex};
 use crate::data::go_json;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, ErrorCode};
 use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Watch, WatchName};
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
@@ -160,8 +160,8 @@ impl Store {
             let earlier: Option<(String, String)> =
                 earlier.fetch_optional(&mut *transaction).await?;
             if let Some((request_digest, answer)) = earlier {
-                let reused = Error::invalid(
-                    "IdempotencyKeyReused",
+                let reused = Error::new(
+                    ErrorCode::IdempotencyKeyReused,
                     "this Idempotency-Key was used on this watch with another body",
                 );
                 return if request_digest == repeat.request_digest {

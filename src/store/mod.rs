@@ -18,7 +18,7 @@ pub use feed::{ChangePage, FeedQuery};
 pub use open::{OpenError, StoreOptions};
 pub use watches::{RevisionPage, WatchItem, WatchPage};
 
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, ErrorCode};
 use crate::history::HashKey;
 
 /// How long one operation may take once it has a connection.
@@ -131,5 +131,5 @@ pub fn random_hex(bytes: usize) -> String {
 }
 
 fn bad_cursor() -> Error {
-    Error::invalid("InvalidCursor", "the cursor is not one that this route gave out")
+    Error::new(ErrorCode::InvalidCursor, "the cursor is not one that this route gave out")
 }

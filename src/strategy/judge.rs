@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Strategy::{self, PipelineSync, QuickSync};
 use super::{Gate, Reason, RuleSet, TargetDecision, reasons, templates};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result, WarningCode};
 use crate::diff::Hidden;
 use crate::fleet::{LoadedTarget, Subject};
 use crate::kube::Object;
@@ -44,9 +44,10 @@ impl<'a> Judge<'a> {
                 let message = format!(
                     "target {name} has running objects and no desired ones, as after a failed render; set allowEmpty if that is meant"
                 );
-                return Err(Error::invalid("EmptyTarget", message).at_pointer("/desired"));
+                return Err(Error::new(ErrorCode::EmptyTarget, message).at_pointer("/desired"));
             }
-            warnings.push(Warning::new("NoObjects", "Neither side has any object here."));
+            warnings
+                .push(Warning::new(WarningCode::NoObjects, "Neither side has any object here."));
         }
         let (reasons, images, found_workloads) = Default::default();
         Ok(Self {
@@ -112,12 +113,14 @@ impl<'a> Judge<'a> {
         }
 
         let (code, strategy, verb) = match (subject.running, subject.desired) {
-            (None, _) if is_workload => ("WorkloadAdded", PipelineSync, "added"),
-            (None, _) if subject.is_config() => ("ConfigAdded", PipelineSync, "added"),
-            (None, _) => ("ResourceAdded", QuickSync, "added"),
-            (_, None) if was_workload => ("WorkloadRemoved", QuickSync, "removed"),
-            (_, None) if subject.is_config() => ("ConfigRemoved", PipelineSync, "removed"),
-            (_, None) => ("ResourceRemoved", QuickSync, "removed"),
+            (None, _) if is_workload => (ReasonCode::WorkloadAdded, PipelineSync, "added"),
+            (None, _) if subject.is_config() => (ReasonCode::ConfigAdded, PipelineSync, "added"),
+            (None, _) => (ReasonCode::ResourceAdded, QuickSync, "added"),
+            (_, None) if was_workload => (ReasonCode::WorkloadRemoved, QuickSync, "removed"),
+            (_, None) if subject.is_config() => {
+                (ReasonCode::ConfigRemoved, PipelineSync, "removed")
+            }
+            (_, None) => (ReasonCode::ResourceRemoved, QuickSync, "removed"),
             _ => return self.compare(subject, is_workload),
         };
         let reason = Reason::new(code, strategy, format!("{resource} is {verb}"));
@@ -146,23 +149,23 @@ impl<'a> Judge<'a> {
         self.has_workloads[0] |= self.has_workloads[1] && self.loses_named_kind && !is_pipecd;
         for reason in &mut self.reasons {
             match reason.code {
-                "WorkloadAdded" if !self.has_workloads[0] => {
-                    (reason.code, reason.strategy) = ("ResourceAdded", QuickSync)
+                ReasonCode::WorkloadAdded if !self.has_workloads[0] => {
+                    (reason.code, reason.strategy) = (ReasonCode::ResourceAdded, QuickSync)
                 }
-                "WorkloadAdded" if is_pipecd => reason.strategy = QuickSync,
+                ReasonCode::WorkloadAdded if is_pipecd => reason.strategy = QuickSync,
                 _ if is_pipecd && self.has_workloads == [false; 2] => reason.strategy = QuickSync,
                 _ => {}
             }
         }
         let overriding = match self.has_workloads {
-            _ if target.is_removed => Some(("TargetRemoved", "the target is removed")),
+            _ if target.is_removed => Some((ReasonCode::TargetRemoved, "the target is removed")),
             _ if self.reasons.is_empty() => None,
             [false, true] => Some((
-                "NoRunningWorkloads",
+                ReasonCode::NoRunningWorkloads,
                 "no workload runs yet, so nothing can roll out progressively",
             )),
             [true, false] => Some((
-                "NoDesiredWorkloads",
+                ReasonCode::NoDesiredWorkloads,
                 "no workload is left, so nothing can roll out progressively",
             )),
             _ => None,
@@ -175,7 +178,7 @@ impl<'a> Judge<'a> {
         }
         if target.is_removed {
             self.warnings.push(Warning::new(
-                "TargetRemoved",
+                WarningCode::TargetRemoved,
                 "Only the running side has this target. All its objects go.",
             ));
         }
@@ -208,7 +211,7 @@ impl<'a> Judge<'a> {
 pub fn cause(strategy: Strategy, reasons: &[Reason]) -> String {
     let deciding = reasons.iter().filter(|reason| reason.strategy == strategy);
     let leading = deciding
-        .min_by_key(|reason| reason.code != "ImageChanged")
+        .min_by_key(|reason| reason.code != ReasonCode::ImageChanged)
         .map_or("", |reason| &reason.message);
     match reasons.len() {
         ..=1 => leading.into(),

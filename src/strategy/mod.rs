@@ -13,7 +13,7 @@ pub use versions::{Version, VersionsResponse};
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, ErrorCode, ReasonCode, Result, WarningCode};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, Fleet, Layout, Subject, TargetInput, WorkloadInput};
 use crate::kube::Resource;
@@ -107,9 +107,8 @@ impl Strategy {
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Reason {
-    /// Stable. Later releases may add codes.
-    #[schema(example = "ImageChanged")]
-    pub code: &'static str,
+    #[schema(schema_with = ReasonCode::openapi_schema)]
+    pub code: ReasonCode,
     pub strategy: Strategy,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,7 +156,9 @@ pub fn versions(mut request: StrategyRequest) -> Result<VersionsResponse> {
     let (StrategyResponse { versions, mut warnings, .. }, _) =
         gate.decide(&Schemas::default(), |_, _| Ok(None::<()>))?;
     // With no running side, everything is new.
-    warnings.retain(|warning| !["FirstDeployment", "UnclaimedChange"].contains(&&*warning.code));
+    warnings.retain(|warning| {
+        ![WarningCode::FirstDeployment, WarningCode::UnclaimedChange].contains(&warning.code)
+    });
     Ok(VersionsResponse { versions, warnings })
 }
 
@@ -214,7 +215,7 @@ impl Gate {
                     .map(|name| format!(" named {name:?}"))
                     .unwrap_or_default();
                 let message = format!("no target has a desired {}{name}", workload.kind());
-                return Err(Error::invalid("WorkloadNotFound", message)
+                return Err(Error::new(ErrorCode::WorkloadNotFound, message)
                     .at_pointer(format!("/workloads/{index}")));
             }
         }
@@ -244,7 +245,7 @@ impl Gate {
 }
 
 fn in_resource(mut error: Error, target: &str, resource: &Resource) -> Error {
-    if error.code != "LimitExceeded" {
+    if error.code != ErrorCode::LimitExceeded {
         error.detail = format!("{resource} in target {target}: {}", error.detail);
     }
     error

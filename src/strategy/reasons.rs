@@ -5,7 +5,7 @@ use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container
 use super::{Gate, Reason, RuleSet};
 use crate::apiserver::{Fidelity, Side, normalise, pruned_change};
 use crate::data::value::{Value, items, or_null, text};
-use crate::diagnostic::Result;
+use crate::diagnostic::{ReasonCode, Result, WarningCode};
 use crate::diff::{Change, Hidden, Op, Reading, Trail, Walk};
 use crate::filters::masked;
 use crate::fleet::Subject;
@@ -14,7 +14,7 @@ use crate::kube::{Image, Resource};
 use crate::warning::Warning;
 
 impl Reason {
-    pub(super) fn new(code: &'static str, strategy: Strategy, message: String) -> Self {
+    pub(super) fn new(code: ReasonCode, strategy: Strategy, message: String) -> Self {
         Self { code, strategy, message, resource: None, path: None, before: None, after: None }
     }
 }
@@ -56,20 +56,22 @@ pub fn of_change(
             (templates.are_changed_at(path), path.after(&["spec"]).is_some());
         let is_content = is_pipecd || path.after(&["metadata"]).is_none();
         let (code, strategy) = match is_workload {
-            true if path.after(&["spec", "replicas"]) == Some(&[]) => ("Scaled", QuickSync),
-            true if in_template && is_container_field(path, "image") => {
-                ("ImageChanged", PipelineSync)
+            true if path.after(&["spec", "replicas"]) == Some(&[]) => {
+                (ReasonCode::Scaled, QuickSync)
             }
-            true if in_template => ("PodTemplateChanged", PipelineSync),
-            true if in_spec && templates.is_empty() => ("SpecChanged", PipelineSync),
-            _ if subject.is_config() && is_content => ("ConfigChanged", PipelineSync),
-            _ => ("ResourceChanged", QuickSync),
+            true if in_template && is_container_field(path, "image") => {
+                (ReasonCode::ImageChanged, PipelineSync)
+            }
+            true if in_template => (ReasonCode::PodTemplateChanged, PipelineSync),
+            true if in_spec && templates.is_empty() => (ReasonCode::SpecChanged, PipelineSync),
+            _ if subject.is_config() && is_content => (ReasonCode::ConfigChanged, PipelineSync),
+            _ => (ReasonCode::ResourceChanged, QuickSync),
         };
         if !is_workload && (in_template || (in_spec && resource.kind == HELM_RELEASE)) {
             ungated = Some(
                 "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.",
             );
-        } else if is_workload && in_spec && code == "ResourceChanged" && !shape.is_typed {
+        } else if is_workload && in_spec && code == ReasonCode::ResourceChanged && !shape.is_typed {
             ungated = Some(
                 "Its spec changes outside its pod template, and its controller may roll that out.",
             );
@@ -91,7 +93,7 @@ pub fn of_change(
         Warning::version_mismatch(before, after),
         pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redacted),
         unseen_status(subject),
-        ungated.map(|message| Warning::new("NotGated", message)),
+        ungated.map(|message| Warning::new(WarningCode::NotGated, message)),
     ];
     warnings.extend(doubts.into_iter().flatten().map(|warning| warning.about(resource.clone())));
     Ok(reasons)
@@ -99,7 +101,7 @@ pub fn of_change(
 
 fn describe(
     resource: &Resource,
-    code: &str,
+    code: ReasonCode,
     Change { path, op, before, after }: &Change,
 ) -> String {
     let plain = |value: &Option<Value>| match value {
@@ -107,10 +109,12 @@ fn describe(
         other => other.as_ref().map_or("none".into(), Value::to_string),
     };
     match (code, op) {
-        ("ImageChanged", _) => {
+        (ReasonCode::ImageChanged, _) => {
             format!("{resource} changes image from {} to {}", plain(before), plain(after))
         }
-        ("Scaled", _) => format!("{resource} scales from {} to {}", plain(before), plain(after)),
+        (ReasonCode::Scaled, _) => {
+            format!("{resource} scales from {} to {}", plain(before), plain(after))
+        }
         (_, Op::Add) => format!("{resource} adds {path}"),
         (_, Op::Replace) => format!("{resource} changes {path}"),
         (_, Op::Remove) => format!("{resource} removes {path}"),
@@ -122,7 +126,7 @@ fn unseen_status(subject: &Subject) -> Option<Warning> {
     let message = "Its status differs. That only counts if its CRD, which is not known, has no status subresource.";
     let differs = subject.kind.origin == Origin::Unknown
         && running.value["status"] != desired.value["status"];
-    differs.then(|| Warning::new("NoSchema", message).at("status"))
+    differs.then(|| Warning::new(WarningCode::NoSchema, message).at("status"))
 }
 
 /// Whether this is a default pull policy that moves with its container's new tag.

@@ -9,7 +9,7 @@ pub use walks::{Comparison, item_element, prune};
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Map, Value, json};
 use crate::diagnostic::limits::{self, MAX_MANAGERS};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::schema::Shape;
 
 /// One entry of `managedFields`.
@@ -66,7 +66,7 @@ impl Owner {
 
 pub fn read(managed_fields: Option<Value>) -> Result<Vec<Owner>> {
     let invalid = |cause: String| {
-        Error::invalid("InvalidManagedFields", format!("metadata.managedFields{cause}"))
+        Error::new(ErrorCode::InvalidManagedFields, format!("metadata.managedFields{cause}"))
     };
     let entries = match managed_fields {
         None | Some(Value::Null) => return Ok(Vec::new()),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::ReadError;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, ErrorCode};
 
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
@@ -17,7 +17,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     if malformed {
         let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        return Err(ReadError::new(Error::invalid("BadEncoding", message), &text, offset));
+        return Err(ReadError::new(Error::new(ErrorCode::BadEncoding, message), &text, offset));
     }
     Ok(text)
 }

@@ -17,7 +17,7 @@ use memchr::memmem;
 pub use encoding::decode;
 
 use crate::data::value::Value;
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use parser::{Budget, Parser};
 
 /// A document that is not empty.
@@ -62,7 +62,7 @@ impl ReadError {
 }
 
 fn syntax(message: impl Into<String>) -> Error {
-    Error::invalid("SyntaxError", message)
+    Error::new(ErrorCode::SyntaxError, message)
 }
 
 fn count_lines(text: &str) -> usize {

@@ -59,7 +59,7 @@ fn depth_and_aliases_have_budgets() {
         (format!("[{}]", "1,".repeat(1_000_001)), "values"),
     ] {
         let error = error(&text);
-        assert!(error.code == "LimitExceeded" && error.detail.contains(limit), "{error}");
+        assert!(error.code == ErrorCode::LimitExceeded && error.detail.contains(limit), "{error}");
     }
 }
 

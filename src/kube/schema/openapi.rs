@@ -4,10 +4,10 @@ use super::shape::{Form, List, Node, Table};
 use super::{Catalogue, KindEntry, Origin, builtin};
 use crate::data::value::{Map, Value, items, text};
 use crate::diagnostic::limits::{self, MAX_DEPTH, MAX_LIST_KEYS};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 
 fn invalid(message: &str) -> Error {
-    Error::invalid("InvalidSchema", message)
+    Error::new(ErrorCode::InvalidSchema, message)
 }
 
 pub(super) fn read_crd(catalogue: &mut Catalogue, crd: &Value) -> Result<()> {

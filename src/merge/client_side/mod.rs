@@ -9,6 +9,7 @@ pub use conflicts::find_conflicts;
 use super::Apply;
 use crate::apiserver::aliases;
 use crate::data::value::{Map, Value, items, or_null, zip_fields};
+use crate::diagnostic::WarningCode;
 use crate::diff::{Hidden, Trail};
 use crate::kube::schema::{Origin, Shape};
 use crate::warning::Warning;
@@ -135,6 +136,7 @@ impl Patcher<'_> {
     }
 
     fn warn(&mut self, message: String, trail: Trail) {
-        self.warnings.push(Warning::new("ApplyLosesData", message).at(self.hidden.path(trail)));
+        self.warnings
+            .push(Warning::new(WarningCode::ApplyLosesData, message).at(self.hidden.path(trail)));
     }
 }

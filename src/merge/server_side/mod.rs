@@ -8,7 +8,7 @@ use super::{Apply, annotation};
 use crate::apiserver::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
 use crate::apiserver::{Side, View, has_unowned_spec};
 use crate::data::value::{Value, items, or_null, text};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::{Hidden, Trail};
 use crate::kube::LAST_APPLIED;
 use crate::kube::schema::{ListNames, Shape};
@@ -63,7 +63,7 @@ pub fn apply(
         let message = format!(
             "server-side apply refuses {path}: each item of this list needs a key of its own"
         );
-        return Err(Error::invalid("ApplyRefused", message));
+        return Err(Error::new(ErrorCode::ApplyRefused, message));
     }
     let own = first_owner(apply.local, shape, manager);
     let Some(remote) = apply.remote else {

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::IntoResponse;
 use utoipa::ToSchema;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::{self, HashRequest, HashResponse};
 use crate::merge::{self, MergeRequest, MergeResponse};
 use crate::plan::{self, Plan, PlanRequest};
@@ -37,8 +37,8 @@ struct Upload {
 /// `?failOn=delete` must not pass for a gate that is on.
 fn refuse_query(RawQuery(query): RawQuery) -> Result<()> {
     match query.filter(|query| !query.is_empty()) {
-        Some(_) => Err(Error::invalid(
-            "InvalidParameter",
+        Some(_) => Err(Error::new(
+            ErrorCode::InvalidParameter,
             "this route takes no query parameters; its options go in the body",
         )),
         None => Ok(()),
@@ -48,7 +48,9 @@ fn refuse_query(RawQuery(query): RawQuery) -> Result<()> {
 fn strategy_request(payload: &mut Payload) -> Result<StrategyRequest> {
     let (mut request, [running, desired, live]) = payload.read_with_uploads::<StrategyRequest>()?;
     if live.is_some() {
-        return Err(Error::invalid("UnknownField", "only a plan takes `live`").at_pointer("/live"));
+        return Err(
+            Error::new(ErrorCode::UnknownField, "only a plan takes `live`").at_pointer("/live")
+        );
     }
     request.running = running.or(request.running);
     request.desired = desired.or(request.desired);
@@ -114,7 +116,7 @@ pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload:
             merged.conflicts.len(),
             first.path
         );
-        let mut problem = Problem::new(StatusCode::CONFLICT, "MergeConflict", detail);
+        let mut problem = Problem::new(ErrorCode::MergeConflict, detail);
         (problem.conflicts, problem.warnings) = (Some(merged.conflicts), Some(merged.warnings));
         Ok(problem.into_response())
     };

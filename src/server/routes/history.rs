@@ -8,7 +8,7 @@ use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use utoipa::IntoParams;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{ErrorCode, Result};
 use crate::history::{Acknowledgement, Evaluation, EvaluationRequest, Observation, WatchName};
 use crate::server::App;
 use crate::server::access::Identity;
@@ -188,13 +188,8 @@ pub async fn list_changes(
     let query = Query::parse(query.as_deref(), &["prefix", "cursor", "limit", "wait"])?;
     let Paging { cursor, limit } = Paging::of(&query)?;
     let wait = Duration::from_secs(query.number("wait", 0..=MAX_WAIT_SECONDS, 0)?.into());
-    let crowded = |_| {
-        Problem::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "Overloaded",
-            "too many readers are waiting; try again shortly",
-        )
-    };
+    let crowded =
+        |_| Problem::new(ErrorCode::Overloaded, "too many readers are waiting; try again shortly");
     let _place = (!wait.is_zero())
         .then(|| app.capacity.waiting_readers.try_acquire())
         .transpose()
