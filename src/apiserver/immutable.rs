@@ -34,7 +34,7 @@ fn by_rules(old: &Value, new: &Value, shape: Shape, trail: Trail, found: &mut im
             let is_kept = |(item, partner): (&Value, &Option<usize>)| {
                 partner.is_some_and(|at| old[at] == *item)
             };
-            if shape.is_immutable
+            if shape.constraints().is_immutable
                 && (old.len() != new.len() || !new.iter().zip(&partners).all(is_kept))
             {
                 return found(trail);
@@ -51,7 +51,7 @@ fn by_rules(old: &Value, new: &Value, shape: Shape, trail: Trail, found: &mut im
                 );
             }
         }
-        _ if shape.is_immutable && !diff::same(old, new, shape) => found(trail),
+        _ if shape.constraints().is_immutable && !diff::same(old, new, shape) => found(trail),
         (_, Value::Object(map), _) => {
             for (key, value) in map {
                 by_rules(&old[key], value, shape.field(key), Trail::Field(&trail, key), found);

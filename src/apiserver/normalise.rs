@@ -19,7 +19,8 @@ pub enum Fidelity {
 /// Never drops or moves the items of a list, so positions hold before and after.
 pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result<()> {
     fold_string_data(object, shape);
-    let own = if shape.is_typed || shape.form() == Form::Unknown { 0 } else { size(object) };
+    let own =
+        if shape.storage().is_typed || shape.form() == Form::Unknown { 0 } else { size(object) };
     Normaliser { fidelity, own, defaulted: 0, depth: 0 }.value(object, shape)
 }
 
@@ -54,12 +55,12 @@ pub(super) struct Normaliser {
 
 fn is_absent(value: &Value, shape: Shape) -> bool {
     match value {
-        Value::Null => shape.drops_null,
-        Value::Array(list) => list.is_empty() && shape.is_typed,
-        Value::Object(map) => map.is_empty() && shape.is_typed && shape.is_collection(),
-        Value::String(text) => text.is_empty() && shape.omits_zero,
-        Value::Number(number) => number.as_i64() == Some(0) && shape.omits_zero,
-        Value::Bool(flag) => !flag && shape.omits_zero,
+        Value::Null => shape.storage().drops_null,
+        Value::Array(list) => list.is_empty() && shape.storage().is_typed,
+        Value::Object(map) => map.is_empty() && shape.storage().is_typed && shape.is_collection(),
+        Value::String(text) => text.is_empty() && shape.storage().omits_zero,
+        Value::Number(number) => number.as_i64() == Some(0) && shape.storage().omits_zero,
+        Value::Bool(flag) => !flag && shape.storage().omits_zero,
     }
 }
 
@@ -87,10 +88,10 @@ impl Normaliser {
     fn entry(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
         match shape.form() {
             _ if !value.is_null() => {}
-            Form::String | Form::Bytes if shape.is_typed => *value = "".into(),
-            Form::Quantity if shape.is_typed => *value = "0".into(),
-            Form::Map if shape.is_typed => *value = Map::new().into(),
-            _ if shape.drops_null => *value = self.default(shape)?.unwrap_or_default(),
+            Form::String | Form::Bytes if shape.storage().is_typed => *value = "".into(),
+            Form::Quantity if shape.storage().is_typed => *value = "0".into(),
+            Form::Map if shape.storage().is_typed => *value = Map::new().into(),
+            _ if shape.storage().drops_null => *value = self.default(shape)?.unwrap_or_default(),
             _ => {}
         }
         self.value(value, shape)
@@ -98,7 +99,7 @@ impl Normaliser {
 
     fn default(&mut self, shape: Shape) -> Result<Option<Value>> {
         let default = shape.default_value();
-        let weight = |value: &Value| if shape.is_typed { 0 } else { size(value) };
+        let weight = |value: &Value| if shape.storage().is_typed { 0 } else { size(value) };
         self.defaulted += default.map_or(0, weight);
         let allowed = MAX_VALUES.min(10_000 + DEFAULTS_PER_VALUE * self.own);
         limits::check(self.defaulted, "values added by a schema's defaults", allowed)?;
@@ -111,10 +112,12 @@ impl Normaliser {
             let walked = match shape.named_field(key) {
                 Some(field) if is_absent(value, field) => return false,
                 Some(field) => self.value(value, field),
-                None if shape.prunes_unknown => return false,
-                None if !shape.is_collection() => return !(value.is_null() && shape.is_typed),
+                None if shape.storage().prunes_unknown => return false,
+                None if !shape.is_collection() => {
+                    return !(value.is_null() && shape.storage().is_typed);
+                }
                 None if shape.item().form() == Form::Quantity && !value.is_null() => {
-                    quantity::canonicalise(value, shape.rounds_to_milli);
+                    quantity::canonicalise(value, shape.storage().rounds_to_milli);
                     Ok(())
                 }
                 None => self.entry(value, shape.item()),
@@ -122,7 +125,7 @@ impl Normaliser {
             if walked.is_err() {
                 outcome = walked;
             }
-            !(value.is_null() && shape.item().drops_null)
+            !(value.is_null() && shape.item().storage().drops_null)
         });
         outcome?;
         for (name, field) in shape.defaulted_fields() {

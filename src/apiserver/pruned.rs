@@ -13,7 +13,7 @@ fn shape_at<'s>(trail: Trail, root: Shape<'s>) -> Option<Shape<'s>> {
         Trail::Root => Some(root),
         Trail::Item(parent, ..) => shape_at(*parent, root).map(Shape::item),
         Trail::Field(parent, name) => shape_at(*parent, root)
-            .filter(|shape| !shape.prunes_unknown || shape.names(name))
+            .filter(|shape| !shape.storage().prunes_unknown || shape.names(name))
             .map(|shape| shape.field(name)),
     }
 }

@@ -12,7 +12,7 @@ pub fn count_template_change(new: &mut Value, old: &Value, shape: Shape) {
     const GENERATION: &str = "deprecated.daemonset.template.generation";
     let (was, is) = (&old["spec"]["template"], &new["spec"]["template"]);
     if shape.type_name() == "apps.v1.DaemonSet"
-        && !diff::same(was, is, Shape::pod_template())
+        && !diff::same(was, is, shape.pod_template())
         && let Ok(generation) = text(&old["metadata"]["annotations"][GENERATION]).parse::<u32>()
         && let Some(Value::Object(annotations)) = new["metadata"].get_mut("annotations")
     {

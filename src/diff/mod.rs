@@ -122,7 +122,7 @@ impl Walk<'_, '_> {
         trail: Trail,
     ) {
         // To Helm and its like, a null among free-form values is not the same as none.
-        let is_free_form = self.reading == Reading::Rollout && !shape.drops_null;
+        let is_free_form = self.reading == Reading::Rollout && !shape.storage().drops_null;
         let is_stored = self.reading != Reading::Exact && !is_free_form;
         let [before, after] =
             [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
@@ -130,11 +130,11 @@ impl Walk<'_, '_> {
             return;
         }
         let is_template = self.reading == Reading::Rollout
-            && !shape.is_typed
+            && !shape.storage().is_typed
             && after.is_some_and(looks_like_pod_template);
-        let shape = if is_template { Shape::pod_template() } else { shape };
+        let shape = if is_template { shape.pod_template() } else { shape };
         // Where empty and absent are one, a first label reads like any other.
-        let absent_is_empty = is_stored && shape.is_typed && shape.is_collection();
+        let absent_is_empty = is_stored && shape.storage().is_typed && shape.is_collection();
         let both = |test: fn(&Value) -> bool| {
             [before, after].iter().all(|side| side.map_or(absent_is_empty, test))
         };

@@ -30,7 +30,7 @@ pub struct Fleet {
 /// One target's objects.
 pub struct LoadedTarget<'a> {
     pub target: &'a Target,
-    pub schemas: &'a Schemas<'a>,
+    pub schemas: &'a Schemas,
     /// In desired's order, then running's, then live's.
     pub pairs: Vec<Pair<'a>>,
     pub warnings: Vec<Warning>,
@@ -79,7 +79,7 @@ impl Fleet {
     /// Spreads the targets over the cores. Of several errors, the first target's is given.
     pub fn each_target<T: Send>(
         &self,
-        schemas: &Schemas,
+        schemas: &Arc<Schemas>,
         visit: impl Fn(LoadedTarget) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let library = self.library();
@@ -182,8 +182,7 @@ impl Fleet {
                 .iter()
                 .flat_map(|(file, objects)| objects.iter().map(move |object| (*file, object)))
             {
-                let is_namespaced =
-                    schemas.is_namespaced(&object.resource.api_version, &object.resource.kind);
+                let is_namespaced = schemas.is_namespaced(&object.resource);
                 let namespace = if is_namespaced {
                     object.resource.namespace.as_deref().unwrap_or(default)
                 } else {
@@ -265,7 +264,7 @@ impl Fleet {
 }
 
 /// Adds the CRDs among a target's manifests that define a kind it uses. Desired's win.
-fn with_own_crds<'a>(schemas: &'a Schemas, read: &[Read; 3]) -> Schemas<'a> {
+fn with_own_crds(schemas: &Arc<Schemas>, read: &[Read; 3]) -> Schemas {
     let objects = || {
         [2, 0, 1].into_iter().flat_map(|side| &read[side]).flat_map(|(_, objects)| objects.iter())
     };

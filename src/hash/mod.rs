@@ -1,5 +1,6 @@
 //! Hashes of the watched fields of objects, as Sveltos computes them.
 
+mod frozen;
 mod projection;
 mod watched;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
+pub use frozen::frozen_schemas;
 pub use watched::Watched;
 
 use crate::data::path::FieldPath;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    ALGORITHM, HashMode, HashResponse, RefHash, TemplateResourceRef, projection, sha256_hex,
+    ALGORITHM, HashMode, HashResponse, RefHash, TemplateResourceRef, frozen_schemas, projection,
+    sha256_hex,
 };
 use crate::data::go_json;
 use crate::data::path::FieldPath;
@@ -13,7 +14,7 @@ use crate::data::value::{Value, json, size};
 use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::filters::PathWork;
-use crate::kube::schema::{Schemas, Shape};
+use crate::kube::schema::Shape;
 use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, PathTree, Resource};
 use crate::warning::Warning;
 
@@ -78,12 +79,9 @@ impl Watched {
         let paths = watch_fields.len()
             + refs.iter().map(|named| 1 + named.watch_fields.len()).sum::<usize>();
         limits::check(paths, "refs and paths in them", MAX_RULES)?;
-        let schemas = Schemas::default();
+        let schemas = frozen_schemas();
         let place = |resource: &Resource| {
-            resource.placed(
-                schemas.is_namespaced(&resource.api_version, &resource.kind),
-                DEFAULT_NAMESPACE,
-            )
+            resource.placed(schemas.is_namespaced(resource), DEFAULT_NAMESPACE)
         };
         let mut objects =
             resources.map(|all| all.into_objects("/resources")).transpose()?.unwrap_or_default();
@@ -172,7 +170,7 @@ impl Watched {
         mut keyed_hash: impl FnMut(&Found) -> Result<Option<String>>,
     ) -> Result<HashResponse> {
         let Self { objects, mut warnings, .. } = self;
-        let (schemas, work) = (Schemas::default(), PathWork::default());
+        let (schemas, work) = (frozen_schemas(), PathWork::default());
         let sizes: Vec<usize> = objects.iter().map(|object| size(&object.value)).collect();
         let hashed = Tally::new("values hashed", MAX_ANSWER_VALUES + sizes.iter().sum::<usize>());
         let mut refs = Vec::new();

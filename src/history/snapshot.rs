@@ -10,8 +10,8 @@ use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, text};
 use crate::diff::{Change, Hidden, Reading, Trail, Walk};
+use crate::hash::frozen_schemas;
 use crate::kube::PathTree;
-use crate::kube::schema::Schemas;
 
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";
@@ -61,7 +61,7 @@ fn hide_sealed<'a>(value: &'a Value, hidden: &mut Hidden<'a>) {
 
 impl Snapshot {
     pub fn seal(&mut self, paths: &PathTree, identifier: &str, key: &HashKey) {
-        let schemas = Schemas::default();
+        let schemas = frozen_schemas();
         let hidden =
             Hidden::new(paths, [&self.value], schemas.kind(&self.api_version, &self.kind).shape);
         self.value = hidden.replace(&self.value, &mut |value| {
@@ -72,7 +72,7 @@ impl Snapshot {
 
 /// The changed fields, and whether there were too many to list. The change is never refused for that.
 pub fn changes(before: &Snapshots, after: &Snapshots) -> (Vec<ChangedField>, bool) {
-    let (schemas, nothing) = (Schemas::default(), Value::Object(Map::new()));
+    let (schemas, nothing) = (frozen_schemas(), Value::Object(Map::new()));
     let (mut found, mut bytes) = (Vec::new(), 0);
     for identifier in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old, new) = (before.get(identifier), after.get(identifier));

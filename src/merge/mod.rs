@@ -13,8 +13,7 @@ use utoipa::ToSchema;
 pub use annotation::{as_kubectl_sends, recorded_in};
 pub use conflict::Conflict;
 pub use request::{
-    MergeRequest, MergeResponse, add_schemas, check_field_manager, default_field_manager, merge,
-    no_baseline,
+    MergeRequest, MergeResponse, check_field_manager, default_field_manager, merge, no_baseline,
 };
 pub use server_side::first_owner;
 

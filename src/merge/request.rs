@@ -9,7 +9,7 @@ use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{Filters, IgnoreRule, RedactRule};
-use crate::kube::schema::Schemas;
+use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
 use crate::warning::Warning;
 
@@ -80,28 +80,10 @@ pub fn no_baseline(message: &str, pointer: &str) -> Error {
     Error::new(ErrorCode::NoBaseline, message).at_pointer(pointer)
 }
 
-pub fn add_schemas(
-    schemas: &mut Schemas,
-    crds: Option<Manifests>,
-    openapi: Option<Value>,
-) -> Result<()> {
-    if let Some(mut document) =
-        openapi.filter(|document| document.as_object().is_none_or(|map| !map.is_empty()))
-    {
-        let added = crate::data::yaml::json::settle(&mut document)
-            .and_then(|()| schemas.add_openapi(&document));
-        added.map_err(|error| error.at_pointer("/openapi"))?;
-    }
-    for crd in crds.map(|crds| crds.into_objects("/crds")).transpose()?.unwrap_or_default() {
-        schemas.add_crd(&crd.value).map_err(|error| error.at(crd.place))?;
-    }
-    Ok(())
-}
-
 /// Local's resource, once it is sure that all the sides are that one resource.
 fn identify(local: &Object, others: [&Option<Object>; 2], schemas: &Schemas) -> Result<Resource> {
     let mut resource = local.resource.clone();
-    let is_namespaced = schemas.is_namespaced(&resource.api_version, &resource.kind);
+    let is_namespaced = schemas.is_namespaced(&resource);
     resource.namespace.take_if(|_| !is_namespaced);
     for other in others.into_iter().flatten() {
         let mut theirs = other.resource.clone();
@@ -123,8 +105,8 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let MergeRequest { mode, ref field_manager, ignore_converged, .. } = request;
     check_field_manager(field_manager)?;
     let rules = Filters::new(request.ignore, request.redact)?;
-    let mut schemas = Schemas::default();
-    add_schemas(&mut schemas, request.crds, request.openapi)?;
+    let definitions = Definitions { crds: request.crds, openapi: request.openapi };
+    let schemas = Schemas::read(KubernetesVersion::LATEST, definitions)?;
     let single = |manifests: Option<Manifests>, pointer| {
         manifests.map_or(Ok(None), |m| m.into_single(pointer))
     };
@@ -140,7 +122,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let objects: Vec<&Value> =
         remote.iter().chain(&recorded).chain([&local]).map(|object| &object.value).collect();
     // A rule may name the namespace that an object without one would land in.
-    let is_namespaced = schemas.is_namespaced(&resource.api_version, &resource.kind);
+    let is_namespaced = schemas.is_namespaced(&resource);
     let applicable =
         rules.on(&resource.placed(is_namespaced, DEFAULT_NAMESPACE), None, &objects, shape)?;
 

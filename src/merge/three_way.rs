@@ -10,12 +10,14 @@ use crate::kube::schema::{Keyer, ListNames, Shape};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
     match (local, shape.keyer()) {
-        (Value::Object(_), _) if shape.patch_replaces && remote.is_set() => {
+        (Value::Object(_), _) if shape.merging().patch_replaces && remote.is_set() => {
             merge(View::ABSENT, local, View::ABSENT, shape)
         }
-        (Value::Object(local), _) => merge_maps(recorded, local, remote, shape, shape.retains_keys),
-        (Value::Array(local), Some(keyer)) if !shape.patch_replaces => {
-            merge_lists(recorded, local, remote, keyer, shape.retains_keys).into()
+        (Value::Object(local), _) => {
+            merge_maps(recorded, local, remote, shape, shape.merging().retains_keys)
+        }
+        (Value::Array(local), Some(keyer)) if !shape.merging().patch_replaces => {
+            merge_lists(recorded, local, remote, keyer, shape.merging().retains_keys).into()
         }
         (Value::Array(local), _) => {
             local.iter().map(|item| merge(View::ABSENT, item, View::ABSENT, shape.item())).collect()
@@ -99,7 +101,11 @@ fn merge_lists(
 /// What stays of a field that local dropped: whatever someone else added inside it.
 fn left_after_drop(recorded: View, remote: View, shape: Shape) -> Option<Value> {
     match (remote.sent, shape.keyer()) {
-        _ if shape.patch_replaces || shape.retains_keys && remote.sent.is_object() => None,
+        _ if shape.merging().patch_replaces
+            || shape.merging().retains_keys && remote.sent.is_object() =>
+        {
+            None
+        }
         (Value::Object(map), _) if recorded.sent.is_object() => {
             let left = |key: &str| {
                 let (recorded, remote, shape) =

@@ -17,7 +17,7 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, TargetInput, WorkloadInput};
-use crate::kube::schema::Schemas;
+use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
 use crate::kube::{Manifests, Resource};
 use crate::merge::{self, Conflict, Mode, default_field_manager};
 use crate::strategy::{RuleSet, Strategy, TargetDecision, Version, strategy_request};
@@ -176,8 +176,8 @@ pub fn plan(mut request: PlanRequest) -> Result<Plan> {
             "/failOn",
         ));
     }
-    let mut schemas = Schemas::default();
-    merge::add_schemas(&mut schemas, request.crds.take(), request.openapi.take())?;
+    let definitions = Definitions { crds: request.crds.take(), openapi: request.openapi.take() };
+    let schemas = Schemas::read(KubernetesVersion::LATEST, definitions)?.into();
     let running = Files::new("running", request.running.take())?;
     let live =
         if has_live { Files::new("live", request.live.take())? } else { Files::none("live") };

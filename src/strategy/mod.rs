@@ -17,7 +17,7 @@ use crate::diagnostic::{Code, Error, ErrorCode, ReasonCode, Result, WarningCode}
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, Fleet, Layout, Subject, TargetInput, WorkloadInput};
 use crate::kube::Resource;
-use crate::kube::schema::Schemas;
+use crate::kube::schema::{KubernetesVersion, Schemas};
 use crate::warning::Warning;
 use judge::Judge;
 
@@ -148,13 +148,17 @@ pub struct StrategyResponse {
 pub fn decide(mut request: StrategyRequest) -> Result<StrategyResponse> {
     let running = Files::new("running", request.running.take())?;
     let gate = request.take_gate(running, Files::none("live"))?;
-    Ok(gate.decide(&Schemas::default(), |_, _| Ok(None::<()>))?.0)
+    Ok(gate
+        .decide(&Schemas::new(KubernetesVersion::LATEST.built_in()).into(), |_, _| Ok(None::<()>))?
+        .0)
 }
 
 pub fn versions(mut request: StrategyRequest) -> Result<VersionsResponse> {
     let gate = request.take_gate(Files::none("running"), Files::none("live"))?;
-    let (StrategyResponse { versions, mut warnings, .. }, _) =
-        gate.decide(&Schemas::default(), |_, _| Ok(None::<()>))?;
+    let (StrategyResponse { versions, mut warnings, .. }, _) = gate
+        .decide(&Schemas::new(KubernetesVersion::LATEST.built_in()).into(), |_, _| {
+            Ok(None::<()>)
+        })?;
     // With no running side, everything is new.
     warnings.retain(|warning| {
         ![WarningCode::FirstDeployment, WarningCode::UnclaimedChange].contains(&warning.code)
@@ -188,7 +192,7 @@ impl Gate {
     /// that gives comes back by target.
     pub fn decide<T: Send>(
         &self,
-        schemas: &Schemas,
+        schemas: &std::sync::Arc<Schemas>,
         also: impl Fn(&Subject, &mut Vec<Warning>) -> Result<Option<T>> + Sync,
     ) -> Result<(StrategyResponse, Vec<Vec<T>>)> {
         let judged = self.fleet.each_target(schemas, |target| {

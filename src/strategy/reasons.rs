@@ -71,7 +71,11 @@ pub fn of_change(
             ungated = Some(
                 "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.",
             );
-        } else if is_workload && in_spec && code == ReasonCode::ResourceChanged && !shape.is_typed {
+        } else if is_workload
+            && in_spec
+            && code == ReasonCode::ResourceChanged
+            && !shape.storage().is_typed
+        {
             ungated = Some(
                 "Its spec changes outside its pod template, and its controller may roll that out.",
             );
@@ -148,7 +152,7 @@ fn differences(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> 
         changes.push(Change::new(trail, before, after, hidden));
         // Containers that change order are one change, which must not hide a new image.
         let containers = is_container_list(trail)
-            .then(|| Shape::pod_template().field("spec").field("containers"));
+            .then(|| shape.pod_template().field("spec").field("containers"));
         let Some(keyer) = containers.and_then(Shape::keyer) else { return };
         let (old, new) = (items(or_null(before)), items(or_null(after)));
         let names = ListNames::new(keyer, new, old);

@@ -21,7 +21,9 @@ pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
     if object["kind"] == HELM_RELEASE {
         return Vec::new();
     }
-    if shape.type_name() == "core.v1.Pod" || (!shape.is_typed && looks_like_pod_template(object)) {
+    if shape.type_name() == "core.v1.Pod"
+        || (!shape.storage().is_typed && looks_like_pod_template(object))
+    {
         return vec![Template {
             fields: vec!["spec"],
             value: &object["spec"],
@@ -40,7 +42,7 @@ fn search<'a>(
     found: &mut Vec<Template<'a>>,
 ) {
     if shape.type_name() == "core.v1.PodTemplateSpec"
-        || (!shape.is_typed && looks_like_pod_template(value))
+        || (!shape.storage().is_typed && looks_like_pod_template(value))
     {
         return found.push(Template { fields: fields.clone(), value, pod_spec: &value["spec"] });
     }
@@ -49,7 +51,7 @@ fn search<'a>(
         let may_lead_there = match key.as_str() {
             "spec" | "template" | "jobTemplate" => true,
             "metadata" | "status" => false,
-            _ => !shape.is_typed,
+            _ => !shape.storage().is_typed,
         };
         if may_lead_there && (field.is_object() || field.is_array()) {
             fields.push(key);

@@ -1,115 +1,138 @@
-//! Reads the generated table of built-in kinds, once.
+//! Reads a table of built-in kinds. `docs/accuracy.md` has the format.
 
 use std::sync::LazyLock;
 
-use super::shape::{Form, List, Node, Shape, Table};
-use super::{Catalogue, KindEntry, Origin};
+use super::Origin;
+use super::catalogue::{Catalogue, KindEntry, UNKNOWN};
+use super::node::{Form, List, Node};
 
-static BUILT_IN: LazyLock<Catalogue> = LazyLock::new(|| read(include_str!("builtin.txt")));
-
-pub(super) fn catalogue() -> &'static Catalogue {
-    &BUILT_IN
+/// A Kubernetes release for which there is a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KubernetesVersion {
+    V1_34,
 }
 
-pub(super) fn metadata() -> Shape<'static> {
-    static METADATA: LazyLock<Shape> =
-        LazyLock::new(|| field("core.v1.Pod", "metadata").unwrap_or_else(Shape::unknown));
-    *METADATA
-}
+impl KubernetesVersion {
+    pub const LATEST: Self = Self::V1_34;
 
-pub(super) fn field(type_name: &str, name: &str) -> Option<Shape<'static>> {
-    let table = &BUILT_IN.table;
-    Some(table.shape(*table.types[*table.type_ids.get(type_name)?].by_name.get(name)?))
-}
-
-fn read(text: &str) -> Catalogue {
-    let mut catalogue = Catalogue::default();
-    let table = &mut catalogue.table;
-    let mut current_type = 0;
-    let mut words = Vec::new();
-    for line in text.lines() {
-        let (line, default) = line.split_once(" absent=").unwrap_or((line, ""));
-        words.clear();
-        words.extend(line.split(' '));
-        match words[..] {
-            ["kind", api_version, kind, _plural, scope, type_name, ref flags @ ..] => {
-                let root = node(table, type_name);
-                catalogue.kinds.entry(kind.into()).or_default().push(KindEntry {
-                    api_version: api_version.into(),
-                    node: table.add(root),
-                    origin: Origin::BuiltIn,
-                    namespaced: Some(scope == "namespaced"),
-                    has_status: flags.contains(&"status"),
-                });
-            }
-            ["type", name, ref flags @ ..] => {
-                current_type = type_id(table, name);
-                table.types[current_type].atomic = flags.contains(&"atomic");
-            }
-            ["", name, type_name, ref flags @ ..] => {
-                let mut field = node(table, type_name);
-                flags.iter().for_each(|flag| set_flag(&mut field, flag));
-                if !default.is_empty() {
-                    field.default = serde_json::from_str(default).ok();
-                }
-                table.add_field(current_type, name, field);
-            }
-            _ => {}
+    /// Its table, which is read when it is first used.
+    pub fn built_in(self) -> &'static BuiltIn {
+        static V1_34: LazyLock<BuiltIn> =
+            LazyLock::new(|| BuiltIn::read(include_str!("builtin.txt")));
+        match self {
+            Self::V1_34 => &V1_34,
         }
     }
-    catalogue
 }
 
-fn type_id(table: &mut Table, name: &str) -> usize {
-    table.type_ids.get(name).copied().unwrap_or_else(|| {
-        let id = table.add_type(name);
-        table.type_ids.insert(name.into(), id);
-        id
-    })
-}
+/// The kinds that a cluster has before any is added.
+pub struct BuiltIn(pub(super) Catalogue);
 
-fn node(table: &mut Table, type_name: &str) -> Node {
-    let typed = |form| Node { form, is_typed: true, drops_null: true, ..Node::default() };
-    match (type_name, type_name.split_at(2)) {
-        (_, (brackets @ ("[]" | "{}"), inner)) => {
-            let inner = node(table, inner);
-            let form = if brackets == "[]" { Form::List } else { Form::Map };
-            Node { inner: Some(table.add(inner)), ..typed(form) }
+impl BuiltIn {
+    pub fn read(table: &str) -> Self {
+        let mut catalogue = Catalogue::new();
+        let mut current_type = 0;
+        let mut words = Vec::new();
+        for line in table.lines() {
+            // A default is JSON, which may hold spaces.
+            let (line, default) = line.split_once(" absent=").unwrap_or((line, ""));
+            words.clear();
+            words.extend(line.split(' '));
+            match words[..] {
+                ["kind", api_version, kind, _plural, scope, type_name, ref flags @ ..] => {
+                    let root = node(&mut catalogue, type_name);
+                    let entry = KindEntry {
+                        api_version: api_version.into(),
+                        node: catalogue.add(root),
+                        origin: Origin::BuiltIn,
+                        namespaced: Some(scope == "namespaced"),
+                        has_status: flags.contains(&"status"),
+                    };
+                    catalogue.add_kind(kind, entry);
+                }
+                ["type", name, ref flags @ ..] => {
+                    current_type = type_id(&mut catalogue, name);
+                    catalogue.types[current_type].atomic = flags.contains(&"atomic");
+                }
+                ["", name, type_name, ref flags @ ..] => {
+                    let mut field = node(&mut catalogue, type_name);
+                    for flag in flags {
+                        set_flag(&mut field, flag);
+                    }
+                    if !default.is_empty() {
+                        field.storage.default = serde_json::from_str(default).ok();
+                    }
+                    catalogue.add_field(current_type, name, field);
+                }
+                _ => {}
+            }
         }
-        ("any", _) => Node { atomic: Some(true), is_typed: false, ..typed(Form::Free) },
-        ("string", _) => typed(Form::String),
-        ("bytes", _) => typed(Form::Bytes),
-        ("quantity", _) => typed(Form::Quantity),
-        (name, _) if name.contains('.') => {
-            Node { fields: Some(type_id(table, name)), ..typed(Form::Map) }
+        catalogue.metadata = catalogue.field_id("core.v1.Pod", "metadata").unwrap_or(UNKNOWN);
+        catalogue.pod_template =
+            catalogue.field_id("core.v1.PodTemplate", "template").unwrap_or(UNKNOWN);
+        Self(catalogue)
+    }
+}
+
+/// A type may be named before its fields are listed.
+fn type_id(catalogue: &mut Catalogue, name: &str) -> usize {
+    if let Some(&known) = catalogue.type_ids.get(name) {
+        return known;
+    }
+    let id = catalogue.add_type(name);
+    catalogue.type_ids.insert(name.into(), id);
+    id
+}
+
+fn node(catalogue: &mut Catalogue, type_name: &str) -> Node {
+    if let Some(item) = type_name.strip_prefix("[]") {
+        return collection(catalogue, Form::List, item);
+    }
+    if let Some(entry) = type_name.strip_prefix("{}") {
+        return collection(catalogue, Form::Map, entry);
+    }
+    match type_name {
+        "any" => {
+            let mut raw_json = typed(Form::Free);
+            raw_json.merging.atomic = Some(true);
+            raw_json.storage.is_typed = false;
+            raw_json
+        }
+        "string" => typed(Form::String),
+        "bytes" => typed(Form::Bytes),
+        "quantity" => typed(Form::Quantity),
+        name if name.contains('.') => {
+            Node { fields: Some(type_id(catalogue, name)), ..typed(Form::Map) }
         }
         _ => typed(Form::Scalar),
     }
 }
 
-fn set_flag(node: &mut Node, flag: &str) {
-    match flag.split_once('=').unwrap_or((flag, "")) {
-        ("atomic", _) => node.atomic = Some(true),
-        ("granular", _) => node.atomic = Some(false),
-        ("set", _) => node.apply_list = List::Set,
-        ("keys", names) => node.apply_list = List::by(names.split(',')),
-        ("patch", names) => node.patch_list = List::by(names.split(',')),
-        ("retainKeys", _) => node.retains_keys = true,
-        ("replace", _) => node.patch_replaces = true,
-        ("inline", _) => node.is_inline = true,
-        ("milli", _) => node.rounds_to_milli = true,
-        ("omit", _) => node.omits_zero = true,
-        _ => {}
-    }
+fn collection(catalogue: &mut Catalogue, form: Form, inner_type: &str) -> Node {
+    let inner = node(catalogue, inner_type);
+    Node { inner: Some(catalogue.add(inner)), ..typed(form) }
 }
 
-impl List {
-    /// A list that merges by these fields, or as a set if there are none.
-    pub(super) fn by<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let names = names.map(str::trim).filter(|name| !name.is_empty());
-        let mut names: Vec<String> = names.map(String::from).collect();
-        names.sort();
-        names.dedup();
-        if names.is_empty() { Self::Set } else { Self::Keyed(names) }
+fn typed(form: Form) -> Node {
+    let mut node = Node::of_form(form);
+    node.storage.is_typed = true;
+    node.storage.drops_null = true;
+    node
+}
+
+fn set_flag(node: &mut Node, flag: &str) {
+    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    match name {
+        "atomic" => node.merging.atomic = Some(true),
+        "granular" => node.merging.atomic = Some(false),
+        "set" => node.merging.apply_list = List::Set,
+        "keys" => node.merging.apply_list = List::by(value.split(',')),
+        "patch" => node.merging.patch_list = List::by(value.split(',')),
+        "retainKeys" => node.merging.retains_keys = true,
+        "replace" => node.merging.patch_replaces = true,
+        "inline" => node.storage.is_inline = true,
+        "milli" => node.storage.rounds_to_milli = true,
+        "omit" => node.storage.omits_zero = true,
+        _ => {}
     }
 }

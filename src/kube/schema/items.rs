@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{List, Shape};
+use super::Shape;
+use super::node::List;
 use crate::data::value::Value;
 
 /// Identifies items by their key fields or, in a set, by themselves.
@@ -69,7 +70,9 @@ impl<'a> Shape<'a> {
     pub fn read(self, item: &'a Value, name: &str) -> Option<&'a Value> {
         match item.get(name) {
             None | Some(Value::Null) => self.field(name).default_value(),
-            Some(Value::String(text)) if text.is_empty() && self.field(name).omits_zero => {
+            Some(Value::String(text))
+                if text.is_empty() && self.field(name).storage().omits_zero =>
+            {
                 self.field(name).default_value()
             }
             value => value,

@@ -1,19 +1,24 @@
 //! What Kubernetes knows about each kind, as shapes that every walk shares.
 
 mod builtin;
+mod catalogue;
 mod items;
+mod node;
 mod openapi;
 mod shape;
 
-use foldhash::HashMap;
+use std::sync::Arc;
 
+pub use builtin::{BuiltIn, KubernetesVersion};
 pub use items::{Keyer, ListNames};
-pub use shape::{Form, List, Shape};
+pub use node::Form;
+pub use shape::Shape;
 
 use crate::data::value::Value;
+use crate::data::yaml;
 use crate::diagnostic::Result;
-use crate::kube::group_of;
-use shape::Table;
+use crate::kube::{Manifests, Resource, group_of};
+use catalogue::{Catalogue, UNKNOWN_KIND};
 
 /// Where a kind's schema came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,72 +37,78 @@ pub struct Kind<'s> {
     pub has_status: bool,
 }
 
-struct KindEntry {
-    api_version: String,
-    node: usize,
-    origin: Origin,
-    namespaced: Option<bool>,
-    has_status: bool,
-}
-
-/// Kinds by name, with their shapes.
+/// The schemas that a request brings, not yet read.
 #[derive(Default)]
-struct Catalogue {
-    table: Table,
-    kinds: HashMap<String, Vec<KindEntry>>,
+pub struct Definitions {
+    pub crds: Option<Manifests>,
+    pub openapi: Option<Value>,
 }
 
-impl Catalogue {
-    fn versions(&self, kind: &str) -> impl DoubleEndedIterator<Item = &KindEntry> {
-        self.kinds.get(kind).into_iter().flatten()
-    }
-
-    fn kind(&self, api_version: &str, kind: &str) -> Option<Kind<'_>> {
-        let entry = self.versions(kind).rfind(|entry| entry.api_version == api_version)?;
-        let shape = self.table.shape(entry.node);
-        Some(Kind { shape, origin: entry.origin, has_status: entry.has_status })
-    }
-}
-
-/// The built-in kinds, under those that a request or a target brings.
-#[derive(Default)]
-pub struct Schemas<'p> {
+/// The kinds that one cluster knows: built-in ones, under those that a request or a target brings.
+pub struct Schemas {
+    built_in: &'static BuiltIn,
     own: Catalogue,
-    parent: Option<&'p Schemas<'p>>,
+    /// The layer that this one overrides.
+    under: Option<Arc<Schemas>>,
 }
 
-impl Schemas<'_> {
-    pub fn layer(&self) -> Schemas<'_> {
-        Schemas { own: Catalogue::default(), parent: Some(self) }
+impl Schemas {
+    pub fn new(built_in: &'static BuiltIn) -> Self {
+        Self { built_in, own: Catalogue::over(&built_in.0), under: None }
     }
 
-    pub fn add_openapi(&mut self, document: &Value) -> Result<()> {
-        openapi::read_document(&mut self.own, document)
+    /// The kinds of a Kubernetes version, with those that a request brings.
+    pub fn read(version: KubernetesVersion, definitions: Definitions) -> Result<Self> {
+        let mut schemas = Self::new(version.built_in());
+        if let Some(document) = definitions.openapi {
+            schemas.add_openapi(document).map_err(|error| error.at_pointer("/openapi"))?;
+        }
+        if let Some(crds) = definitions.crds {
+            for crd in crds.into_objects("/crds")? {
+                schemas.add_crd(&crd.value).map_err(|error| error.at(crd.place))?;
+            }
+        }
+        Ok(schemas)
+    }
+
+    /// The same kinds, to which more can be added without touching these.
+    pub fn layer(self: &Arc<Self>) -> Self {
+        Self { under: Some(self.clone()), ..Self::new(self.built_in) }
+    }
+
+    fn add_openapi(&mut self, mut document: Value) -> Result<()> {
+        // Swagger UI and generated clients send `{}` for an object that nobody filled in.
+        if document.as_object().is_some_and(|map| map.is_empty()) {
+            return Ok(());
+        }
+        yaml::json::settle(&mut document)?;
+        openapi::read_document(&mut self.own, &document)
     }
 
     pub fn add_crd(&mut self, crd: &Value) -> Result<()> {
         openapi::read_crd(&mut self.own, crd)
     }
 
+    /// The strongest first.
     fn catalogues(&self) -> impl Iterator<Item = &Catalogue> {
-        let layers = std::iter::successors(Some(self), |schemas| schemas.parent);
-        layers.map(|schemas| &schemas.own).chain([builtin::catalogue()])
+        let layers = std::iter::successors(Some(self), |schemas| schemas.under.as_deref());
+        layers.map(|schemas| &schemas.own).chain([&self.built_in.0])
     }
 
     pub fn kind(&self, api_version: &str, kind: &str) -> Kind<'_> {
         let known = self.catalogues().find_map(|catalogue| catalogue.kind(api_version, kind));
-        known.unwrap_or(Kind {
-            shape: Shape::unknown_kind(),
+        known.unwrap_or_else(|| Kind {
+            shape: self.built_in.0.shape(UNKNOWN_KIND),
             origin: Origin::Unknown,
             has_status: true,
         })
     }
 
     /// Scope is the same in every version. A kind of unknown scope counts as namespaced.
-    pub fn is_namespaced(&self, api_version: &str, kind: &str) -> bool {
-        (self.catalogues().flat_map(|catalogue| catalogue.versions(kind)))
-            .filter(|entry| group_of(&entry.api_version) == group_of(api_version))
-            .find_map(|entry| entry.namespaced)
-            .unwrap_or(true)
+    pub fn is_namespaced(&self, resource: &Resource) -> bool {
+        let group = group_of(&resource.api_version);
+        let entries = self.catalogues().flat_map(|catalogue| catalogue.versions(&resource.kind));
+        let mut in_group = entries.filter(|entry| group_of(&entry.api_version) == group);
+        in_group.find_map(|entry| entry.namespaced).unwrap_or(true)
     }
 }

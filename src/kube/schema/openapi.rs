@@ -1,7 +1,8 @@
 //! Shapes from a CustomResourceDefinition, or from an OpenAPI v2 or v3 document.
 
-use super::shape::{Form, List, Node, Table};
-use super::{Catalogue, KindEntry, Origin, builtin};
+use super::Origin;
+use super::catalogue::{Catalogue, KindEntry};
+use super::node::{Form, List, Node};
 use crate::data::value::{Map, Value, items, text};
 use crate::diagnostic::limits::{self, MAX_DEPTH, MAX_LIST_KEYS};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -20,15 +21,15 @@ pub(super) fn read_crd(catalogue: &mut Catalogue, crd: &Value) -> Result<()> {
     }
     for version in items(&spec["versions"]) {
         let schema = &version["schema"]["openAPIV3Schema"];
-        let mut reader = Reader::new(&mut catalogue.table, None);
-        let node = reader.root(schema, "")?;
-        catalogue.kinds.entry(kind.into()).or_default().push(KindEntry {
+        let node = Reader::new(catalogue, None).root(schema, "")?;
+        let entry = KindEntry {
             api_version: format!("{group}/{}", text(&version["name"])),
             node,
             origin: if schema.is_object() { Origin::Custom } else { Origin::Unknown },
             namespaced: Some(spec["scope"] != "Cluster"),
             has_status: version["subresources"]["status"].is_object(),
-        });
+        };
+        catalogue.add_kind(kind, entry);
     }
     Ok(())
 }
@@ -37,7 +38,7 @@ pub(super) fn read_document(catalogue: &mut Catalogue, document: &Value) -> Resu
     let definitions = (document["definitions"].as_object())
         .or(document["components"]["schemas"].as_object())
         .ok_or_else(|| invalid("expected `definitions` (v2) or `components.schemas` (v3)"))?;
-    let mut reader = Reader::new(&mut catalogue.table, Some(definitions));
+    let mut reader = Reader::new(catalogue, Some(definitions));
     for (name, schema) in definitions {
         let named = &schema["x-kubernetes-group-version-kind"];
         let kinds = if named.is_object() { std::slice::from_ref(named) } else { items(named) };
@@ -48,14 +49,15 @@ pub(super) fn read_document(catalogue: &mut Catalogue, document: &Value) -> Resu
         for named in kinds {
             let api_version = format!("{}/{}", text(&named["group"]), text(&named["version"]));
             let (api_version, kind) = (api_version.trim_start_matches('/'), text(&named["kind"]));
-            let built_in = builtin::catalogue().kind(api_version, kind);
-            catalogue.kinds.entry(kind.into()).or_default().push(KindEntry {
+            let built_in = reader.catalogue.built_in().kind(api_version, kind);
+            let entry = KindEntry {
                 api_version: api_version.into(),
                 node,
                 origin: built_in.map_or(Origin::Custom, |kind| kind.origin),
                 namespaced: None,
                 has_status: built_in.is_none_or(|kind| kind.has_status),
-            });
+            };
+            reader.catalogue.add_kind(kind, entry);
         }
     }
     Ok(())
@@ -69,36 +71,36 @@ struct Pending<'a> {
 }
 
 struct Reader<'a, 't> {
-    table: &'t mut Table,
+    catalogue: &'t mut Catalogue,
     /// Absent in a CRD, which has no references, and prunes what it does not describe.
     definitions: Option<&'a Map>,
     pending: Vec<Pending<'a>>,
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    fn new(table: &'t mut Table, definitions: Option<&'a Map>) -> Self {
-        Self { table, definitions, pending: Vec::new() }
+    fn new(catalogue: &'t mut Catalogue, definitions: Option<&'a Map>) -> Self {
+        Self { catalogue, definitions, pending: Vec::new() }
     }
 
     fn root(&mut self, schema: &'a Value, name: &str) -> Result<usize> {
         let mut root = self.node(schema, name, 0)?;
         root.fields = Some(self.type_of(schema, name, true));
-        root.prunes_unknown &= schema["properties"].is_object();
+        root.storage.prunes_unknown &= schema["properties"].is_object();
         while let Some(pending) = self.pending.pop() {
             self.read_fields(&pending)?;
         }
-        Ok(self.table.add(root))
+        Ok(self.catalogue.add(root))
     }
 
     fn type_of(&mut self, schema: &'a Value, name: &str, is_resource: bool) -> usize {
-        if let Some(&known) = self.table.type_ids.get(name) {
+        if let Some(&known) = self.catalogue.type_ids.get(name) {
             return known;
         }
         // `io.k8s.api.core.v1.Pod` is `core.v1.Pod` in the built-in table.
         let short = name.rmatch_indices('.').nth(2).filter(|_| name.starts_with("io.k8s."));
-        let type_id = self.table.add_type(short.map_or("", |(dot, _)| &name[dot + 1..]));
+        let type_id = self.catalogue.add_type(short.map_or("", |(dot, _)| &name[dot + 1..]));
         if !name.is_empty() {
-            self.table.type_ids.insert(name.into(), type_id);
+            self.catalogue.type_ids.insert(name.into(), type_id);
         }
         let is_resource = is_resource || schema["x-kubernetes-group-version-kind"].is_array();
         self.pending.push(Pending { type_id, schema, is_resource });
@@ -112,26 +114,31 @@ impl<'a, 't> Reader<'a, 't> {
         let preset = if is_resource { &["apiVersion", "kind", "metadata"][..] } else { &[] };
         for &name in preset {
             let form = if name == "metadata" { Form::Metadata } else { Form::String };
-            self.table.add_field(type_id, name, Node { form, ..Node::default() });
+            self.catalogue.add_field(type_id, name, Node::of_form(form));
         }
         for (name, schema) in schema["properties"].as_object().into_iter().flatten() {
             if preset.contains(&name.as_str()) {
                 continue;
             }
             let mut node = self.node(schema, "", 0)?;
-            // No document tells what the server does to a built-in field.
-            if let Some(known) = builtin::field(&self.table.types[type_id].name, name) {
-                (node.is_typed, node.is_inline, node.drops_null) =
-                    (known.is_typed, known.is_inline, known.drops_null);
-                node.rounds_to_milli = known.rounds_to_milli;
-                (node.omits_zero, node.default) = (known.omits_zero, known.default.clone());
-                if let Some(inner) = node.inner {
-                    self.table.nodes[inner].is_typed = known.item().is_typed;
-                }
-            }
-            self.table.add_field(type_id, name, node);
+            self.inherit_storage(type_id, name, &mut node);
+            self.catalogue.add_field(type_id, name, node);
         }
         Ok(())
+    }
+
+    /// No document tells what the server does to a built-in field, so the built-in table does.
+    fn inherit_storage(&mut self, type_id: usize, field: &str, node: &mut Node) {
+        let built_in = self.catalogue.built_in();
+        let Some(id) = built_in.field_id(&self.catalogue.types[type_id].name, field) else {
+            return;
+        };
+        let known = built_in.shape(id);
+        node.storage = known.storage().clone();
+        let has_typed_items = known.item().storage().is_typed;
+        if let Some(inner) = node.inner {
+            self.catalogue.nodes[inner].storage.is_typed = has_typed_items;
+        }
     }
 
     fn node(&mut self, schema: &'a Value, name: &str, depth: usize) -> Result<Node> {
@@ -141,20 +148,16 @@ impl<'a, 't> Reader<'a, 't> {
             None => self.described(schema, name, depth)?,
         };
         read_extensions(&mut node, schema)?;
-        node.drops_null = self.definitions.is_none() && schema["nullable"] != true;
+        node.storage.drops_null = self.definitions.is_none() && schema["nullable"] != true;
         Ok(node)
     }
 
     fn referenced(&mut self, reference: &str, depth: usize) -> Result<Node> {
         let name = reference.rsplit('/').next().unwrap_or_default();
         match self.definitions.and_then(|definitions| definitions.get(name)) {
-            _ if name.ends_with(".resource.Quantity") => {
-                Ok(Node { form: Form::Quantity, ..Node::default() })
-            }
+            _ if name.ends_with(".resource.Quantity") => Ok(Node::of_form(Form::Quantity)),
             Some(schema) => self.node(schema, name, depth + 1),
-            None if name.ends_with(".ObjectMeta") => {
-                Ok(Node { form: Form::Metadata, ..Node::default() })
-            }
+            None if name.ends_with(".ObjectMeta") => Ok(Node::of_form(Form::Metadata)),
             None => Err(invalid(&format!("the reference {reference:?} leads nowhere"))),
         }
     }
@@ -168,7 +171,7 @@ impl<'a, 't> Reader<'a, 't> {
         let inner = [&schema["items"], &schema["additionalProperties"]];
         if let Some(inner) = inner.into_iter().find(|inner| inner.is_object()) {
             let inner = self.node(inner, "", depth + 1)?;
-            node.inner = Some(self.table.add(inner));
+            node.inner = Some(self.catalogue.add(inner));
         }
         node.form = match text(&schema["type"]) {
             "array" => Form::List,
@@ -178,7 +181,7 @@ impl<'a, 't> Reader<'a, 't> {
             "" => Form::Free,
             _ => Form::Scalar,
         };
-        node.prunes_unknown = self.definitions.is_none()
+        node.storage.prunes_unknown = self.definitions.is_none()
             && node.form == Form::Map
             && schema["x-kubernetes-preserve-unknown-fields"] != true
             && schema["additionalProperties"].is_null();
@@ -188,40 +191,41 @@ impl<'a, 't> Reader<'a, 't> {
 
 fn read_extensions(node: &mut Node, schema: &Value) -> Result<()> {
     if let Some(map_type) = schema["x-kubernetes-map-type"].as_str() {
-        node.atomic = Some(map_type == "atomic");
+        node.merging.atomic = Some(map_type == "atomic");
     }
     for strategy in text(&schema["x-kubernetes-patch-strategy"]).split([',', '|']) {
         match strategy.trim() {
             "merge" => {
-                node.patch_list =
+                node.merging.patch_list =
                     List::by(text(&schema["x-kubernetes-patch-merge-key"]).split(','));
-                node.apply_list = node.patch_list.clone();
+                node.merging.apply_list = node.merging.patch_list.clone();
             }
-            "retainKeys" => node.retains_keys = true,
-            "replace" => node.patch_replaces = true,
+            "retainKeys" => node.merging.retains_keys = true,
+            "replace" => node.merging.patch_replaces = true,
             _ => {}
         }
     }
     match text(&schema["x-kubernetes-list-type"]) {
         "map" => {
-            node.apply_list =
+            node.merging.apply_list =
                 List::by(items(&schema["x-kubernetes-list-map-keys"]).iter().map(text))
         }
-        "set" => node.apply_list = List::Set,
-        "atomic" => node.apply_list = List::Atomic,
+        "set" => node.merging.apply_list = List::Set,
+        "atomic" => node.merging.apply_list = List::Atomic,
         _ => {}
     }
-    for list in [&node.apply_list, &node.patch_list] {
+    for list in [&node.merging.apply_list, &node.merging.patch_list] {
         if let List::Keyed(names) = list {
             limits::check(names.len(), "key fields of one list", MAX_LIST_KEYS)?;
         }
     }
     if !schema["default"].is_null() {
-        node.default = Some(schema["default"].clone());
+        node.storage.default = Some(schema["default"].clone());
     }
-    node.is_immutable |= items(&schema["x-kubernetes-validations"]).iter().any(|validation| {
-        let rule: String = text(&validation["rule"]).split_whitespace().collect();
-        rule == "self==oldSelf" || rule == "oldSelf==self"
-    });
+    node.constraints.is_immutable |=
+        items(&schema["x-kubernetes-validations"]).iter().any(|validation| {
+            let rule: String = text(&validation["rule"]).split_whitespace().collect();
+            rule == "self==oldSelf" || rule == "oldSelf==self"
+        });
     Ok(())
 }

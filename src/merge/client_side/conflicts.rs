@@ -33,7 +33,7 @@ fn walk(sides: Sides, trail: Trail, found: &mut Conflicts) {
     }
     match (local.sent, remote.sent, shape.patch_keyer()) {
         (Value::Null, Value::Null, _) => {}
-        (Value::Object(_), Value::Object(_), _) if shape.patch_replaces => {}
+        (Value::Object(_), Value::Object(_), _) if shape.merging().patch_replaces => {}
         (Value::Object(_), Value::Object(_), _) => walk_fields(sides, trail, found),
         (Value::Array(_), Value::Array(_), Some(keyer)) if keyer.is_set() => {}
         (Value::Array(_), Value::Array(_), Some(keyer)) => walk_items(sides, keyer, trail, found),

@@ -77,7 +77,7 @@ impl Patcher<'_> {
                     fields,
                     theirs,
                     keyer.item,
-                    shape.retains_keys,
+                    shape.merging().retains_keys,
                     Trail::Item(&trail, &names, at),
                 ),
                 _ => item.clone(),
@@ -145,7 +145,7 @@ impl Patcher<'_> {
                     fields,
                     theirs,
                     keyer.item,
-                    shape.retains_keys,
+                    shape.merging().retains_keys,
                     trail,
                 );
                 is_patched |= slot.value != *slot.like;

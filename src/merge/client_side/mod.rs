@@ -68,12 +68,19 @@ impl Patcher<'_> {
     ) -> Value {
         let is_strategic = self.is_strategic;
         match (local, remote) {
-            (Value::Object(_), Value::Object(_)) if is_strategic && shape.patch_replaces => {
+            (Value::Object(_), Value::Object(_))
+                if is_strategic && shape.merging().patch_replaces =>
+            {
                 local.clone()
             }
-            (Value::Object(local), Value::Object(remote)) => {
-                self.map(recorded, local, remote, shape, is_strategic && shape.retains_keys, trail)
-            }
+            (Value::Object(local), Value::Object(remote)) => self.map(
+                recorded,
+                local,
+                remote,
+                shape,
+                is_strategic && shape.merging().retains_keys,
+                trail,
+            ),
             (Value::Array(list), Value::Array(remote)) if is_strategic => match shape.patch_keyer()
             {
                 Some(keyer) if keyer.is_set() && !remote.is_empty() => {

@@ -152,9 +152,9 @@ fn apply_once(
 /// The server gives an object without managedFields one owner for all that is not a Go zero value.
 fn before_first_apply(live: &Value, shape: Shape, has_annotation: bool) -> Owner {
     fn zero(shape: Shape) -> Value {
-        let fields = shape.defaulted_fields().filter(|(_, field)| field.is_typed);
+        let fields = shape.defaulted_fields().filter(|(_, field)| field.storage().is_typed);
         let value = |field: Shape| match field.default_value() {
-            _ if field.is_inline => Some(zero(field)),
+            _ if field.storage().is_inline => Some(zero(field)),
             Some(Value::Null) => Some(Value::Null),
             _ => None,
         };

@@ -1,0 +1,100 @@
+//! What a schema says about one value: its form, how it merges, how it is stored, what it must obey.
+
+use crate::data::value::Value;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Node {
+    pub form: Form,
+    /// Its named fields, by their position among the table's types.
+    pub fields: Option<usize>,
+    /// The node of a list's items or a map's entries.
+    pub inner: Option<usize>,
+    pub merging: Merging,
+    pub storage: Storage,
+    pub constraints: Constraints,
+}
+
+impl Node {
+    pub fn of_form(form: Form) -> Self {
+        Self { form, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// No schema describes it.
+    #[default]
+    Unknown,
+    /// Its schema lets it be anything.
+    Free,
+    Scalar,
+    String,
+    Bytes,
+    Quantity,
+    /// Named fields, entries of one shape, or both.
+    Map,
+    List,
+    /// A custom kind's `metadata`, which stands for the built-in shape.
+    Metadata,
+}
+
+/// How an applied value combines with the live one.
+#[derive(Clone, Debug, Default)]
+pub struct Merging {
+    /// Whether server-side apply takes a map as a whole. It overrides what the map's type says.
+    pub(super) atomic: Option<bool>,
+    /// How server-side apply merges a list.
+    pub(super) apply_list: List,
+    /// How a strategic merge patch merges a list.
+    pub(super) patch_list: List,
+    /// A patch replaces it whole.
+    pub patch_replaces: bool,
+    /// A patch clears the fields that it does not name.
+    pub retains_keys: bool,
+}
+
+/// What the server does to a value before it stores it.
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    /// It is decoded into a Go type, to which null and empty collections are absent.
+    pub is_typed: bool,
+    /// Its zero is the same as its absence.
+    pub omits_zero: bool,
+    /// A Go struct that is not behind a pointer, and so is there before any default.
+    pub is_inline: bool,
+    /// A resource list, whose quantities are rounded up to thousandths.
+    pub rounds_to_milli: bool,
+    /// What stands in when it is absent.
+    pub default: Option<Value>,
+    pub drops_null: bool,
+    /// Fields that the schema does not name are dropped.
+    pub prunes_unknown: bool,
+}
+
+/// What the server refuses.
+#[derive(Clone, Debug, Default)]
+pub struct Constraints {
+    /// A CRD rule says `self == oldSelf`.
+    pub is_immutable: bool,
+}
+
+/// How a list merges.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) enum List {
+    #[default]
+    Atomic,
+    Set,
+    /// By these fields, in alphabetical order.
+    Keyed(Vec<String>),
+}
+
+impl List {
+    /// A list that merges by these fields, or as a set if there are none.
+    pub fn by<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let names = names.map(str::trim).filter(|name| !name.is_empty());
+        let mut names: Vec<String> = names.map(String::from).collect();
+        names.sort();
+        names.dedup();
+        if names.is_empty() { Self::Set } else { Self::Keyed(names) }
+    }
+}
