@@ -16,6 +16,7 @@ mod history;
 mod kube;
 mod merge;
 mod plan;
+mod redaction;
 mod report;
 mod strategy;
 mod warning;

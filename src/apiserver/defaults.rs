@@ -37,7 +37,7 @@ pub(super) fn apply(map: &mut Map, shape: Shape, is_root: bool) {
             fill(
                 map,
                 "metrics",
-                json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]),
+                json!([{"type": "Resource", "resource": {"name": "cpu", "target": target.as_json()}}]),
             );
         }
         "batch.v1.Job" => job(map),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 
 use super::defaults::is_zero;
-use crate::data::path::{FieldPath, Step};
+use crate::data::path::{FieldPath, Step, steps_after};
 use crate::data::value::{Value, items, text};
 use crate::kube::schema::Shape;
 
@@ -127,15 +127,14 @@ fn step_matches(pattern: &Step, step: &Step) -> bool {
 
 /// Whether it is Kubernetes that took this field of `live` from `before` to `after`.
 pub fn is_filled_in(
-    path: &FieldPath,
+    path: &[Step],
     before: &Value,
     after: &Value,
     live: &Value,
     shape: Shape,
 ) -> bool {
     let covers = |pattern: &FieldPath| {
-        pattern.0.len() <= path.0.len()
-            && pattern.0.iter().zip(&path.0).all(|(p, s)| step_matches(p, s))
+        pattern.0.len() <= path.len() && pattern.0.iter().zip(path).all(|(p, s)| step_matches(p, s))
     };
     // Admission appends these to a Pod's own tolerations, and taints a new Node.
     let admitted_list = match shape.type_name() {
@@ -143,13 +142,13 @@ pub fn is_filled_in(
         "core.v1.Node" => "taints",
         _ => "",
     };
-    if path.after(&["spec", admitted_list]).is_some() {
+    if steps_after(path, &["spec", admitted_list]).is_some() {
         let written: HashSet<&Value> = items(before).iter().map(|item| &item["key"]).collect();
         let is_admitted =
             |key: &Value| text(key).starts_with("node.kubernetes.io/") && !written.contains(key);
         return items(after).iter().filter(|item| !is_admitted(&item["key"])).eq(items(before));
     }
-    let is_headless = after == "None" && path.after(&["spec", "clusterIP"]).is_some();
+    let is_headless = after == "None" && steps_after(path, &["spec", "clusterIP"]).is_some();
     before.is_null() && !is_headless && patterns(live, shape).any(|(pattern, _)| covers(pattern))
 }
 

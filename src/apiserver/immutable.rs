@@ -2,9 +2,10 @@
 
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, items};
-use crate::diff::{self, Change, Hidden, Trail};
+use crate::diff::{self, Change};
 use crate::kube::quantity;
-use crate::kube::schema::{Kind, ListNames, Origin, Shape};
+use crate::kube::schema::{Kind, Origin, Shape};
+use crate::redaction::{ListNames, PathBudget, Redaction, Screened, Trail};
 
 /// The refused fields, given the changes from `old`, whose status that is, to `new`, as stored.
 pub fn immutable_fields(
@@ -12,52 +13,60 @@ pub fn immutable_fields(
     new: &Value,
     changes: &[Change],
     kind: Kind,
-    hidden: &Hidden,
+    redaction: &Redaction,
 ) -> Vec<FieldPath> {
     if kind.origin == Origin::BuiltIn {
         let refused =
             |change: &&Change| is_refused(kind.shape.type_name(), &change.path, old, status, new);
         return changes.iter().filter(refused).map(|change| change.path.clone()).collect();
     }
-    let mut found = Vec::new();
-    by_rules(old, new, kind.shape, Trail::Root, &mut |trail| found.push(hidden.path(trail)));
+    let (paths, mut found) = (PathBudget::default(), Vec::new());
+    let new = redaction.screen(new);
+    frozen_by_crd(old, new.root(), kind.shape, Trail::Root, &mut |trail| {
+        found.push(paths.path(trail))
+    });
     found
 }
 
-/// A CRD's `self == oldSelf` only applies where both objects have a value.
-fn by_rules(old: &Value, new: &Value, shape: Shape, trail: Trail, found: &mut impl FnMut(Trail)) {
-    match (old, new, shape.keyer()) {
-        _ if old.is_null() || new.is_null() || old == new => {}
-        (Value::Array(old), Value::Array(new), Some(keyer)) => {
-            let partners = keyer.pair(new, old);
-            // To CEL, keyed lists and sets are equal in any order.
-            let is_kept = |(item, partner): (&Value, &Option<usize>)| {
-                partner.is_some_and(|at| old[at] == *item)
-            };
-            if shape.constraints().is_immutable
-                && (old.len() != new.len() || !new.iter().zip(&partners).all(is_kept))
-            {
-                return found(trail);
-            }
-            let names = ListNames::new(keyer, new, old);
-            for (position, partner) in partners.into_iter().enumerate() {
-                let old = partner.map_or(&Value::Null, |at| &old[at]);
-                by_rules(
-                    old,
-                    &new[position],
-                    keyer.item,
-                    Trail::Item(&trail, &names, position),
-                    found,
-                );
+/// Reports each changed field that a CRD freezes with `self == oldSelf`. Such a rule only applies
+/// where both objects have a value.
+fn frozen_by_crd(
+    old: &Value,
+    new: Screened,
+    shape: Shape,
+    trail: Trail,
+    report: &mut impl FnMut(Trail),
+) {
+    if old.is_null() || new.raw().is_null() || old == new.raw() {
+        return;
+    }
+    let is_frozen = shape.constraints().is_immutable;
+    if let (Value::Array(old_items), Value::Array(new_items), Some(keyer)) =
+        (old, new.raw(), shape.keyer())
+    {
+        let partners = keyer.pair(new_items, old_items);
+        // To CEL, keyed lists and sets are equal in any order.
+        let is_kept = |(item, partner): (&Value, &Option<usize>)| {
+            partner.is_some_and(|at| old_items[at] == *item)
+        };
+        let is_equal =
+            || old_items.len() == new_items.len() && new_items.iter().zip(&partners).all(is_kept);
+        if is_frozen && !is_equal() {
+            return report(trail);
+        }
+        let names = ListNames::new(keyer, new, old_items);
+        for (position, partner) in partners.into_iter().enumerate() {
+            if let Some(at) = partner {
+                let trail = Trail::Item(&trail, &names, position);
+                frozen_by_crd(&old_items[at], new.item(position), keyer.item, trail, report);
             }
         }
-        _ if shape.constraints().is_immutable && !diff::same(old, new, shape) => found(trail),
-        (_, Value::Object(map), _) => {
-            for (key, value) in map {
-                by_rules(&old[key], value, shape.field(key), Trail::Field(&trail, key), found);
-            }
+    } else if is_frozen && !diff::same(old, new.raw(), shape) {
+        report(trail);
+    } else {
+        for (name, field) in new.fields() {
+            frozen_by_crd(&old[name], field, shape.field(name), Trail::Field(&trail, name), report);
         }
-        _ => {}
     }
 }
 

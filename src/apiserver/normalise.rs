@@ -36,7 +36,7 @@ pub fn fold_string_data(object: &mut Value, shape: Shape) {
         let encode = |value| match value {
             Value::Null => Value::Null,
             Value::String(text) => BASE64_STANDARD.encode(text).into(),
-            other => BASE64_STANDARD.encode(other.to_string()).into(),
+            other => BASE64_STANDARD.encode(other.as_json().to_string()).into(),
         };
         if !entries.is_empty() {
             map_at(object, "data")

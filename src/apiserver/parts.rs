@@ -2,7 +2,7 @@
 
 use super::update::prepare_update;
 use super::{Fidelity, keep_filled_in, normalise};
-use crate::data::value::{Map, Text, Value, items, map_at};
+use crate::data::value::{Map, Value, items, map_at};
 use crate::diagnostic::Result;
 use crate::kube::LAST_APPLIED;
 use crate::kube::schema::{Kind, Shape};
@@ -64,14 +64,14 @@ impl Parts {
 
 /// A body as sent, which says what is set, and as stored, which is what compares.
 #[derive(Clone)]
-pub struct Side {
+pub struct Body {
     /// With a Secret's `stringData` folded.
     pub sent: Value,
     pub stored: Value,
     unfolded: Option<Value>,
 }
 
-impl Side {
+impl Body {
     pub fn new(sent: Value, shape: Shape) -> Result<Self> {
         Self::replacing(sent, &Value::Null, shape)
     }
@@ -99,7 +99,7 @@ impl Side {
     }
 }
 
-/// One place in a [`Side`]. Null stands for absent.
+/// One place in a [`Body`]. Null stands for absent.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub sent: &'a Value,
@@ -123,9 +123,5 @@ impl<'a> View<'a> {
 
     pub fn items(self) -> &'a [Value] {
         items(self.sent)
-    }
-
-    pub fn keys(self) -> impl Iterator<Item = &'a Text> {
-        self.sent.as_object().into_iter().flat_map(Map::keys)
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::data::value::Value;
 use crate::diagnostic::WarningCode;
-use crate::diff::{Hidden, Reading, Trail, Walk};
-use crate::kube::PathTree;
+use crate::diff::{Reading, each_difference};
 use crate::kube::schema::{Kind, Origin, Shape};
+use crate::redaction::{PathBudget, Redaction, Trail};
 use crate::warning::Warning;
 
 /// The shape at the end of a trail, unless the trail leads through a pruned field.
@@ -19,22 +19,22 @@ fn shape_at<'s>(trail: Trail, root: Shape<'s>) -> Option<Shape<'s>> {
 }
 
 /// A warning at the first difference between two objects as sent that the server would drop.
-pub fn pruned_change(old: &Value, new: &Value, kind: Kind, redacted: &PathTree) -> Option<Warning> {
+pub fn pruned_change(
+    old: &Value,
+    new: &Value,
+    kind: Kind,
+    redaction: &Redaction,
+) -> Option<Warning> {
     if kind.origin != Origin::Custom {
         return None;
     }
-    let (hidden, mut first) = (Hidden::new(redacted, [old, new], kind.shape), None);
-    let mut report = |trail: Trail, _: Option<&Value>, _: Option<&Value>| {
-        if first.is_none() && shape_at(trail, kind.shape).is_none() {
-            first = Some(hidden.path(trail));
+    let mut first = None;
+    let (old, new) = (redaction.screen(old), redaction.screen(new));
+    each_difference(&old, &new, kind.shape, Reading::Exact, |difference| {
+        if first.is_none() && shape_at(difference.trail, kind.shape).is_none() {
+            first = Some(PathBudget::default().path(difference.trail));
         }
-    };
-    Walk { reading: Reading::Exact, report: &mut report }.compare(
-        Some(old),
-        Some(new),
-        kind.shape,
-        Trail::Root,
-    );
+    });
     let message = "This differs, but the CRD does not have the field, so the server drops it. Is the CRD up to date?";
     first.map(|path| Warning::new(WarningCode::NotInSchema, message).at(path))
 }

@@ -1,19 +1,18 @@
 //! The differences between two values.
 
-mod hidden;
-mod trail;
+mod walk;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use hidden::{Hidden, REDACTED};
-pub use trail::Trail;
+pub use walk::{Difference, Reading, each_difference};
 
 use crate::data::path::FieldPath;
-use crate::data::value::{Map, Value, items, or_null, size, zip_fields};
+use crate::data::value::{Value, or_null, size, zip_fields};
 use crate::diagnostic::Result;
-use crate::kube::schema::{Form, Keyer, ListNames, Shape};
-use crate::kube::{looks_like_pod_template, quantity};
+use crate::kube::quantity;
+use crate::kube::schema::{Form, Shape};
+use crate::redaction::{PathBudget, Redaction, Screened, Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -28,29 +27,33 @@ pub struct Change {
     pub path: FieldPath,
     pub op: Op,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub before: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub before: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub after: Option<Shown>,
 }
 
 impl Change {
-    pub fn new(
-        trail: Trail,
-        before: Option<&Value>,
-        after: Option<&Value>,
-        hidden: &Hidden,
-    ) -> Self {
+    pub fn new(difference: Difference, paths: &PathBudget) -> Self {
+        let Difference { trail, before, after } = difference;
         let op = match (before, after) {
             (None, _) => Op::Add,
             (_, None) => Op::Remove,
             _ => Op::Replace,
         };
-        let show = |value| hidden.show(value);
-        Self { path: hidden.path(trail), op, before: before.map(show), after: after.map(show) }
+        Self {
+            path: paths.path(trail),
+            op,
+            before: before.map(Screened::show),
+            after: after.map(Screened::show),
+        }
     }
 
+    /// How many values it counts as, against the limit on an answer.
     pub fn size(&self) -> usize {
-        self.before.iter().chain(&self.after).map(size).sum::<usize>() + 1 + self.path.bytes() / 256
+        let values = self.before.iter().chain(&self.after).map(|shown| size(shown.value()));
+        1 + values.sum::<usize>() + self.path.bytes() / 256
     }
 }
 
@@ -59,19 +62,15 @@ pub fn changes(
     before: &Value,
     after: &Value,
     shape: Shape,
-    hidden: &Hidden,
+    redaction: &Redaction,
 ) -> Result<Vec<Change>> {
-    let mut changes = Vec::new();
-    let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
-        changes.push(Change::new(trail, before, after, hidden));
-    };
-    Walk { reading: Reading::Stored, report: &mut report }.compare(
-        Some(before),
-        Some(after),
-        shape,
-        Trail::Root,
-    );
-    hidden.check().map(|()| changes)
+    let (paths, mut changes) = (PathBudget::default(), Vec::new());
+    let (before, after) = (redaction.screen(before), redaction.screen(after));
+    each_difference(&before, &after, shape, Reading::Stored, |difference| {
+        changes.push(Change::new(difference, &paths));
+    });
+    paths.check()?;
+    Ok(changes)
 }
 
 /// Whether two values as stored are equal: null is absent, and quantities go by value.
@@ -91,95 +90,6 @@ pub fn same(left: &Value, right: &Value, shape: Shape) -> bool {
         _ => {
             shape.form() == Form::Quantity
                 && quantity::amount(left).is_some_and(|n| Some(n) == quantity::amount(right))
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
-    /// As in [`same`].
-    Stored,
-    /// The same, but a custom kind's nulls count, and its pod templates are read like built-in ones.
-    Rollout,
-    /// Every byte counts, as it does for a hash.
-    Exact,
-}
-
-pub type Report<'r> = dyn FnMut(Trail, Option<&Value>, Option<&Value>) + 'r;
-
-/// Reports each difference between two maps, with where it is and the values before and after.
-pub struct Walk<'w, 'r> {
-    pub reading: Reading,
-    pub report: &'w mut Report<'r>,
-}
-
-impl Walk<'_, '_> {
-    pub fn compare(
-        &mut self,
-        before: Option<&Value>,
-        after: Option<&Value>,
-        shape: Shape,
-        trail: Trail,
-    ) {
-        // To Helm and its like, a null among free-form values is not the same as none.
-        let is_free_form = self.reading == Reading::Rollout && !shape.storage().drops_null;
-        let is_stored = self.reading != Reading::Exact && !is_free_form;
-        let [before, after] =
-            [before, after].map(|side| side.filter(|v| !(is_stored && v.is_null())));
-        if before.or(after).is_none() {
-            return;
-        }
-        let is_template = self.reading == Reading::Rollout
-            && !shape.storage().is_typed
-            && after.is_some_and(looks_like_pod_template);
-        let shape = if is_template { shape.pod_template() } else { shape };
-        // Where empty and absent are one, a first label reads like any other.
-        let absent_is_empty = is_stored && shape.storage().is_typed && shape.is_collection();
-        let both = |test: fn(&Value) -> bool| {
-            [before, after].iter().all(|side| side.map_or(absent_is_empty, test))
-        };
-        // A watched field that appears or goes is named itself, not by the maps around it.
-        let is_filled_map = |side: &Value| side.as_object().is_some_and(|map| !map.is_empty());
-        if both(Value::is_object) && !shape.is_opaque()
-            || (self.reading == Reading::Exact && before.xor(after).is_some_and(is_filled_map))
-        {
-            let none = Map::new();
-            let [before, after] =
-                [before, after].map(|side| side.and_then(Value::as_object).unwrap_or(&none));
-            for (key, before, after) in zip_fields(before, after).filter(|(_, b, a)| b != a) {
-                self.compare(before, after, shape.field(key), Trail::Field(&trail, key));
-            }
-        } else if let Some(keyer) = shape.keyer().filter(|_| both(Value::is_array)) {
-            self.keyed_lists(before, after, keyer, trail);
-        } else if !(is_stored && same(or_null(before), or_null(after), shape)) {
-            (self.report)(trail, before, after);
-        }
-    }
-
-    fn keyed_lists(
-        &mut self,
-        before: Option<&Value>,
-        after: Option<&Value>,
-        keyer: Keyer,
-        trail: Trail,
-    ) {
-        let (old, new) = (items(or_null(before)), items(or_null(after)));
-        let partners = keyer.pair(new, old);
-        if !partners.iter().flatten().is_sorted() {
-            return (self.report)(trail, before, after);
-        }
-        let (old_names, new_names) =
-            (ListNames::new(keyer, old, new), ListNames::new(keyer, new, old));
-        for position in Keyer::unpaired(&partners, old.len()) {
-            (self.report)(Trail::Item(&trail, &old_names, position), Some(&old[position]), None);
-        }
-        for (position, (item, partner)) in new.iter().zip(partners).enumerate() {
-            let trail = Trail::Item(&trail, &new_names, position);
-            match partner {
-                Some(partner) if old[partner] == *item => {}
-                Some(partner) => self.compare(Some(&old[partner]), Some(item), keyer.item, trail),
-                None => (self.report)(trail, None, Some(item)),
-            }
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-pub use restore::{masked, restore};
+pub use restore::{restore, with_ignored_from};
 
 use crate::apiserver::aliases;
 use crate::apiserver::ownership::Owner;
@@ -19,6 +19,7 @@ use crate::diagnostic::limits::{self, MAX_PATH_WORK, MAX_RULES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::kube::schema::Shape;
 use crate::kube::{LAST_APPLIED, PathTree, Resource, group_of};
+use crate::redaction::Redaction;
 use crate::warning::Warning;
 
 /// In the objects it selects, these fields keep their remote or running value and are never
@@ -243,13 +244,13 @@ impl Applicable<'_> {
         tree
     }
 
-    pub fn redacted(&self, shape: Shape) -> Cow<'static, PathTree> {
+    pub fn redaction<'s>(&self, shape: Shape<'s>) -> Redaction<'s> {
         let mut tree = if self.is_secret { Cow::Borrowed(&*SECRET_PATHS) } else { Cow::default() };
         for path in &self.redacted {
             add_redacted(tree.to_mut(), &path.0, shape);
             tree.to_mut().add(&FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]));
         }
-        tree
+        Redaction::new(tree, shape)
     }
 }
 

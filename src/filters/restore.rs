@@ -1,10 +1,11 @@
 //! Ignoring a field: giving it back the value it has on the other side.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use crate::apiserver::Side;
+use crate::apiserver::Body;
 use crate::apiserver::ownership::{Element, FieldSet, item_element};
 use crate::data::path::Step;
 use crate::data::value::{Map, Value, items};
@@ -53,15 +54,19 @@ pub fn restore(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shape)
     }
 }
 
-/// `side` with the ignored fields as in `from`, so that nothing differs there. None if nothing is
-/// ignored.
-pub fn masked(ignored: &PathTree, from: &Value, side: &Side, shape: Shape) -> Result<Option<Side>> {
+/// `body` with the ignored fields as in `from`, so that nothing differs there.
+pub fn with_ignored_from<'a>(
+    from: &Value,
+    body: &'a Body,
+    ignored: &PathTree,
+    shape: Shape,
+) -> Result<Cow<'a, Body>> {
     if ignored.is_empty() {
-        return Ok(None);
+        return Ok(Cow::Borrowed(body));
     }
-    let mut sent = side.sent.clone();
+    let mut sent = body.sent.clone();
     restore(ignored, from, &mut sent, shape);
-    Side::new(sent, shape).map(Some)
+    Body::new(sent, shape).map(Cow::Owned)
 }
 
 fn is_hollow(value: &Value) -> bool {

@@ -41,7 +41,7 @@ impl Content {
     pub fn text(&self, origin: &Place) -> Result<Cow<'_, str>> {
         match self {
             Self::Inline(Value::String(text)) => Ok(text.into()),
-            Self::Inline(value) => Ok(value.to_string().into()),
+            Self::Inline(value) => Ok(value.as_json().to_string().into()),
             Self::Bytes(bytes) => yaml::decode(bytes).map_err(|error| error.within(origin)),
         }
     }

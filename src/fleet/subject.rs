@@ -1,16 +1,15 @@
 //! One resource of one target, made ready once for both the strategy and the plan.
 
-use std::borrow::Cow;
-
 use super::LoadedTarget;
 use super::load::Pair;
 use crate::apiserver::ownership::{self, Owner};
-use crate::apiserver::{Parts, Side};
+use crate::apiserver::{Body, Parts};
 use crate::data::value::Value;
 use crate::diagnostic::{Error, Result};
 use crate::filters::{Applicable, Filters};
 use crate::kube::schema::Kind;
 use crate::kube::{Object, PathTree, Resource};
+use crate::redaction::Redaction;
 
 pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,
@@ -21,14 +20,14 @@ pub struct Subject<'a> {
     pub live: Option<Live>,
     pub rules: Applicable<'a>,
     pub ignored: PathTree,
-    pub redacted: Cow<'static, PathTree>,
+    pub redaction: Redaction<'a>,
     /// Running and desired are equal as written.
     pub is_untouched: bool,
-    sides: [std::cell::OnceCell<Result<Side>>; 2],
+    sides: [std::cell::OnceCell<Result<Body>>; 2],
 }
 
 pub struct Live {
-    pub side: Side,
+    pub side: Body,
     pub owners: Vec<Owner>,
     pub last_applied: Option<Value>,
     pub status: Value,
@@ -55,7 +54,7 @@ impl<'a> Subject<'a> {
                 ownership::read(parts.managed_fields).map_err(|error| error.at_pointer("/live"))?;
             let (last_applied, status) = (parts.last_applied, parts.status.unwrap_or_default());
             Ok::<_, Error>(Live {
-                side: Side::new(parts.body, kind.shape)?,
+                side: Body::new(parts.body, kind.shape)?,
                 owners,
                 last_applied,
                 status,
@@ -75,7 +74,7 @@ impl<'a> Subject<'a> {
             is_untouched: running
                 .zip(desired)
                 .is_some_and(|(a, b)| std::ptr::eq(a, b) || a.value == b.value),
-            redacted: rules.redacted(kind.shape),
+            redaction: rules.redaction(kind.shape),
             sides: Default::default(),
             target,
             resource,
@@ -88,17 +87,17 @@ impl<'a> Subject<'a> {
         }))
     }
 
-    fn side(&self, index: usize, object: Option<&Object>) -> Result<Option<&Side>> {
+    fn side(&self, index: usize, object: Option<&Object>) -> Result<Option<&Body>> {
         let Some(object) = object else { return Ok(None) };
-        let read = || Side::new(Parts::of(object.value.clone(), self.kind).body, self.kind.shape);
+        let read = || Body::new(Parts::of(object.value.clone(), self.kind).body, self.kind.shape);
         self.sides[index].get_or_init(read).as_ref().map(Some).map_err(Error::clone)
     }
 
-    pub fn running_side(&self) -> Result<Option<&Side>> {
+    pub fn running_side(&self) -> Result<Option<&Body>> {
         self.side(0, self.running)
     }
 
-    pub fn desired_side(&self) -> Result<Option<&Side>> {
+    pub fn desired_side(&self) -> Result<Option<&Body>> {
         self.side(usize::from(!self.is_untouched), self.desired)
     }
 

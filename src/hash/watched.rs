@@ -16,6 +16,7 @@ use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::filters::PathWork;
 use crate::kube::schema::Shape;
 use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, PathTree, Resource};
+use crate::redaction::{Redaction, Screened};
 use crate::warning::Warning;
 
 /// The refs of a request, each with its snapshot if there is one.
@@ -33,7 +34,7 @@ pub struct Found<'a> {
     pub identifier: &'a str,
     pub resource: &'a Resource,
     pub object: &'a Value,
-    pub shape: Shape<'a>,
+    pub shape: Shape<'static>,
     /// What is hashed.
     pub json: &'a str,
     mode: HashMode,
@@ -41,9 +42,15 @@ pub struct Found<'a> {
 }
 
 impl Found<'_> {
-    /// The watched part of the object, its values taken over by `copy`.
-    pub fn project(&self, copy: &mut impl FnMut(&Value) -> Value) -> Value {
-        projection::project(self.object, self.shape, self.mode, self.paths, copy)
+    /// The watched part of the object, with `stand_in` in place of each hidden value.
+    pub fn project(
+        &self,
+        redaction: &Redaction,
+        stand_in: &mut impl FnMut(&Value) -> Value,
+    ) -> Value {
+        let screen = redaction.screen(self.object);
+        let mut copy = |kept: Screened| kept.replace_hidden(stand_in);
+        projection::project(screen.root(), self.shape, self.mode, self.paths, &mut copy)
     }
 }
 
@@ -156,12 +163,18 @@ impl Watched {
                 let watched = definition_of(&named.watch_fields, named.ignore_status_changes);
                 definitions.insert(
                     named.identifier.clone(),
-                    json!([identifier_of(&named.resource), watched, named.optional]),
+                    json!([identifier_of(&named.resource), watched.as_json(), named.optional]),
                 );
             }
         }
         let refs = refs.into_iter().zip(found).collect();
-        Ok(Self { objects, refs, definition: json!(definitions), require_fields, warnings })
+        Ok(Self {
+            objects,
+            refs,
+            definition: Value::from_iter(definitions),
+            require_fields,
+            warnings,
+        })
     }
 
     /// `keyed_hash` sees each found ref, and may give an HMAC to stand for its plain hash.
@@ -193,14 +206,17 @@ impl Watched {
                         .at(objects[position].place.clone()));
                 }
                 let json = match mode {
-                    HashMode::Whole => go_json::to_string(object),
-                    _ => go_json::to_string(&projection::project(
-                        object,
-                        shape,
-                        mode,
-                        &paths,
-                        &mut Value::clone,
-                    )),
+                    HashMode::Whole => go_json::to_string(&object.as_json()),
+                    _ => go_json::to_string(
+                        &projection::project(
+                            Screened::hidden(object),
+                            shape,
+                            mode,
+                            &paths,
+                            &mut |kept| kept.raw().clone(),
+                        )
+                        .as_json(),
+                    ),
                 };
                 if json == "{}" {
                     let message = format!(

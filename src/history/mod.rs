@@ -176,8 +176,9 @@ impl Watch {
             Outcome::Unchanged => {}
             Outcome::First | Outcome::Changed => {
                 if outcome == Outcome::Changed {
-                    (evaluation.changed_fields, evaluation.changed_fields_cut) =
-                        observation.changes_since(past.snapshots);
+                    let changed = observation.changes_since(past.snapshots);
+                    evaluation.changed_fields = changed.listed;
+                    evaluation.changed_fields_cut = changed.is_cut;
                 }
                 self.exists = true;
                 self.revision += 1;

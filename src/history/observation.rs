@@ -7,15 +7,15 @@ use jiff::Timestamp;
 use sha2::Sha256;
 
 use super::Seen;
-use super::snapshot::{self, ChangedField, Snapshot, Snapshots};
+use super::snapshot::{self, ChangedFields, Snapshot, Snapshots};
 use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{Error, ErrorCode, Result, limits};
-use crate::diff::Hidden;
 use crate::filters::{Filters, RedactRule};
 use crate::hash::{HashResponse, TemplateResourceRef, hash_request, sha256_hex};
-use crate::kube::{Manifests, PathTree};
+use crate::kube::Manifests;
+use crate::redaction::Redaction;
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
 /// Each revision is compared and written while its watch is locked.
@@ -66,7 +66,7 @@ pub struct Observation {
     pub lease_seconds: Option<u32>,
     snapshots: Snapshots,
     /// By identifier. Older snapshots may have been stored before a rule hid these.
-    redacted: BTreeMap<String, PathTree>,
+    redacted: BTreeMap<String, Redaction<'static>>,
     key: HashKey,
 }
 
@@ -84,8 +84,8 @@ impl Observation {
         let rules = Filters::new(Vec::new(), std::mem::take(&mut request.redact))?;
         let watched = request.take_watched()?;
         // A selector in a path can hold a value.
-        let definition_digest =
-            key.hex(&[b"definition\0", go_json::to_string(&watched.definition).as_bytes()]);
+        let definition_digest = key
+            .hex(&[b"definition\0", go_json::to_string(&watched.definition.as_json()).as_bytes()]);
         let mut seen = Seen { observed_at: request.observed_at, ..Seen::default() };
         let (mut snapshots, mut redacted) = (Snapshots::new(), BTreeMap::new());
 
@@ -102,20 +102,21 @@ impl Observation {
             {
                 seen.resource_versions.insert(uid.into(), version);
             }
-            let paths =
-                rules.on(found.resource, None, &[found.object], found.shape)?.redacted(found.shape);
-            let hidden = Hidden::new(&paths, [found.object], found.shape);
+            let redaction = rules
+                .on(found.resource, None, &[found.object], found.shape)?
+                .redaction(found.shape);
             let mut is_keyed = false;
             let mut seal = |value: &Value| {
                 is_keyed = true;
                 snapshot::seal(value, found.identifier, key)
             };
-            let value = found.project(&mut |value| hidden.replace(value, &mut seal));
+            let value = found.project(&redaction, &mut seal);
             let (api_version, kind) =
                 (text(&found.object["apiVersion"]).into(), found.resource.kind.clone());
             snapshots.insert(found.identifier.into(), Snapshot { api_version, kind, value });
-            redacted
-                .extend((!paths.is_empty()).then(|| (found.identifier.into(), paths.into_owned())));
+            if !redaction.hides_nothing() {
+                redacted.insert(found.identifier.into(), redaction);
+            }
             Ok(is_keyed.then(|| key.hex(&[found.json.as_bytes()])))
         })?;
         hashed.warnings.extend(rules.unused());
@@ -145,12 +146,12 @@ impl Observation {
         go_json::to_string(&self.snapshots)
     }
 
-    pub(super) fn changes_since(&self, snapshots: &str) -> (Vec<ChangedField>, bool) {
+    pub(super) fn changes_since(&self, snapshots: &str) -> ChangedFields {
         let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
-        for (identifier, paths) in &self.redacted {
+        for (identifier, redaction) in &self.redacted {
             before
                 .entry(identifier.clone())
-                .and_modify(|old| old.seal(paths, identifier, &self.key));
+                .and_modify(|old| old.seal(redaction, identifier, &self.key));
         }
         snapshot::changes(&before, &self.snapshots)
     }

@@ -9,9 +9,10 @@ use super::HashKey;
 use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, text};
-use crate::diff::{Change, Hidden, Reading, Trail, Walk};
+use crate::diff::{Change, Reading, each_difference};
 use crate::hash::frozen_schemas;
-use crate::kube::PathTree;
+use crate::kube::schema::Shape;
+use crate::redaction::{PathBudget, Redaction, Screen, Shown};
 
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";
@@ -27,7 +28,13 @@ pub type Snapshots = BTreeMap<String, Snapshot>;
 pub struct Snapshot {
     pub api_version: String,
     pub kind: String,
+    /// Its redacted values are sealed.
+    #[serde(serialize_with = "write_json")]
     pub value: Value,
+}
+
+fn write_json<S: serde::Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
+    value.as_json().serialize(serializer)
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -35,69 +42,62 @@ pub struct ChangedField {
     identifier: String,
     path: FieldPath,
     #[serde(skip_serializing_if = "Option::is_none")]
-    before: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    before: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    after: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    after: Option<Shown>,
 }
 
 pub fn seal(value: &Value, identifier: &str, key: &HashKey) -> Value {
-    [SEALED, &key.hex(&[b"value\0", go_json::to_string(&(identifier, value)).as_bytes()])]
-        .concat()
-        .into()
+    let named = go_json::to_string(&(identifier, value.as_json()));
+    format!("{SEALED}{}", key.hex(&[b"value\0", named.as_bytes()])).into()
 }
 
 fn is_sealed(value: &Value) -> bool {
     text(value).starts_with(SEALED)
 }
 
-fn hide_sealed<'a>(value: &'a Value, hidden: &mut Hidden<'a>) {
-    match value {
-        Value::Object(map) => map.values().for_each(|value| hide_sealed(value, hidden)),
-        Value::Array(list) => list.iter().for_each(|value| hide_sealed(value, hidden)),
-        _ if is_sealed(value) => hidden.hide(value),
-        _ => {}
-    }
-}
-
 impl Snapshot {
-    pub fn seal(&mut self, paths: &PathTree, identifier: &str, key: &HashKey) {
-        let schemas = frozen_schemas();
-        let hidden =
-            Hidden::new(paths, [&self.value], schemas.kind(&self.api_version, &self.kind).shape);
-        self.value = hidden.replace(&self.value, &mut |value| {
+    fn shape(&self) -> Shape<'static> {
+        frozen_schemas().kind(&self.api_version, &self.kind).shape
+    }
+
+    /// Seals what was stored in the clear before a rule hid it.
+    pub fn seal(&mut self, redaction: &Redaction, identifier: &str, key: &HashKey) {
+        let screen = redaction.with_shape(self.shape()).screen(&self.value);
+        let sealed = screen.root().replace_hidden(&mut |value| {
             if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
         });
+        self.value = sealed;
     }
 }
 
-/// The changed fields, and whether there were too many to list. The change is never refused for that.
-pub fn changes(before: &Snapshots, after: &Snapshots) -> (Vec<ChangedField>, bool) {
-    let (schemas, nothing) = (frozen_schemas(), Value::Object(Map::new()));
-    let (mut found, mut bytes) = (Vec::new(), 0);
-    for identifier in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+/// What differs between two revisions.
+#[derive(Default)]
+pub struct ChangedFields {
+    pub listed: Vec<ChangedField>,
+    /// There were too many to list. The change is never refused for that.
+    pub is_cut: bool,
+}
+
+pub fn changes(before: &Snapshots, after: &Snapshots) -> ChangedFields {
+    let nothing = Value::Object(Map::new());
+    let (mut listed, mut bytes) = (Vec::new(), 0);
+    let identifiers: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    for identifier in identifiers {
         let (old, new) = (before.get(identifier), after.get(identifier));
-        let Some(shape) =
-            new.or(old).map(|snapshot| schemas.kind(&snapshot.api_version, &snapshot.kind).shape)
-        else {
-            continue;
-        };
-        let [old, new] = [old, new].map(|side| side.map_or(&nothing, |snapshot| &snapshot.value));
-        let mut hidden = Hidden::default();
-        hide_sealed(old, &mut hidden);
-        hide_sealed(new, &mut hidden);
-        let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
+        let Some(shape) = new.or(old).map(Snapshot::shape) else { continue };
+        let old = Screen::hiding(old.map_or(&nothing, |snapshot| &snapshot.value), is_sealed);
+        let new = Screen::hiding(new.map_or(&nothing, |snapshot| &snapshot.value), is_sealed);
+        let paths = PathBudget::default();
+        each_difference(&old, &new, shape, Reading::Exact, |difference| {
             if bytes <= MAX_LISTED_BYTES {
-                let Change { path, before, after, .. } = Change::new(trail, before, after, &hidden);
+                let Change { path, before, after, .. } = Change::new(difference, &paths);
                 bytes += identifier.len() + path.bytes();
-                found.push(ChangedField { identifier: identifier.clone(), path, before, after });
+                listed.push(ChangedField { identifier: identifier.clone(), path, before, after });
             }
-        };
-        Walk { reading: Reading::Exact, report: &mut report }.compare(
-            Some(old),
-            Some(new),
-            shape,
-            Trail::Root,
-        );
+        });
     }
-    (found, bytes > MAX_LISTED_BYTES)
+    ChangedFields { listed, is_cut: bytes > MAX_LISTED_BYTES }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::data::path::{FieldPath, Step};
-use crate::data::value::Value;
+use crate::data::value::{Value, items};
 use crate::kube::schema::Shape;
 
 #[derive(Clone, Debug, Default)]
@@ -58,29 +58,27 @@ impl PathTree {
         &self.children
     }
 
-    /// Calls `visit` with each value at which a path ends.
-    pub fn select<'v>(&self, value: &'v Value, shape: Shape, visit: &mut impl FnMut(&'v Value)) {
+    /// Whether some path leads to a value in this one.
+    fn is_in(&self, value: &Value, shape: Shape) -> bool {
         if self.whole {
-            return visit(value);
+            return true;
         }
-        let items = crate::data::value::items(value);
+        let items = items(value);
         let mut selector = Selector::new(items, shape.item());
-        for (step, child) in &self.children {
-            if let Step::Field(name) = step {
-                value.get(name).inspect(|field| child.select(field, shape.field(name), visit));
+        self.children.iter().any(|(step, child)| match step {
+            Step::Field(name) => {
+                value.get(name).is_some_and(|field| child.is_in(field, shape.field(name)))
             }
-            for position in selector.positions(step) {
-                child.select(&items[position], shape.item(), visit);
+            _ => {
+                selector.positions(step).into_iter().any(|at| child.is_in(&items[at], shape.item()))
             }
-        }
+        })
     }
 }
 
 impl FieldPath {
     pub fn is_in(&self, object: &Value, shape: Shape) -> bool {
-        let mut found = false;
-        PathTree::from_iter([self]).select(object, shape, &mut |_| found = true);
-        found
+        PathTree::from_iter([self]).is_in(object, shape)
     }
 }
 

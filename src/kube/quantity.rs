@@ -32,7 +32,7 @@ pub struct Quantity {
 fn text_of(value: &Value) -> Option<Cow<'_, str>> {
     match value {
         Value::String(text) => Some(text.trim().into()),
-        Value::Number(_) => Some(go_json::to_string(value).into()),
+        Value::Number(_) => Some(go_json::to_string(&value.as_json()).into()),
         _ => None,
     }
 }

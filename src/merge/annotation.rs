@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Mode;
-use crate::apiserver::{Parts, Side};
+use crate::apiserver::{Body, Parts};
 use crate::data::value::{Value, map_at};
 use crate::data::{go_json, yaml};
 use crate::diagnostic::Result;
@@ -22,12 +22,12 @@ pub fn read(annotation: Option<&Value>, kind: Kind) -> Result<Option<Value>> {
     Ok(Some(Parts::of(recorded, kind).body))
 }
 
-pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Side>> {
-    read(annotation, kind)?.map(|body| Side::new(body, kind.shape)).transpose()
+pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Body>> {
+    read(annotation, kind)?.map(|body| Body::new(body, kind.shape)).transpose()
 }
 
 /// Whoever writes the annotation reads the others as strings, so a null one becomes empty.
-pub fn coerce_annotations(metadata: &mut Value) {
+fn coerce_annotations(metadata: &mut Value) {
     let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
     for value in
         annotations.into_iter().flat_map(|map| map.values_mut()).filter(|value| value.is_null())
@@ -37,7 +37,7 @@ pub fn coerce_annotations(metadata: &mut Value) {
 }
 
 /// A copy of `local` with its annotations coerced, if that makes a difference in this mode.
-pub fn as_kubectl_sends(local: &Side, mode: Mode, shape: Shape) -> Result<Option<Side>> {
+pub fn as_kubectl_sends(local: &Body, mode: Mode, shape: Shape) -> Result<Option<Body>> {
     let annotations = local.sent["metadata"]["annotations"].as_object();
     if mode != Mode::ClientSide || !annotations.is_some_and(|map| map.values().any(Value::is_null))
     {
@@ -45,7 +45,7 @@ pub fn as_kubectl_sends(local: &Side, mode: Mode, shape: Shape) -> Result<Option
     }
     let mut sent = local.as_written().clone();
     coerce_annotations(&mut sent["metadata"]);
-    Side::new(sent, shape).map(Some)
+    Body::new(sent, shape).map(Some)
 }
 
 /// The annotation for this manifest. Only client-side apply always writes `"annotations"` in it.
@@ -60,7 +60,7 @@ pub fn write(local: &Value, is_client_side: bool) -> String {
     coerce_annotations(&mut metadata);
     let fields = local.as_object().into_iter().flatten();
     let fields: BTreeMap<_, _> = fields
-        .map(|(key, value)| (key, if key == "metadata" { &metadata } else { value }))
+        .map(|(key, value)| (key, if key == "metadata" { &metadata } else { value }.as_json()))
         .collect();
     go_json::to_string(&fields) + "\n"
 }

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::apiserver::{self, View};
 use crate::data::path::FieldPath;
-use crate::data::value::Value;
+use crate::data::value::{Map, Text, Value, items};
 use crate::diagnostic::WarningCode;
-use crate::diff::{self, Hidden, Trail};
 use crate::kube::schema::Shape;
+use crate::redaction::{PathBudget, Screened, Shown, Trail};
 use crate::warning::Warning;
+use crate::{apiserver, diff};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub enum ConflictReason {
@@ -26,11 +26,14 @@ pub struct Conflict {
     pub path: FieldPath,
     pub reason: ConflictReason,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub recorded: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub recorded: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub remote: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub remote: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub local: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub local: Option<Shown>,
     /// Local already equals remote here.
     pub converged: bool,
     /// The field manager that owns the field, where managedFields tell.
@@ -38,26 +41,85 @@ pub struct Conflict {
     pub manager: Option<String>,
 }
 
-/// One place in the three objects.
+/// One place in one of the three objects. Null stands for absent.
+#[derive(Clone, Copy)]
+pub struct Spot<'a> {
+    /// As sent, which is how a conflict shows it.
+    pub screened: Screened<'a>,
+    pub stored: &'a Value,
+}
+
+impl<'a> Spot<'a> {
+    pub fn absent() -> Self {
+        Self { screened: Screened::hidden(&Value::Null), stored: &Value::Null }
+    }
+
+    fn field(self, name: &str) -> Self {
+        Self { screened: self.screened.field(name), stored: &self.stored[name] }
+    }
+
+    fn item(self, position: Option<usize>) -> Self {
+        match position {
+            Some(at) => Self { screened: self.screened.item(at), stored: &self.stored[at] },
+            None => Self::absent(),
+        }
+    }
+
+    pub fn sent(self) -> &'a Value {
+        self.screened.raw()
+    }
+
+    pub fn is_set(self) -> bool {
+        !self.sent().is_null()
+    }
+
+    pub fn items(self) -> &'a [Value] {
+        items(self.sent())
+    }
+
+    pub fn keys(self) -> impl Iterator<Item = &'a Text> {
+        self.sent().as_object().into_iter().flat_map(Map::keys)
+    }
+
+    fn show(self) -> Option<Shown> {
+        self.is_set().then(|| self.screened.show())
+    }
+}
+
+/// One place in all three objects.
 #[derive(Clone, Copy)]
 pub struct Sides<'a> {
-    pub recorded: View<'a>,
-    pub local: View<'a>,
-    pub remote: View<'a>,
+    pub recorded: Spot<'a>,
+    pub local: Spot<'a>,
+    pub remote: Spot<'a>,
     pub shape: Shape<'a>,
 }
 
-impl<'a> Sides<'a> {
+/// Where one list item stands in each of the three objects that has it.
+#[derive(Clone, Copy)]
+pub struct Positions {
+    pub recorded: Option<usize>,
+    pub local: Option<usize>,
+    pub remote: Option<usize>,
+}
+
+impl Sides<'_> {
     pub fn field(self, name: &str) -> Self {
-        let [recorded, local, remote] =
-            [self.recorded, self.local, self.remote].map(|view| view.field(name));
-        Self { recorded, local, remote, shape: self.shape.field(name) }
+        Self {
+            recorded: self.recorded.field(name),
+            local: self.local.field(name),
+            remote: self.remote.field(name),
+            shape: self.shape.field(name),
+        }
     }
 
-    /// The items at these positions of recorded, local and remote.
-    pub fn item(self, [recorded, local, remote]: [Option<usize>; 3]) -> Self {
-        let (recorded, local) = (self.recorded.item(recorded), self.local.item(local));
-        Self { recorded, local, remote: self.remote.item(remote), shape: self.shape.item() }
+    pub fn item(self, at: Positions) -> Self {
+        Self {
+            recorded: self.recorded.item(at.recorded),
+            local: self.local.item(at.local),
+            remote: self.remote.item(at.remote),
+            shape: self.shape.item(),
+        }
     }
 
     /// A quick look, to pass over what is untouched. `Conflicts::edited` looks closely.
@@ -70,9 +132,10 @@ impl<'a> Sides<'a> {
     }
 }
 
-/// Collects conflicts, redacted, and leaves out what Kubernetes did itself.
+/// Collects conflicts, and leaves out what Kubernetes did itself.
 pub struct Conflicts<'a> {
-    hidden: &'a Hidden<'a>,
+    paths: &'a PathBudget,
+    /// The whole live object as stored, and its shape.
     live: &'a Value,
     shape: Shape<'a>,
     pub found: Vec<Conflict>,
@@ -80,41 +143,31 @@ pub struct Conflicts<'a> {
 }
 
 impl<'a> Conflicts<'a> {
-    pub fn new(hidden: &'a Hidden, live: &'a Value, shape: Shape<'a>) -> Self {
-        Self { hidden, live, shape, found: Vec::new(), warnings: Vec::new() }
+    pub fn new(paths: &'a PathBudget, live: &'a Value, shape: Shape<'a>) -> Self {
+        Self { paths, live, shape, found: Vec::new(), warnings: Vec::new() }
     }
 
     /// A hand edit, from recorded to remote.
     pub fn edited(&mut self, sides: Sides, trail: Trail) {
-        if diff::same(sides.recorded.stored, sides.remote.stored, sides.shape) {
+        let (recorded, local) = (sides.recorded.stored, sides.local.stored);
+        if diff::same(recorded, sides.remote.stored, sides.shape) {
             return;
         }
         let reason =
             if sides.remote.is_set() { ConflictReason::Modified } else { ConflictReason::Deleted };
         let conflict = self.describe(sides, trail, reason);
         // Setting a value of one's own over a filled-in one does overwrite it.
-        let is_new = sides.recorded.stored.is_null()
-            && !sides.local.stored.is_null()
-            && !sides.local.stored.is_array();
-        if is_new
-            || !apiserver::is_filled_in(
-                &conflict.path,
-                sides.recorded.stored,
-                sides.remote.stored,
-                self.live,
-                self.shape,
-            )
-        {
+        let sets_own_value = recorded.is_null() && !local.is_null() && !local.is_array();
+        if sets_own_value || !self.is_filled_in(&conflict.path, recorded, sides.remote.stored) {
             self.found.push(conflict);
         }
     }
 
+    /// A field that server-side apply takes from another manager.
     pub fn owned(&mut self, sides: Sides, trail: Trail, manager: &str) {
         let conflict = self.describe(sides, trail, ConflictReason::Owned);
         let (local, remote) = (sides.local.stored, sides.remote.stored);
-        if conflict.converged
-            || apiserver::is_filled_in(&conflict.path, local, remote, self.live, self.shape)
-        {
+        if conflict.converged || self.is_filled_in(&conflict.path, local, remote) {
             let message = format!(
                 "No value changes here, but the server wants --force-conflicts to take this spelling of it from {manager}."
             );
@@ -124,14 +177,17 @@ impl<'a> Conflicts<'a> {
         }
     }
 
+    fn is_filled_in(&self, path: &FieldPath, written: &Value, found: &Value) -> bool {
+        apiserver::is_filled_in(&path.0, written, found, self.live, self.shape)
+    }
+
     fn describe(&self, sides: Sides, trail: Trail, reason: ConflictReason) -> Conflict {
-        let show = |view: View| view.is_set().then(|| self.hidden.show(view.sent));
         Conflict {
-            path: self.hidden.path(trail),
+            path: self.paths.path(trail),
             reason,
-            recorded: show(sides.recorded),
-            remote: show(sides.remote),
-            local: show(sides.local),
+            recorded: sides.recorded.show(),
+            remote: sides.remote.show(),
+            local: sides.local.show(),
             converged: sides.is_converged(),
             manager: None,
         }

@@ -3,18 +3,17 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::unknowns::NO_BASELINE;
 use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
-use crate::apiserver::{Parts, Side, count_template_change, ownership, pruned_change};
+use crate::apiserver::{Body, Parts, count_template_change, ownership, pruned_change};
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, Resource};
+use crate::redaction::Unredacted;
 use crate::warning::Warning;
-
-pub(super) const NO_BASELINE: &str = "The live object has no readable last-applied annotation and \
-    nothing else says what was applied last, so deletions and conflicts cannot be seen.";
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -55,7 +54,7 @@ pub struct MergeRequest {
 pub struct MergeResponse {
     /// The whole object, ready for PUT. Secret values appear here and nowhere else.
     #[schema(value_type = Object)]
-    pub merged: Value,
+    pub merged: Unredacted,
     pub changed: bool,
     /// From remote to merged, both as stored.
     pub changes: Vec<Change>,
@@ -129,7 +128,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     if let Some(Object { value: merged, .. }) = remote.take_if(|_| applicable.ignores_object) {
         let (changes, conflicts) = Default::default();
         return Ok(MergeResponse {
-            merged,
+            merged: Unredacted(merged),
             changed: false,
             changes,
             conflicts,
@@ -140,9 +139,6 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     match &resource.namespace {
         Some(namespace) => local.value["metadata"]["namespace"] = namespace.as_str().into(),
         None => drop(local.value["metadata"].as_object_mut().map(|map| map.remove("namespace"))),
-    }
-    if mode == Mode::ClientSide {
-        annotation::coerce_annotations(&mut local.value["metadata"]);
     }
     let exists = remote.is_some();
     let mut live = remote.map(|remote| Parts::of(remote.value, kind)).unwrap_or_default();
@@ -155,11 +151,11 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         writes_annotation.then(|| annotation::write(&local.value, mode != Mode::ServerSide));
     let sent = Parts::of(local.value, kind);
 
-    let local = Side::new(sent.body, shape)?;
-    let remote = exists.then(|| Side::new(live.body.take(), shape)).transpose()?;
+    let local = Body::new(sent.body, shape)?;
+    let remote = exists.then(|| Body::new(live.body.take(), shape)).transpose()?;
     let recorded = match recorded {
         _ if mode == Mode::ServerSide => None,
-        Some(recorded) => Some(Side::new(Parts::of(recorded.value, kind).body, shape)?),
+        Some(recorded) => Some(Body::new(Parts::of(recorded.value, kind).body, shape)?),
         None => recorded_in(live.last_applied.as_ref(), kind)?,
     };
     if request.fail_on_conflict && exists && recorded.is_none() && mode != Mode::ServerSide {
@@ -169,7 +165,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         Mode::ServerSide => live.managed_fields.take(),
         _ => live.managed_fields.as_ref().filter(|_| applicable.names_managers()).cloned(),
     };
-    let mut owners = ownership::read(entries).map_err(|error| error.at_pointer("/remote"))?;
+    let owners = ownership::read(entries).map_err(|error| error.at_pointer("/remote"))?;
     let mut warnings = Vec::from_iter(applicable.missing_owners(&owners).filter(|_| exists));
     let ignored = applicable.ignored(
         &owners,
@@ -184,15 +180,19 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         ignore_converged,
         local: &local,
         recorded: recorded.as_ref(),
-        remote: remote.as_ref().map(Side::view),
+        remote: remote.as_ref().map(Body::view),
         last_applied: live.last_applied.as_ref(),
         ignored: &ignored,
-        redacted: &applicable.redacted(shape),
+        redaction: &applicable.redaction(shape),
     };
-    let mut applied = apply.run(&mut owners).map_err(|error| error.at_pointer("/local"))?;
+    let mut applied = apply.run(owners).map_err(|error| error.at_pointer("/local"))?;
+    warnings.extend(applied.unknowns.warnings());
+    if let Some(remote) = &remote {
+        warnings.extend(Warning::version_mismatch(&remote.sent, &local.sent));
+    }
     warnings.append(&mut applied.warnings);
     let before = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
-    warnings.extend(pruned_change(before, &applied.merged.sent, kind, apply.redacted));
+    warnings.extend(pruned_change(before, &applied.merged.sent, kind, apply.redaction));
 
     match &remote {
         Some(remote) => count_template_change(&mut applied.merged.stored, &remote.stored, shape),
@@ -202,7 +202,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         .extend(resource.namespace.clone().map(|namespace| ("namespace".into(), namespace.into())));
     live.managed_fields = live
         .managed_fields
-        .or_else(|| ownership::write(owners).filter(|_| mode == Mode::ServerSide));
+        .or_else(|| ownership::write(applied.owners).filter(|_| mode == Mode::ServerSide));
     live.last_applied =
         annotation.map(Value::from).or(live.last_applied.filter(|_| applied.keeps_annotation));
     live.body = if request.server_defaults { applied.merged.stored } else { applied.merged.sent };
@@ -212,7 +212,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
         .chain(rules.unused())
         .collect();
     Ok(MergeResponse {
-        merged: live.assemble(),
+        merged: Unredacted(live.assemble()),
         changed: !applied.changes.is_empty(),
         changes: applied.changes,
         conflicts: applied.conflicts,

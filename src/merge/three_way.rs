@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::conflict::{Conflicts, Sides};
+use super::conflict::{Conflicts, Positions, Sides};
 use crate::apiserver::{View, aliases};
 use crate::data::value::{Map, Value, zip_fields};
-use crate::diff::{Trail, same};
-use crate::kube::schema::{Keyer, ListNames, Shape};
+use crate::diff::same;
+use crate::kube::schema::{Keyer, Shape};
+use crate::redaction::{ListNames, Trail};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
     match (local, shape.keyer()) {
@@ -136,17 +137,21 @@ fn walk(sides: Sides, is_enclosed: bool, trail: Trail, found: &mut Conflicts) {
     if !recorded.is_set() || !(remote.is_set() || is_enclosed) || !sides.may_be_edited() {
         return;
     }
-    match (recorded.sent, remote.sent, shape.keyer()) {
+    match (recorded.sent(), remote.sent(), shape.keyer()) {
         (Value::Object(_), Value::Object(_), _) => walk_fields(sides, &[], trail, found),
         (Value::Object(map), Value::Null, _) if !map.is_empty() => {
             walk_fields(sides, &[], trail, found)
         }
         (Value::Array(list), Value::Array(_) | Value::Null, Some(keyer)) => {
-            let names = ListNames::new(keyer, list, remote.items());
+            let names = ListNames::new(keyer, recorded.screened, remote.items());
             let (in_local, in_remote) =
                 (keyer.pair(list, local.items()), keyer.pair(list, remote.items()));
             for position in 0..list.len() {
-                let item = sides.item([Some(position), in_local[position], in_remote[position]]);
+                let item = sides.item(Positions {
+                    recorded: Some(position),
+                    local: in_local[position],
+                    remote: in_remote[position],
+                });
                 let trail = Trail::Item(&trail, &names, position);
                 if !keyer.is_set()
                     && item.recorded.keys().any(|key| !keyer.names.iter().any(|name| name == key))

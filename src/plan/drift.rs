@@ -3,15 +3,16 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::apiserver::ownership::owner_of;
-use crate::apiserver::{Side, is_filled_in};
-use crate::data::path::FieldPath;
-use crate::data::value::{Value, or_null};
+use crate::apiserver::ownership::{Owner, owner_of};
+use crate::apiserver::{Body, is_filled_in};
+use crate::data::path::{FieldPath, Step, steps_after};
+use crate::data::value::Value;
 use crate::diagnostic::Result;
-use crate::diff::{Change, Hidden, Op, Reading, Trail, Walk};
-use crate::filters::masked;
+use crate::diff::{Change, Op, Reading, each_difference};
+use crate::filters::with_ignored_from;
 use crate::fleet::{Live, Subject};
 use crate::kube::{PathTree, Resource};
+use crate::redaction::{PathBudget, Shown};
 
 /// The field managers that are Kubernetes itself. k3s runs all of them under its own name.
 const CONTROL_PLANE: [&str; 6] = [
@@ -40,47 +41,54 @@ impl Drift {
     /// The whole object is gone.
     pub fn deletion(resource: &Resource) -> Self {
         let (path, before) =
-            (FieldPath::of_fields(&["metadata", "name"]), Some(resource.name.as_str().into()));
+            (FieldPath::of_fields(&["metadata", "name"]), Some(Shown::name_of(resource)));
         Self { change: Change { path, op: Op::Remove, before, after: None }, manager: None }
     }
 }
 
+/// The hand edits that lead from `baseline` to the live object, apart from those at `unseen`.
 pub fn find(
     subject: &Subject,
-    ignored: &PathTree,
-    recorded: &Side,
+    unseen: &PathTree,
+    baseline: &Body,
     live: &Live,
 ) -> Result<Vec<Drift>> {
     let shape = subject.kind.shape;
-    let masked = masked(ignored, &live.side.sent, recorded, shape)?;
-    let (recorded, current) = (masked.as_ref().unwrap_or(recorded), &live.side.stored);
-    let hidden = Hidden::new(&subject.redacted, [&recorded.stored, current], shape);
-    let (mut found, unredacted) = (Vec::new(), Hidden::default());
-    let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
-        let path = unredacted.path(trail);
-        let manager =
-            after.and_then(|_| owner_of(&live.owners, &path, shape)).map(|owner| owner.manager());
-        // An autoscaler that moves a default is no edit; one that moves a written value is.
-        let is_default =
-            path.fields().count() == path.0.len() && !path.is_in(&recorded.sent, shape);
-        let was_unset = before.is_none() || is_default;
-        let written = if was_unset { &Value::Null } else { or_null(before) };
-        let is_by_hand = manager.is_some_and(|manager| HANDS.contains(&manager));
-        let is_kubernetes = (!is_by_hand
-            && is_filled_in(&path, written, or_null(after), current, shape))
-            || (was_unset && manager.is_some_and(|manager| CONTROL_PLANE.contains(&manager)));
-        if !is_kubernetes && path.after(&["apiVersion"]).is_none() {
-            found.push(Drift {
-                change: Change::new(trail, before, after, &hidden),
-                manager: manager.map(String::from),
-            });
+    let baseline = with_ignored_from(&live.side.sent, baseline, unseen, shape)?;
+    let before = subject.redaction.screen(&baseline.stored);
+    let after = subject.redaction.screen(&live.side.stored);
+    let (looked_up, reported) = (PathBudget::default(), PathBudget::default());
+    let mut found = Vec::new();
+    each_difference(&before, &after, shape, Reading::Stored, |difference| {
+        let steps = looked_up.exact_steps(difference.trail);
+        // The version that a snapshot was taken in is nobody's edit.
+        if steps_after(&steps, &["apiVersion"]).is_some() {
+            return;
         }
-    };
-    Walk { reading: Reading::Stored, report: &mut report }.compare(
-        Some(&recorded.stored),
-        Some(current),
-        shape,
-        Trail::Root,
-    );
-    unredacted.check().map(|()| found)
+        let owner = difference.after.and_then(|_| owner_of(&live.owners, &steps, shape));
+        let manager = owner.map(Owner::manager);
+        let is_among = |managers: &[&str]| manager.is_some_and(|name| managers.contains(&name));
+        // An autoscaler that moves a default is no edit; one that moves a written value is.
+        let was_unset = difference.before.is_none() || is_left_out(&steps, &baseline.sent);
+        let written = if was_unset { &Value::Null } else { difference.raw_before() };
+        let was_filled_in = !is_among(&HANDS)
+            && is_filled_in(&steps, written, difference.raw_after(), &live.side.stored, shape);
+        let was_set_by_kubernetes = was_unset && is_among(&CONTROL_PLANE);
+        if !was_filled_in && !was_set_by_kubernetes {
+            let change = Change::new(difference, &reported);
+            found.push(Drift { change, manager: manager.map(String::from) });
+        }
+    });
+    looked_up.check()?;
+    Ok(found)
+}
+
+/// Whether a manifest does not set this field. Fields inside lists are taken to be set.
+fn is_left_out(steps: &[Step], manifest: &Value) -> bool {
+    let mut found = Some(manifest);
+    for step in steps {
+        let Step::Field(name) = step else { return false };
+        found = found.and_then(|map| map.get(name));
+    }
+    found.is_none()
 }

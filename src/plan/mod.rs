@@ -249,6 +249,6 @@ impl ResourcePlan {
             self.conflicts.iter().flat_map(|c| [&c.recorded, &c.remote, &c.local]).flatten();
         self.resource.name.len() / 64
             + changes.map(Change::size).sum::<usize>()
-            + values.map(crate::data::value::size).sum::<usize>()
+            + values.map(|shown| crate::data::value::size(shown.value())).sum::<usize>()
     }
 }

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::{Action, Drift, ResourcePlan, cautions, drift};
 use crate::apiserver::ownership::owner_of;
-use crate::apiserver::{Side, View, immutable_fields};
+use crate::apiserver::{Body, View, immutable_fields};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::diagnostic::{Result, WarningCode};
-use crate::diff::{self, Change, Hidden};
+use crate::diff::{self, Change};
 use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
 use crate::merge::{self, Apply, Mode};
@@ -89,12 +89,11 @@ impl Planner<'_> {
             && let Some(running) = subject.running_side()?
         {
             if subject.is_config() {
-                let hidden = Hidden::new(&subject.redacted, [&running.stored], subject.kind.shape);
                 plan.content = diff::changes(
                     &Map::new().into(),
                     &running.stored,
                     subject.kind.shape,
-                    &hidden,
+                    &subject.redaction,
                 )?;
             }
             if let Some(live) = &subject.live {
@@ -107,13 +106,12 @@ impl Planner<'_> {
     fn apply(
         &self,
         subject: &Subject,
-        desired: &Side,
-        running: Option<&Side>,
+        desired: &Body,
+        running: Option<&Body>,
         live: Option<&Live>,
         warnings: &mut Vec<Warning>,
     ) -> Result<ResourcePlan> {
         let (kind, mode) = (subject.kind, self.mode);
-        let coerced = merge::as_kubectl_sends(desired, mode, kind.shape)?;
         let last_applied = live.and_then(|live| live.last_applied.as_ref());
         let reads_annotation = running.is_none() || (mode == Mode::ClientSide && live.is_some());
         let annotated =
@@ -123,7 +121,7 @@ impl Planner<'_> {
         let created =
             running.map(|running| View { sent: &running.stored, stored: &running.stored });
         let remote = live.map(|live| live.side.view()).or(created);
-        let mut owners = match (mode, live, running) {
+        let owners = match (mode, live, running) {
             (Mode::ServerSide, Some(live), _) => live.owners.clone(),
             (Mode::ServerSide, None, Some(running)) => {
                 vec![merge::first_owner(running, kind.shape, self.field_manager)]
@@ -136,23 +134,24 @@ impl Planner<'_> {
             mode,
             field_manager: self.field_manager,
             ignore_converged: self.ignore_converged,
-            local: coerced.as_ref().unwrap_or(desired),
+            local: desired,
             recorded: recorded.filter(|_| mode != Mode::ServerSide),
             remote,
             last_applied,
             ignored: &ignored,
-            redacted: &subject.redacted,
+            redaction: &subject.redaction,
         };
-        let mut applied = apply.run(&mut owners)?;
+        let mut applied = apply.run(owners)?;
         if let Some(live) = live.filter(|_| cautions::is_encrypted(subject)) {
             // Ciphertext only compares with ciphertext, so for the values running stands in for live.
             let (before, after) = (&running.unwrap_or(&live.side).stored, &desired.stored);
-            let hidden = Hidden::new(&subject.redacted, [before, after], kind.shape);
             let is_value = |change: &Change| {
                 change.path.after(&["data"]).is_some() && !subject.ignored.covers(&change.path)
             };
             applied.changes.extend(
-                diff::changes(before, after, kind.shape, &hidden)?.into_iter().filter(is_value),
+                diff::changes(before, after, kind.shape, &subject.redaction)?
+                    .into_iter()
+                    .filter(is_value),
             );
         }
 
@@ -160,10 +159,14 @@ impl Planner<'_> {
         if let Some(remote) = remote {
             if !applied.changes.is_empty() {
                 let (old, new) = (remote.stored, &applied.merged.stored);
-                let hidden = Hidden::new(&subject.redacted, [old, new], kind.shape);
                 let status = live.map_or(&Value::Null, |live| &live.status);
-                plan.immutable_fields =
-                    immutable_fields((old, status), new, &applied.changes, kind, &hidden);
+                plan.immutable_fields = immutable_fields(
+                    (old, status),
+                    new,
+                    &applied.changes,
+                    kind,
+                    &subject.redaction,
+                );
             }
             plan.action = match (applied.changes.is_empty(), plan.immutable_fields.is_empty()) {
                 (true, _) => Action::Unchanged,
@@ -177,7 +180,7 @@ impl Planner<'_> {
                 .iter_mut()
                 .filter(|conflict| conflict.manager.is_none() && conflict.remote.is_some())
             {
-                conflict.manager = owner_of(&live.owners, &conflict.path, kind.shape)
+                conflict.manager = owner_of(&live.owners, &conflict.path.0, kind.shape)
                     .map(|owner| owner.manager().into());
             }
             if let Some(baseline) = running.or(recorded) {
@@ -196,12 +199,16 @@ impl Planner<'_> {
             );
         }
         // The strategy has warned of running's version, and an unchanged object loses nothing.
-        applied.warnings.retain(|warning| match warning.code {
-            WarningCode::VersionMismatch => live.is_some(),
-            WarningCode::ConflictsNotChecked => live.is_some() && plan.action.is_change(),
-            WarningCode::NoSchema => plan.action.is_change() || !plan.drift.is_empty(),
-            _ => true,
-        });
+        let is_change = plan.action.is_change();
+        let unknowns = merge::Unknowns {
+            schema: applied.unknowns.schema && (is_change || !plan.drift.is_empty()),
+            conflicts: applied.unknowns.conflicts && is_change && live.is_some(),
+            ..applied.unknowns
+        };
+        warnings.extend(unknowns.warnings());
+        warnings.extend(
+            live.and_then(|live| Warning::version_mismatch(&live.side.sent, &desired.sent)),
+        );
         warnings.append(&mut applied.warnings);
         Ok(ResourcePlan { changes: applied.changes, conflicts: applied.conflicts, ..plan })
     }

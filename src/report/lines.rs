@@ -3,7 +3,8 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use crate::data::value::Value;
-use crate::diff::{Change, REDACTED};
+use crate::diff::Change;
+use crate::redaction::{REDACTED, Shown};
 
 /// Unchanged lines shown around a change inside a value.
 const CONTEXT: usize = 2;
@@ -41,7 +42,7 @@ pub fn inline(value: &Value) -> String {
         {
             text.to_string()
         }
-        other => other.to_string(),
+        other => other.as_json().to_string(),
     }
 }
 
@@ -88,15 +89,16 @@ fn is_block(value: &Value) -> bool {
 }
 
 pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
-    let sides = [(Mark::Removed, &change.before), (Mark::Added, &change.after)];
-    if !change.before.iter().chain(&change.after).any(is_block) {
+    let (before, after) =
+        (change.before.as_ref().map(Shown::value), change.after.as_ref().map(Shown::value));
+    let sides = [(Mark::Removed, before), (Mark::Added, after)];
+    if !before.into_iter().chain(after).any(is_block) {
         lines.extend(sides.iter().filter_map(|(mark, value)| {
-            Some((*mark, format!("{}: {}", change.path, inline(value.as_ref()?))))
+            Some((*mark, format!("{}: {}", change.path, inline((*value)?))))
         }));
         return;
     }
-    let [mut old, mut new] =
-        sides.map(|(_, value)| value.as_ref().map(value_lines).unwrap_or_default());
+    let [mut old, mut new] = sides.map(|(_, value)| value.map(value_lines).unwrap_or_default());
     // The line break that ends a text is only worth a line if it is what changed.
     if [&old, &new].iter().all(|side| side.last().is_none_or(String::is_empty)) {
         old.pop();

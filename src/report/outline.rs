@@ -219,8 +219,9 @@ impl<'a> Group<'a> {
             .reasons
             .iter()
             .filter(|reason| reason.code == ReasonCode::ImageChanged);
-        let images =
-            grouped(images.filter_map(|reason| Some((lines::inline(reason.after.as_ref()?), ()))));
+        let images = grouped(
+            images.filter_map(|reason| Some((lines::inline(reason.after.as_ref()?.value()), ()))),
+        );
         if !images.is_empty() {
             headline.push(prose(", rolling out "));
             headline.extend(listed(images.into_iter().map(|(image, _)| image)));

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 use super::Strategy::{self, PipelineSync, QuickSync};
 use super::{Gate, Reason, RuleSet, TargetDecision, reasons, templates};
 use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result, WarningCode};
-use crate::diff::Hidden;
 use crate::fleet::{LoadedTarget, Subject};
 use crate::kube::Object;
+use crate::redaction::Screened;
 use crate::warning::Warning;
 
 pub struct Judge<'a> {
@@ -76,25 +76,18 @@ impl<'a> Judge<'a> {
     pub fn see(&mut self, subject: &Subject) -> Result<()> {
         let (resource, shape) = (subject.resource, subject.kind.shape);
         let find = |object: Option<&'_ Object>| {
-            object.is_some_and(|object| !templates::find(&object.value, shape).is_empty())
+            object.is_some_and(|object| {
+                !templates::find(Screened::hidden(&object.value), shape).is_empty()
+            })
         };
         let mut has_template = false;
         self.gate.rules.work.spend(self.gate.fleet.workloads.iter().map(Vec::len).sum(), || 1)?;
         if let Some(desired) = subject.desired {
-            let templates = templates::find(&desired.value, shape);
+            let screen = subject.redaction.screen(&desired.value);
+            let templates = templates::find(screen.root(), shape);
             has_template = !templates.is_empty();
-            let hidden =
-                Hidden::new(&subject.redacted, has_template.then_some(&desired.value), shape);
-            let images = templates
-                .iter()
-                .flat_map(templates::Template::images)
-                .filter(|image| !hidden.hides(image));
-            self.images.extend(
-                images
-                    .filter_map(|image| image.as_str())
-                    .filter(|image| !image.is_empty())
-                    .map(String::from),
-            );
+            self.images
+                .extend(templates.iter().flat_map(templates::Template::images).map(String::from));
             let named = self.gate.fleet.workloads[1].iter().enumerate();
             self.found_workloads.extend(
                 named.filter(|(_, workload)| workload.selects(resource)).map(|(index, _)| index),

@@ -11,13 +11,13 @@ use utoipa::ToSchema;
 pub use versions::{Version, VersionsResponse};
 
 use crate::data::path::FieldPath;
-use crate::data::value::Value;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Code, Error, ErrorCode, ReasonCode, Result, WarningCode};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{Files, FilesInput, Fleet, Layout, Subject, TargetInput, WorkloadInput};
 use crate::kube::Resource;
 use crate::kube::schema::{KubernetesVersion, Schemas};
+use crate::redaction::Shown;
 use crate::warning::Warning;
 use judge::Judge;
 
@@ -116,9 +116,11 @@ pub struct Reason {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<FieldPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub before: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub before: Option<Shown>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub after: Option<Shown>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

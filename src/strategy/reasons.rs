@@ -3,14 +3,15 @@
 use super::Strategy::{self, PipelineSync, QuickSync};
 use super::templates::{HELM_RELEASE, Templates, is_container_field, is_container_list};
 use super::{Gate, Reason, RuleSet};
-use crate::apiserver::{Fidelity, Side, normalise, pruned_change};
+use crate::apiserver::{Body, Fidelity, normalise, pruned_change};
 use crate::data::value::{Value, items, or_null, text};
 use crate::diagnostic::{ReasonCode, Result, WarningCode};
-use crate::diff::{Change, Hidden, Op, Reading, Trail, Walk};
-use crate::filters::masked;
+use crate::diff::{Change, Difference, Op, Reading, each_difference};
+use crate::filters::with_ignored_from;
 use crate::fleet::Subject;
-use crate::kube::schema::{ListNames, Origin, Shape};
+use crate::kube::schema::{Origin, Shape};
 use crate::kube::{Image, Resource};
+use crate::redaction::{ListNames, PathBudget, Redaction, Shown, Trail};
 use crate::warning::Warning;
 
 impl Reason {
@@ -23,15 +24,14 @@ impl Reason {
 pub fn of_change(
     gate: &Gate,
     subject: &Subject,
-    [running, desired]: [&Side; 2],
+    [running, desired]: [&Body; 2],
     is_workload: bool,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Reason>> {
     let (shape, resource, is_pipecd) =
         (subject.kind.shape, subject.resource, gate.rule_set == RuleSet::Pipecd);
-    let masked = masked(&subject.ignored, &running.sent, desired, shape)?;
-    let desired = masked.as_ref().unwrap_or(desired);
-    let without_defaults = |side: &Side| {
+    let desired = &*with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
+    let without_defaults = |side: &Body| {
         let mut value = side.sent.clone();
         normalise(&mut value, shape, Fidelity::WithoutDefaults).map(|()| value)
     };
@@ -43,9 +43,7 @@ pub fn of_change(
     let [before, after] =
         spelled.as_ref().map_or([&running.stored, &desired.stored], <[_; 2]>::each_ref);
     let templates = Templates::new([before, after], shape);
-    let hidden = Hidden::new(&subject.redacted, [before, after], shape);
-    let mut changes = differences(before, after, shape, &hidden);
-    hidden.check()?;
+    let mut changes = differences(before, after, shape, &subject.redaction)?;
     changes.dedup_by(|policy, image| only_follows(policy, image));
 
     let mut ungated = None;
@@ -95,7 +93,7 @@ pub fn of_change(
     }
     let doubts = [
         Warning::version_mismatch(before, after),
-        pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redacted),
+        pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redaction),
         unseen_status(subject),
         ungated.map(|message| Warning::new(WarningCode::NotGated, message)),
     ];
@@ -108,9 +106,9 @@ fn describe(
     code: ReasonCode,
     Change { path, op, before, after }: &Change,
 ) -> String {
-    let plain = |value: &Option<Value>| match value {
+    let plain = |shown: &Option<Shown>| match shown.as_ref().map(Shown::value) {
         Some(Value::String(text)) => text.to_string(),
-        other => other.as_ref().map_or("none".into(), Value::to_string),
+        other => other.map_or("none".into(), |value| value.as_json().to_string()),
     };
     match (code, op) {
         (ReasonCode::ImageChanged, _) => {
@@ -135,9 +133,9 @@ fn unseen_status(subject: &Subject) -> Option<Warning> {
 
 /// Whether this is a default pull policy that moves with its container's new tag.
 fn only_follows(policy: &Change, image: &Change) -> bool {
-    let is_default = |policy: &Option<Value>, image: &Option<Value>| {
-        or_null(policy.as_ref())
-            == Image::parse(text(or_null(image.as_ref()))).default_pull_policy()
+    let is_default = |policy: &Option<Shown>, image: &Option<Shown>| {
+        or_null(policy.as_ref().map(Shown::value))
+            == Image::parse(text(or_null(image.as_ref().map(Shown::value)))).default_pull_policy()
     };
     is_container_field(&policy.path, "imagePullPolicy")
         && is_container_field(&image.path, "image")
@@ -146,32 +144,42 @@ fn only_follows(policy: &Change, image: &Change) -> bool {
         && is_default(&policy.after, &image.after)
 }
 
-fn differences(before: &Value, after: &Value, shape: Shape, hidden: &Hidden) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let mut report = |trail: Trail, before: Option<&Value>, after: Option<&Value>| {
-        changes.push(Change::new(trail, before, after, hidden));
-        // Containers that change order are one change, which must not hide a new image.
-        let containers = is_container_list(trail)
-            .then(|| shape.pod_template().field("spec").field("containers"));
-        let Some(keyer) = containers.and_then(Shape::keyer) else { return };
-        let (old, new) = (items(or_null(before)), items(or_null(after)));
-        let names = ListNames::new(keyer, new, old);
-        for (position, partner) in keyer.pair(new, old).into_iter().enumerate() {
-            let Some((was, is)) = partner.map(|at| (&old[at]["image"], &new[position]["image"]))
-            else {
-                continue;
-            };
-            if text(was) != text(is) {
-                let trail = Trail::Field(&Trail::Item(&trail, &names, position), "image");
-                changes.push(Change::new(trail, Some(was), Some(is), hidden));
-            }
+fn differences(
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    redaction: &Redaction,
+) -> Result<Vec<Change>> {
+    let (paths, mut changes) = (PathBudget::default(), Vec::new());
+    let (before, after) = (redaction.screen(before), redaction.screen(after));
+    each_difference(&before, &after, shape, Reading::Rollout, |difference| {
+        changes.push(Change::new(difference, &paths));
+        if is_container_list(difference.trail) {
+            changes.extend(images_among_reordered(difference, shape, &paths));
         }
+    });
+    paths.check()?;
+    Ok(changes)
+}
+
+/// Containers that change order are one change to their list, which must not hide a new image.
+fn images_among_reordered(list: Difference, shape: Shape, paths: &PathBudget) -> Vec<Change> {
+    let keyer = shape.pod_template().field("spec").field("containers").keyer();
+    let (Some(old), Some(new), Some(keyer)) = (list.before, list.after, keyer) else {
+        return Vec::new();
     };
-    Walk { reading: Reading::Rollout, report: &mut report }.compare(
-        Some(before),
-        Some(after),
-        shape,
-        Trail::Root,
-    );
+    let names = ListNames::new(keyer, new, items(old.raw()));
+    let partners = keyer.pair(items(new.raw()), items(old.raw()));
+    let mut changes = Vec::new();
+    for (position, partner) in partners.into_iter().enumerate() {
+        let Some(partner) = partner else { continue };
+        let (was, is) = (old.item(partner).field("image"), new.item(position).field("image"));
+        if text(was.raw()) != text(is.raw()) {
+            let container = Trail::Item(&list.trail, &names, position);
+            let trail = Trail::Field(&container, "image");
+            changes
+                .push(Change::new(Difference { trail, before: Some(was), after: Some(is) }, paths));
+        }
+    }
     changes
 }

@@ -1,10 +1,10 @@
 //! Finds the pod templates of any kind, custom ones included.
 
 use crate::data::path::{FieldPath, Step};
-use crate::data::value::{Value, items};
-use crate::diff::Trail;
+use crate::data::value::Value;
 use crate::kube::looks_like_pod_template;
 use crate::kube::schema::Shape;
+use crate::redaction::{Screened, Trail};
 
 pub const HELM_RELEASE: &str = "HelmRelease";
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
@@ -13,10 +13,11 @@ pub struct Template<'a> {
     /// The fields that lead to it, without the list items on the way. A Pod's is `spec`.
     fields: Vec<&'a str>,
     value: &'a Value,
-    pod_spec: &'a Value,
+    pod_spec: Screened<'a>,
 }
 
-pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
+pub fn find<'a>(screened: Screened<'a>, shape: Shape) -> Vec<Template<'a>> {
+    let object = screened.raw();
     // All of its spec decides what runs, whatever its values happen to hold.
     if object["kind"] == HELM_RELEASE {
         return Vec::new();
@@ -27,33 +28,38 @@ pub fn find<'a>(object: &'a Value, shape: Shape) -> Vec<Template<'a>> {
         return vec![Template {
             fields: vec!["spec"],
             value: &object["spec"],
-            pod_spec: &object["spec"],
+            pod_spec: screened.field("spec"),
         }];
     }
     let mut found = Vec::new();
-    search(object, shape, &mut Vec::new(), &mut found);
+    search(screened, shape, &mut Vec::new(), &mut found);
     found
 }
 
 fn search<'a>(
-    value: &'a Value,
+    here: Screened<'a>,
     shape: Shape,
     fields: &mut Vec<&'a str>,
     found: &mut Vec<Template<'a>>,
 ) {
+    let value = here.raw();
     if shape.type_name() == "core.v1.PodTemplateSpec"
         || (!shape.storage().is_typed && looks_like_pod_template(value))
     {
-        return found.push(Template { fields: fields.clone(), value, pod_spec: &value["spec"] });
+        return found.push(Template {
+            fields: fields.clone(),
+            value,
+            pod_spec: here.field("spec"),
+        });
     }
-    items(value).iter().for_each(|item| search(item, shape.item(), fields, found));
-    for (key, field) in value.as_object().into_iter().flatten() {
+    here.items().for_each(|item| search(item, shape.item(), fields, found));
+    for (key, field) in here.fields() {
         let may_lead_there = match key.as_str() {
             "spec" | "template" | "jobTemplate" => true,
             "metadata" | "status" => false,
             _ => !shape.storage().is_typed,
         };
-        if may_lead_there && (field.is_object() || field.is_array()) {
+        if may_lead_there && (field.raw().is_object() || field.raw().is_array()) {
             fields.push(key);
             search(field, shape.field(key), fields, found);
             fields.pop();
@@ -62,12 +68,12 @@ fn search<'a>(
 }
 
 impl<'a> Template<'a> {
-    pub fn images(&self) -> impl Iterator<Item = &'a Value> {
+    /// The images of its containers, apart from redacted ones.
+    pub fn images(&self) -> impl Iterator<Item = &'a str> {
         let pod_spec = self.pod_spec;
-        CONTAINER_LISTS
-            .iter()
-            .flat_map(move |list| items(&pod_spec[list]))
-            .map(|container| &container["image"])
+        let containers = CONTAINER_LISTS.iter().flat_map(move |list| pod_spec.field(list).items());
+        let images = containers.filter_map(|container| container.field("image").visible_text());
+        images.filter(|image| !image.is_empty())
     }
 }
 
@@ -81,7 +87,7 @@ impl<'a> Templates<'a> {
     pub fn new(objects: [&'a Value; 2], shape: Shape) -> Self {
         let mut places = std::collections::BTreeMap::<_, [Vec<_>; 2]>::new();
         for (side, object) in objects.into_iter().enumerate() {
-            for template in find(object, shape) {
+            for template in find(Screened::hidden(object), shape) {
                 places.entry(template.fields).or_default()[side].push(template.value);
             }
         }

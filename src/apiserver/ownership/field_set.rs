@@ -22,10 +22,11 @@ pub enum Element<'a> {
 pub(super) fn element_of_step(step: &Step) -> Option<String> {
     match step {
         Step::Field(name) => Some(format!("f:{name}")),
-        Step::Keys(keys) => {
-            Some(format!("k:{}", go_json::to_string(&Value::from_iter(keys.iter().cloned()))))
-        }
-        Step::Member(value) => Some(format!("v:{}", go_json::to_string(value))),
+        Step::Keys(keys) => Some(format!(
+            "k:{}",
+            go_json::to_string(&Value::from_iter(keys.iter().cloned()).as_json())
+        )),
+        Step::Member(value) => Some(format!("v:{}", go_json::to_string(&value.as_json()))),
         Step::Index(_) | Step::Every => None,
     }
 }
@@ -74,7 +75,7 @@ impl FieldSet {
                 Some((prefix @ ("k:" | "v:"), json)) => {
                     let value: Value =
                         serde_json::from_str(json).or(Err("has a key that is not JSON"))?;
-                    go_json::with_prefix(prefix, &value).into()
+                    go_json::with_prefix(prefix, &value.as_json()).into()
                 }
                 _ => return Err("has a key that starts with none of f:, k:, v: and i:"),
             };

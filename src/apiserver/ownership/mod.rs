@@ -6,7 +6,7 @@ mod walks;
 pub use field_set::{Element, FieldSet};
 pub use walks::{Comparison, item_element, prune};
 
-use crate::data::path::{FieldPath, Step};
+use crate::data::path::Step;
 use crate::data::value::{Map, Value, json};
 use crate::diagnostic::limits::{self, MAX_MANAGERS};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -97,10 +97,10 @@ pub fn write(owners: Vec<Owner>) -> Option<Value> {
 
 /// Who owns the field at `path`, something in it, or an atomic map around it. Of several, the one
 /// that wrote last.
-pub fn owner_of<'a>(owners: &'a [Owner], path: &FieldPath, shape: Shape) -> Option<&'a Owner> {
+pub fn owner_of<'a>(owners: &'a [Owner], path: &[Step], shape: Shape) -> Option<&'a Owner> {
     let mut elements = Vec::new();
     let mut shape = shape;
-    for step in &path.0 {
+    for step in path {
         let Some(element) = field_set::element_of_step(step).filter(|_| !shape.is_atomic()) else {
             break;
         };

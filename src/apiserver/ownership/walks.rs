@@ -10,7 +10,7 @@ use crate::kube::schema::{Keyer, Shape};
 /// How `FieldsV1` names a list item.
 pub fn item_element(keyer: Keyer, item: &Value) -> Text {
     if keyer.is_set() {
-        return go_json::with_prefix("v:", item).into();
+        return go_json::with_prefix("v:", &item.as_json()).into();
     }
     go_json::with_prefix("k:", &keyer.key(item)).into()
 }

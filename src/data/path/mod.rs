@@ -28,16 +28,7 @@ impl FieldPath {
 
     /// About the memory it takes.
     pub fn bytes(&self) -> usize {
-        let text = |value: &Value| value.as_str().map_or(0, str::len);
-        let held = |step: &Step| match step {
-            Step::Field(name) => name.len(),
-            Step::Keys(keys) => {
-                keys.iter().map(|(name, value)| 64 + name.len() + text(value)).sum()
-            }
-            Step::Member(value) => text(value),
-            Step::Index(_) | Step::Every => 0,
-        };
-        self.0.iter().map(|step| size_of::<Step>() + held(step)).sum()
+        self.0.iter().map(Step::bytes).sum()
     }
 
     /// Its field names, without the list items between them.
@@ -49,12 +40,31 @@ impl FieldPath {
 
     /// The steps after these fields, if the path starts with them.
     pub fn after(&self, names: &[&str]) -> Option<&[Step]> {
-        let (start, rest) = self.0.split_at_checked(names.len())?;
-        start.iter().zip(names).all(|(step, name)| step.is_field(name)).then_some(rest)
+        steps_after(&self.0, names)
     }
 }
 
+/// The steps after these fields, if `steps` starts with them.
+pub fn steps_after<'a>(steps: &'a [Step], names: &[&str]) -> Option<&'a [Step]> {
+    let (start, rest) = steps.split_at_checked(names.len())?;
+    start.iter().zip(names).all(|(step, name)| step.is_field(name)).then_some(rest)
+}
+
 impl Step {
+    /// About the memory it takes.
+    pub fn bytes(&self) -> usize {
+        let text = |value: &Value| value.as_str().map_or(0, str::len);
+        let held = match self {
+            Self::Field(name) => name.len(),
+            Self::Keys(keys) => {
+                keys.iter().map(|(name, value)| 64 + name.len() + text(value)).sum()
+            }
+            Self::Member(value) => text(value),
+            Self::Index(_) | Self::Every => 0,
+        };
+        size_of::<Self>() + held
+    }
+
     pub fn is_field(&self, name: &str) -> bool {
         matches!(self, Self::Field(field) if field == name)
     }
@@ -73,7 +83,7 @@ fn is_bare_value(text: &str) -> bool {
 fn write_value(f: &mut fmt::Formatter<'_>, value: &Value) -> fmt::Result {
     match value {
         Value::String(text) if is_bare_value(text) => f.write_str(text),
-        other => write!(f, "{other}"),
+        other => write!(f, "{}", other.as_json()),
     }
 }
 
@@ -91,14 +101,14 @@ impl fmt::Display for FieldPath {
                     f.write_char('.')?;
                     f.write_str(key)?;
                 }
-                Step::Field(key) => write!(f, "[{}]", Value::from(key.as_str()))?,
+                Step::Field(key) => write!(f, "[{}]", Value::from(key.as_str()).as_json())?,
                 Step::Keys(keys) => {
                     for (position, (name, value)) in keys.iter().enumerate() {
                         f.write_char(if position == 0 { '[' } else { ',' })?;
                         if is_bare_value(name) {
                             f.write_str(name)?;
                         } else {
-                            write!(f, "{}", Value::from(name.as_str()))?;
+                            write!(f, "{}", Value::from(name.as_str()).as_json())?;
                         }
                         f.write_char('=')?;
                         write_value(f, value)?;

@@ -33,7 +33,7 @@ from! {
 /// For request envelopes, which serde reads out of its own kind of value.
 impl From<Value> for serde_json::Value {
     fn from(value: Value) -> Self {
-        serde_json::to_value(value).unwrap_or_default()
+        serde_json::to_value(value.as_json()).unwrap_or_default()
     }
 }
 

@@ -7,21 +7,33 @@ use serde::ser::{Serialize, Serializer};
 
 use super::{Map, Value};
 
-impl Serialize for Value {
+/// A value as JSON, secrets and all: for hashing, for storing, and for writing what has been
+/// redacted. [`Value`] itself has neither trait, so that no answer can hold one by accident.
+#[derive(Clone, Copy)]
+pub struct Json<'a>(&'a Value);
+
+impl Value {
+    pub fn as_json(&self) -> Json<'_> {
+        Json(self)
+    }
+}
+
+impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Null => serializer.serialize_unit(),
-            Self::Bool(flag) => serializer.serialize_bool(*flag),
-            Self::Number(number) => number.serialize(serializer),
-            Self::String(text) => serializer.serialize_str(text),
-            Self::Array(list) => serializer.collect_seq(list),
-            Self::Object(map) => serializer.collect_map(map),
+        match self.0 {
+            Value::Null => serializer.serialize_unit(),
+            Value::Bool(flag) => serializer.serialize_bool(*flag),
+            Value::Number(number) => number.serialize(serializer),
+            Value::String(text) => serializer.serialize_str(text),
+            Value::Array(list) => serializer.collect_seq(list.iter().map(Json)),
+            Value::Object(map) => {
+                serializer.collect_map(map.iter().map(|(key, value)| (key, Json(value))))
+            }
         }
     }
 }
 
-/// As JSON.
-impl fmt::Display for Value {
+impl fmt::Display for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&serde_json::to_string(self).or(Err(fmt::Error))?)
     }

@@ -2,7 +2,7 @@
 
 use super::{decode, documents};
 use crate::data::value::{Value, json};
-use crate::diagnostic::{Error, Place};
+use crate::diagnostic::{Error, ErrorCode, Place};
 
 fn values(text: &str) -> Vec<Value> {
     documents(text).unwrap().into_iter().map(|document| document.value).collect()

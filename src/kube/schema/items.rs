@@ -40,7 +40,8 @@ impl<'a> Key<'a> {
 /// The key fields that have a value.
 impl serde::Serialize for Key<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.fields().filter_map(|(name, value)| Some((name, value?))))
+        serializer
+            .collect_map(self.fields().filter_map(|(name, value)| Some((name, value?.as_json()))))
     }
 }
 
@@ -130,16 +131,16 @@ impl<'a> Keyer<'a> {
     }
 }
 
-/// Says whether keys can name a list's items in a path, looking only when first asked.
-pub struct ListNames<'a> {
-    pub keyer: Keyer<'a>,
-    pub items: &'a [Value],
-    /// The list it is compared with, in which a path must be as unambiguous.
+/// Says which items of a list share their key with another, looking only when first asked.
+pub struct Repeats<'a> {
+    keyer: Keyer<'a>,
+    items: &'a [Value],
+    /// The list it is compared with, in which a key must not repeat either.
     others: &'a [Value],
     repeated: OnceCell<Vec<bool>>,
 }
 
-impl<'a> ListNames<'a> {
+impl<'a> Repeats<'a> {
     pub fn new(keyer: Keyer<'a>, items: &'a [Value], others: &'a [Value]) -> Self {
         Self { keyer, items, others, repeated: OnceCell::new() }
     }

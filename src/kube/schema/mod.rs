@@ -10,7 +10,7 @@ mod shape;
 use std::sync::Arc;
 
 pub use builtin::{BuiltIn, KubernetesVersion};
-pub use items::{Keyer, ListNames};
+pub use items::{Keyer, Repeats};
 pub use node::Form;
 pub use shape::Shape;
 

@@ -1,18 +1,17 @@
 //! What makes `kubectl apply --overwrite=false` refuse: its patch touches a field that was edited,
 //! and would not leave it as edited.
 
-use crate::apiserver::View;
 use crate::data::value::{Value, items};
-use crate::diff::Trail;
-use crate::kube::schema::{Keyer, ListNames};
-use crate::merge::conflict::{Conflicts, Sides};
+use crate::kube::schema::Keyer;
+use crate::merge::conflict::{Conflicts, Positions, Sides, Spot};
+use crate::redaction::{ListNames, Trail};
 
 pub fn find_conflicts(sides: Sides, found: &mut Conflicts) {
     walk_fields(sides, Trail::Root, found);
 }
 
 fn walk_fields(sides: Sides, trail: Trail, found: &mut Conflicts) {
-    let dropped = sides.recorded.keys().filter(|key| sides.local.sent.get(key).is_none());
+    let dropped = sides.recorded.keys().filter(|key| sides.local.sent().get(key).is_none());
     for key in sides.local.keys().chain(dropped) {
         let (field, inner) = (sides.field(key), Trail::Field(&trail, key));
         match (trail, key.as_str()) {
@@ -31,7 +30,7 @@ fn walk(sides: Sides, trail: Trail, found: &mut Conflicts) {
     if !sides.may_be_edited() {
         return;
     }
-    match (local.sent, remote.sent, shape.patch_keyer()) {
+    match (local.sent(), remote.sent(), shape.patch_keyer()) {
         (Value::Null, Value::Null, _) => {}
         (Value::Object(_), Value::Object(_), _) if shape.merging().patch_replaces => {}
         (Value::Object(_), Value::Object(_), _) => walk_fields(sides, trail, found),
@@ -40,31 +39,37 @@ fn walk(sides: Sides, trail: Trail, found: &mut Conflicts) {
         (_, Value::Null, _) if !recorded.is_set() => {}
         _ if sides.is_converged() && local.is_set() => {}
         (Value::Array(_), Value::Array(_), None)
-            if !clashes(local.sent, remote.sent) || !clashes(local.stored, remote.stored) => {}
+            if !clashes(local.sent(), remote.sent()) || !clashes(local.stored, remote.stored) => {}
         _ => found.edited(sides, trail),
     }
 }
 
 fn walk_items(sides: Sides, keyer: Keyer, trail: Trail, found: &mut Conflicts) {
-    let [recorded, local, remote] = [sides.recorded, sides.local, sides.remote].map(View::items);
+    let [recorded, local, remote] = [sides.recorded, sides.local, sides.remote].map(Spot::items);
     let full = sides.shape.keyer().unwrap_or(keyer);
     // Where the patch key repeats, only the whole key tells what was edited.
     let repeats = keyer.names != full.names
         && [recorded, local, remote].iter().any(|list| keyer.index(list).len() < list.len());
     let keyer = if repeats { full } else { keyer };
     let (in_recorded, in_remote) = (keyer.pair(local, recorded), keyer.pair(local, remote));
-    let names = ListNames::new(full, local, remote);
+    let names = ListNames::new(full, sides.local.screened, remote);
     for position in 0..local.len() {
-        let item = sides.item([in_recorded[position], Some(position), in_remote[position]]);
+        let item = sides.item(Positions {
+            recorded: in_recorded[position],
+            local: Some(position),
+            remote: in_remote[position],
+        });
         walk(item, Trail::Item(&trail, &names, position), found);
     }
-    let (names, in_remote) = (ListNames::new(full, recorded, remote), keyer.pair(recorded, remote));
+    let (names, in_remote) =
+        (ListNames::new(full, sides.recorded.screened, remote), keyer.pair(recorded, remote));
     for position in Keyer::unpaired(&in_recorded, recorded.len()) {
-        walk(
-            sides.item([Some(position), None, in_remote[position]]),
-            Trail::Item(&trail, &names, position),
-            found,
-        );
+        let item = sides.item(Positions {
+            recorded: Some(position),
+            local: None,
+            remote: in_remote[position],
+        });
+        walk(item, Trail::Item(&trail, &names, position), found);
     }
 }
 

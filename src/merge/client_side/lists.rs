@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Patcher;
 use crate::data::value::{Value, items};
-use crate::diff::Trail;
-use crate::kube::schema::{Keyer, ListNames, Shape};
+use crate::kube::schema::{Keyer, Repeats, Shape};
+use crate::redaction::{ListNames, Screened, Trail};
 
 /// An item of the result.
 struct Slot<'a> {
@@ -31,7 +31,7 @@ fn pair_from_end(keyer: Keyer, left: &[Value], right: &[Value]) -> Vec<Option<us
 pub(super) fn set(recorded: &[Value], local: &[Value], remote: &[Value]) -> Vec<Value> {
     let mut sorted: Vec<&Value> = remote.iter().collect();
     sorted.sort_by_cached_key(|member| {
-        member.as_str().map_or_else(|| member.to_string(), String::from)
+        member.as_str().map_or_else(|| member.as_json().to_string(), String::from)
     });
     let places: HashMap<&Value, usize> =
         local.iter().enumerate().map(|(place, member)| (member, place)).collect();
@@ -52,29 +52,29 @@ impl Patcher<'_> {
     pub(super) fn list(
         &mut self,
         recorded: &Value,
-        local: &[Value],
+        screened: Screened,
         remote: &[Value],
         shape: Shape,
         keyer: Keyer,
         trail: Trail,
     ) -> Vec<Value> {
-        let recorded = items(recorded);
+        let (recorded, local) = (items(recorded), items(screened.raw()));
         let full = shape.keyer().unwrap_or(keyer);
-        let names = ListNames::new(full, local, remote);
+        let names = ListNames::new(full, screened, remote);
         let is_aligned = |other: &[Value]| {
             other.len() == local.len()
                 && local.iter().zip(other).all(|(a, b)| keyer.key(a) == keyer.key(b))
         };
         // The usual list: no item comes, goes, moves or shares its key, so each only merges in place.
-        let own = ListNames::new(keyer, local, &[]);
+        let own = Repeats::new(keyer, local, &[]);
         if is_aligned(recorded)
             && is_aligned(remote)
             && !(0..local.len()).any(|at| own.is_repeated(at))
         {
             let merge = |(at, item): (usize, &Value)| match (item, &remote[at]) {
-                (Value::Object(fields), Value::Object(theirs)) => self.map(
+                (Value::Object(_), Value::Object(theirs)) => self.map(
                     &recorded[at],
-                    fields,
+                    screened.item(at),
                     theirs,
                     keyer.item,
                     shape.merging().retains_keys,
@@ -135,14 +135,14 @@ impl Patcher<'_> {
                 slots.push(Slot { like: item, value: item.clone(), rank });
                 continue;
             };
-            let (slot, Value::Object(fields)) = (&mut slots[target], item) else { continue };
+            let (slot, Value::Object(_)) = (&mut slots[target], item) else { continue };
             if wanted[&key].len() == 1 && present.get(&key).is_some_and(|at| at.len() == 1) {
                 let Value::Object(theirs) = slot.like else { continue };
                 loses |= was.is_none() && full.key(item) != full.key(slot.like);
                 let trail = Trail::Item(&trail, &names, position);
                 slot.value = self.map(
                     was.unwrap_or(&Value::Null),
-                    fields,
+                    screened.item(position),
                     theirs,
                     keyer.item,
                     shape.merging().retains_keys,

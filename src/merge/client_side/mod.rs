@@ -10,21 +10,23 @@ use super::Apply;
 use crate::apiserver::aliases;
 use crate::data::value::{Map, Value, items, or_null, zip_fields};
 use crate::diagnostic::WarningCode;
-use crate::diff::{Hidden, Trail};
 use crate::kube::schema::{Origin, Shape};
+use crate::redaction::{PathBudget, Screened, Trail};
 use crate::warning::Warning;
 
 pub fn merge(
     apply: &Apply,
     recorded: &Value,
-    hidden: &Hidden,
+    paths: &PathBudget,
     warnings: &mut Vec<Warning>,
 ) -> Value {
     let local = apply.local.as_written();
     let Some(remote) = apply.remote else { return without_nulls(local) };
     let mut patcher =
-        Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, hidden, warnings };
-    let mut merged = patcher.value(recorded, local, remote.sent, apply.kind.shape, Trail::Root);
+        Patcher { is_strategic: apply.kind.origin == Origin::BuiltIn, paths, warnings };
+    let screen = apply.redaction.screen(local);
+    let mut merged =
+        patcher.value(recorded, screen.root(), remote.sent, apply.kind.shape, Trail::Root);
     // kubectl always sends its own annotation, so it never removes the map as a whole.
     if local["metadata"]["annotations"].is_null() {
         let dropped = &recorded["metadata"]["annotations"];
@@ -40,7 +42,7 @@ pub fn merge(
 
 struct Patcher<'a> {
     is_strategic: bool,
-    hidden: &'a Hidden<'a>,
+    paths: &'a PathBudget,
     warnings: &'a mut Vec<Warning>,
 }
 
@@ -61,21 +63,21 @@ impl Patcher<'_> {
     fn value(
         &mut self,
         recorded: &Value,
-        local: &Value,
+        screened: Screened,
         remote: &Value,
         shape: Shape,
         trail: Trail,
     ) -> Value {
-        let is_strategic = self.is_strategic;
+        let (is_strategic, local) = (self.is_strategic, screened.raw());
         match (local, remote) {
             (Value::Object(_), Value::Object(_))
                 if is_strategic && shape.merging().patch_replaces =>
             {
                 local.clone()
             }
-            (Value::Object(local), Value::Object(remote)) => self.map(
+            (Value::Object(_), Value::Object(remote)) => self.map(
                 recorded,
-                local,
+                screened,
                 remote,
                 shape,
                 is_strategic && shape.merging().retains_keys,
@@ -87,7 +89,7 @@ impl Patcher<'_> {
                     lists::set(items(recorded), list, remote).into()
                 }
                 Some(keyer) if !remote.is_empty() => {
-                    self.list(recorded, list, remote, shape, keyer, trail).into()
+                    self.list(recorded, screened, remote, shape, keyer, trail).into()
                 }
                 _ => local.clone(),
             },
@@ -99,12 +101,13 @@ impl Patcher<'_> {
     fn map(
         &mut self,
         recorded: &Value,
-        local: &Map,
+        screened: Screened,
         remote: &Map,
         shape: Shape,
         retains_keys: bool,
         trail: Trail,
     ) -> Value {
+        let Value::Object(local) = screened.raw() else { return screened.raw().clone() };
         let retains_keys = retains_keys && local.values().any(|value| !value.is_null());
         let mut merged = Map::with_capacity(local.len().max(remote.len()));
         for (key, own, theirs) in zip_fields(local, remote) {
@@ -116,9 +119,9 @@ impl Patcher<'_> {
                 Some(Value::Null) => {
                     theirs.filter(|theirs| self.is_strategic && theirs.is_null()).cloned()
                 }
-                Some(own @ (Value::Object(_) | Value::Array(_))) => Some(self.value(
+                Some(Value::Object(_) | Value::Array(_)) => Some(self.value(
                     &recorded[key],
-                    own,
+                    screened.field(key),
                     or_null(theirs),
                     shape.field(key),
                     Trail::Field(&trail, key),
@@ -144,6 +147,6 @@ impl Patcher<'_> {
 
     fn warn(&mut self, message: String, trail: Trail) {
         self.warnings
-            .push(Warning::new(WarningCode::ApplyLosesData, message).at(self.hidden.path(trail)));
+            .push(Warning::new(WarningCode::ApplyLosesData, message).at(self.paths.path(trail)));
     }
 }

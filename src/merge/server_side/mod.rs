@@ -3,24 +3,20 @@
 
 mod overlay;
 
-use super::conflict::{Conflicts, Sides};
+use super::apply::Merged;
+use super::conflict::{Conflicts, Positions, Sides, Spot};
 use super::{Apply, annotation};
 use crate::apiserver::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
-use crate::apiserver::{Side, View, has_unowned_spec};
+use crate::apiserver::{Body, has_unowned_spec};
 use crate::data::value::{Value, items, or_null, text};
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::diff::{Hidden, Trail};
 use crate::kube::LAST_APPLIED;
-use crate::kube::schema::{ListNames, Shape};
+use crate::kube::schema::Shape;
+use crate::redaction::{ListNames, PathBudget, Trail};
 
 /// The manager under which the server and kubectl keep the last-applied annotation going.
 pub const KUBECTL: &str = "kubectl";
 const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
-
-pub struct Outcome {
-    pub merged: Side,
-    pub keeps_annotation: bool,
-}
 
 /// Leaves out what no manager can own.
 fn ownable(mut fields: FieldSet, shape: Shape) -> FieldSet {
@@ -34,13 +30,13 @@ fn ownable(mut fields: FieldSet, shape: Shape) -> FieldSet {
 }
 
 /// The entry that creating this object by server-side apply leaves.
-pub fn first_owner(local: &Side, shape: Shape, manager: &str) -> Owner {
+pub fn first_owner(local: &Body, shape: Shape, manager: &str) -> Owner {
     let fields = ownable(FieldSet::of(local.as_written(), shape), shape);
     Owner::new(manager, "Apply", text(&local.sent["apiVersion"]), fields)
 }
 
 /// The keys of a Secret that this manager last sent as `stringData`.
-pub fn string_data_keys(owners: &[Owner], manager: &str) -> Vec<String> {
+fn string_data_keys(owners: &[Owner], manager: &str) -> Vec<String> {
     let own = owners.iter().filter(|owner| owner.is_applier(manager) || owns_annotation(owner));
     let elements =
         own.filter_map(|owner| owner.fields.at(&["stringData"])).flat_map(FieldSet::children);
@@ -51,15 +47,17 @@ fn owns_annotation(owner: &Owner) -> bool {
     owner.fields.at(&ANNOTATION).is_some()
 }
 
-pub fn apply(
+pub(super) fn apply(
     apply: &Apply,
     owners: &mut Vec<Owner>,
-    hidden: &Hidden,
+    paths: &PathBudget,
     conflicts: &mut Conflicts,
-) -> Result<Outcome> {
+) -> Result<Merged> {
     let (shape, manager) = (apply.kind.shape, apply.field_manager);
     let local = apply.local.as_written();
-    if let Some(path) = overlay::unkeyable_item(local, shape, Trail::Root, hidden) {
+    let former_string_data = string_data_keys(owners, manager);
+    let written = apply.redaction.screen(local);
+    if let Some(path) = overlay::unkeyable_item(written.root(), shape, Trail::Root, paths) {
         let message = format!(
             "server-side apply refuses {path}: each item of this list needs a key of its own"
         );
@@ -68,7 +66,7 @@ pub fn apply(
     let own = first_owner(apply.local, shape, manager);
     let Some(remote) = apply.remote else {
         owners.extend(Some(own).filter(|own| !own.fields.is_empty()));
-        return Ok(Outcome { merged: apply.settle(local.clone())?, keeps_annotation: false });
+        return Ok(Merged { keeps_annotation: false, ..Merged::new(apply.settle(local.clone())?) });
     };
     let has_annotation = apply.last_applied.is_some();
     if owners.is_empty() {
@@ -80,7 +78,14 @@ pub fn apply(
         let recorded =
             annotation::read(apply.last_applied.filter(|_| manager == KUBECTL), apply.kind)?;
         let recorded = recorded.filter(|recorded| recorded["apiVersion"] == local["apiVersion"]);
-        let sides = Sides { recorded: View::ABSENT, local: apply.local.view(), remote, shape };
+        let local_screen = apply.redaction.screen(&apply.local.sent);
+        let remote_screen = apply.redaction.screen(remote.sent);
+        let sides = Sides {
+            recorded: Spot::absent(),
+            local: Spot { screened: local_screen.root(), stored: &apply.local.stored },
+            remote: Spot { screened: remote_screen.root(), stored: remote.stored },
+            shape,
+        };
         for (manager, fields) in taken {
             report(&fields, sides, recorded.as_ref(), Trail::Root, &manager, conflicts);
         }
@@ -106,7 +111,7 @@ pub fn apply(
         merged = apply.settle(again)?;
         keeps_annotation &= owners.iter().any(owns_annotation);
     }
-    Ok(Outcome { merged, keeps_annotation })
+    Ok(Merged { keeps_annotation, former_string_data, ..Merged::new(merged) })
 }
 
 /// The result, and the fields that were taken from each other manager.
@@ -200,21 +205,23 @@ fn report(
     manager: &str,
     conflicts: &mut Conflicts,
 ) {
-    if fields.member && recorded != Some(sides.remote.sent) {
+    if fields.member && recorded != Some(sides.remote.sent()) {
         conflicts.owned(sides, trail, manager);
     }
     if let Some(keyer) = sides.shape.apply_keyer() {
         let (local, remote) = (sides.local.items(), sides.remote.items());
-        let (names, in_recorded) =
-            (ListNames::new(keyer, local, remote), keyer.pair(local, items(or_null(recorded))));
+        let (names, in_recorded) = (
+            ListNames::new(keyer, sides.local.screened, remote),
+            keyer.pair(local, items(or_null(recorded))),
+        );
         for (position, partner) in keyer.pair(local, remote).into_iter().enumerate() {
             if let Some(inner) = fields.get(Element::Spelt(&item_element(keyer, &local[position])))
             {
-                let item = sides.item([
-                    None,
-                    Some(position),
-                    partner.filter(|_| !names.is_repeated(position)),
-                ]);
+                let item = sides.item(Positions {
+                    recorded: None,
+                    local: Some(position),
+                    remote: partner.filter(|_| !names.is_repeated(position)),
+                });
                 let recorded = in_recorded[position].map(|at| &or_null(recorded)[at]);
                 report(
                     inner,

@@ -2,8 +2,8 @@
 
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, items, or_null, zip_fields};
-use crate::diff::{Hidden, Trail};
-use crate::kube::schema::{Keyer, ListNames, Shape};
+use crate::kube::schema::{Keyer, Shape};
+use crate::redaction::{ListNames, PathBudget, Screened, Trail};
 
 pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
     match (live, local, shape.apply_keyer()) {
@@ -82,29 +82,30 @@ fn overlay_items(live: &[Value], local: &[Value], keyer: Keyer) -> Vec<Value> {
 
 /// The first list item that has no key, or the key of another, which makes the server refuse.
 pub fn unkeyable_item(
-    value: &Value,
+    here: Screened,
     shape: Shape,
     trail: Trail,
-    hidden: &Hidden,
+    paths: &PathBudget,
 ) -> Option<FieldPath> {
-    match (value, shape.apply_keyer()) {
-        (Value::Object(map), _) => (map
-            .iter()
-            .filter(|(_, value)| value.is_object() || value.is_array()))
-        .find_map(|(key, value)| {
-            unkeyable_item(value, shape.field(key), Trail::Field(&trail, key), hidden)
-        }),
+    match (here.raw(), shape.apply_keyer()) {
+        (Value::Object(_), _) => {
+            let mut nested = here
+                .fields()
+                .filter(|(_, field)| field.raw().is_object() || field.raw().is_array());
+            nested.find_map(|(name, field)| {
+                unkeyable_item(field, shape.field(name), Trail::Field(&trail, name), paths)
+            })
+        }
         (Value::Array(list), Some(keyer)) => {
-            let names = ListNames::new(keyer, list, &[]);
+            let names = ListNames::new(keyer, here, &[]);
             list.iter().enumerate().find_map(|(position, item)| {
                 let trail = Trail::Item(&trail, &names, position);
-                let has_key = keyer.is_set()
-                    || item.is_object()
-                        && keyer.key(item).fields().any(|(_, value)| value.is_some());
+                let has_key_field = || keyer.key(item).fields().any(|(_, value)| value.is_some());
+                let has_key = keyer.is_set() || (item.is_object() && has_key_field());
                 if !has_key || (list.len() > 1 && names.is_repeated(position)) {
-                    return Some(hidden.path(trail));
+                    return Some(paths.path(trail));
                 }
-                unkeyable_item(item, keyer.item, trail, hidden)
+                unkeyable_item(here.item(position), keyer.item, trail, paths)
             })
         }
         _ => None,

@@ -1,0 +1,91 @@
+//! Which parts of one value are hidden.
+
+use std::collections::BTreeMap;
+
+use crate::data::path::Step;
+use crate::data::value::{Text, Value, items};
+use crate::kube::schema::Shape;
+use crate::kube::{PathTree, Selector};
+
+/// A tree with the layout of its value, holding only the branches that lead to something hidden.
+#[derive(Default)]
+pub(super) struct Mask {
+    hides_all: bool,
+    fields: BTreeMap<Text, Mask>,
+    items: BTreeMap<usize, Mask>,
+}
+
+pub(super) static CLEAR: Mask = Mask::uniform(false);
+pub(super) static HIDDEN: Mask = Mask::uniform(true);
+
+impl Mask {
+    const fn uniform(hides_all: bool) -> Self {
+        Self { hides_all, fields: BTreeMap::new(), items: BTreeMap::new() }
+    }
+
+    pub fn at_paths(paths: &PathTree, value: &Value, shape: Shape) -> Self {
+        let mut mask = Self::default();
+        mask.cover(paths, value, shape);
+        mask
+    }
+
+    fn cover(&mut self, paths: &PathTree, value: &Value, shape: Shape) {
+        self.hides_all |= paths.whole;
+        if self.hides_all || paths.is_empty() {
+            return;
+        }
+        let list = items(value);
+        let mut selector = Selector::new(list, shape.item());
+        for (step, inner) in paths.children() {
+            if let Step::Field(name) = step
+                && let Some(field) = value.get(name)
+            {
+                self.fields.entry(name.into()).or_default().cover(inner, field, shape.field(name));
+            }
+            for position in selector.positions(step) {
+                self.items.entry(position).or_default().cover(inner, &list[position], shape.item());
+            }
+        }
+    }
+
+    /// Hides the scalars that pass a test, wherever they are.
+    pub fn at_scalars(value: &Value, is_secret: fn(&Value) -> bool) -> Self {
+        let mut mask = Self::default();
+        match value {
+            Value::Object(map) => {
+                for (name, field) in map {
+                    let inner = Self::at_scalars(field, is_secret);
+                    if !inner.is_clear() {
+                        mask.fields.insert(name.clone(), inner);
+                    }
+                }
+            }
+            Value::Array(list) => {
+                for (position, item) in list.iter().enumerate() {
+                    let inner = Self::at_scalars(item, is_secret);
+                    if !inner.is_clear() {
+                        mask.items.insert(position, inner);
+                    }
+                }
+            }
+            scalar => mask.hides_all = is_secret(scalar),
+        }
+        mask
+    }
+
+    pub fn hides_all(&self) -> bool {
+        self.hides_all
+    }
+
+    pub fn is_clear(&self) -> bool {
+        !self.hides_all && self.fields.is_empty() && self.items.is_empty()
+    }
+
+    pub fn field(&self, name: &str) -> &Self {
+        if self.hides_all { self } else { self.fields.get(name).unwrap_or(&CLEAR) }
+    }
+
+    pub fn item(&self, position: usize) -> &Self {
+        if self.hides_all { self } else { self.items.get(&position).unwrap_or(&CLEAR) }
+    }
+}
