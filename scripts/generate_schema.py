@@ -30,7 +30,7 @@ SCALARS = {"string": "string", "integer": "int", "boolean": "bool", "number": "n
 ZEROS = {"string": "", "int": 0, "bool": False, "number": 0, "bytes": ""}
 # kubectl-convert does not know these groups.
 UNPROBED = ("apiextensions", "apiregistration")
-# Their defaults depend on other fields, so src/stored/defaults.rs has them.
+# Their defaults depend on other fields, so src/apiserver/kinds has them.
 CONTEXTUAL = {
     "apps.v1.DaemonSetUpdateStrategy": ["rollingUpdate"],
     "apps.v1.DeploymentStrategy": ["rollingUpdate"],

@@ -1,18 +1,19 @@
 //! What the API server does to an object: defaults, ownership, and the changes it refuses.
+//!
+//! The walks here name no kind. What is particular to one is in [`kinds`].
 
-mod defaults;
+mod body;
 mod filled_in;
 mod immutable;
+pub mod kinds;
 mod normalise;
 pub mod ownership;
 mod parts;
 mod pruned;
-mod update;
 
-pub use defaults::aliases;
+pub use body::{Body, View};
 pub use filled_in::{is_filled_in, keep_filled_in};
-pub use immutable::immutable_fields;
-pub use normalise::{Fidelity, fold_string_data, normalise};
-pub use parts::{Body, Parts, View};
+pub use immutable::{Update, immutable_fields};
+pub use normalise::{Fidelity, normalise};
+pub use parts::Parts;
 pub use pruned::pruned_change;
-pub use update::{count_template_change, has_unowned_spec};

@@ -1,9 +1,7 @@
 //! The one walk that does to an object what the API server does before it stores it.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
-use super::defaults;
-use crate::data::value::{Map, Value, map_at, size};
+use super::kinds::{Context, fill_defaults, fold_string_data};
+use crate::data::value::{Map, Value, size};
 use crate::diagnostic::Result;
 use crate::diagnostic::limits::{self, DEFAULTS_PER_VALUE, MAX_DEPTH, MAX_VALUES};
 use crate::kube::quantity;
@@ -24,28 +22,7 @@ pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result
     Normaliser { fidelity, own, defaulted: 0, depth: 0 }.value(object, shape)
 }
 
-/// Moves a Secret's `stringData` into its `data`.
-pub fn fold_string_data(object: &mut Value, shape: Shape) {
-    let Some(object) = object.as_object_mut().filter(|_| shape.type_name() == "core.v1.Secret")
-    else {
-        return;
-    };
-    if object.get("stringData").is_some_and(|entries| entries.is_object() || entries.is_null())
-        && let Some(Value::Object(entries)) = object.remove("stringData")
-    {
-        let encode = |value| match value {
-            Value::Null => Value::Null,
-            Value::String(text) => BASE64_STANDARD.encode(text).into(),
-            other => BASE64_STANDARD.encode(other.as_json().to_string()).into(),
-        };
-        if !entries.is_empty() {
-            map_at(object, "data")
-                .extend(entries.into_iter().map(|(key, value)| (key, encode(value))));
-        }
-    }
-}
-
-pub(super) struct Normaliser {
+struct Normaliser {
     fidelity: Fidelity,
     /// The values that a custom kind came with, and those its defaults have added.
     own: usize,
@@ -65,7 +42,7 @@ fn is_absent(value: &Value, shape: Shape) -> bool {
 }
 
 impl Normaliser {
-    pub(super) fn value(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
+    fn value(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
         // A schema's defaults can hold themselves.
         limits::check(self.depth, "levels of nesting", MAX_DEPTH)?;
         self.depth += 1;
@@ -106,33 +83,40 @@ impl Normaliser {
         Ok(default.cloned())
     }
 
-    fn map(&mut self, map: &mut Map, shape: Shape) -> Result<()> {
-        let mut outcome = Ok(());
-        map.retain(|key, value| {
-            let walked = match shape.named_field(key) {
-                Some(field) if is_absent(value, field) => return false,
-                Some(field) => self.value(value, field),
-                None if shape.storage().prunes_unknown => return false,
-                None if !shape.is_collection() => {
-                    return !(value.is_null() && shape.storage().is_typed);
-                }
-                None if shape.item().form() == Form::Quantity && !value.is_null() => {
-                    quantity::canonicalise(value, shape.storage().rounds_to_milli);
-                    Ok(())
-                }
-                None => self.entry(value, shape.item()),
-            };
-            if walked.is_err() {
-                outcome = walked;
+    /// Normalises one field of a map, and tells whether the server keeps it.
+    fn field(&mut self, name: &str, value: &mut Value, map: Shape) -> Result<bool> {
+        match map.named_field(name) {
+            Some(field) if is_absent(value, field) => return Ok(false),
+            Some(field) => self.value(value, field)?,
+            None if map.storage().prunes_unknown => return Ok(false),
+            None if !map.is_collection() => return Ok(!(value.is_null() && map.storage().is_typed)),
+            None if map.item().form() == Form::Quantity && !value.is_null() => {
+                quantity::canonicalise(value, map.storage().rounds_to_milli);
             }
-            !(value.is_null() && shape.item().storage().drops_null)
+            None => self.entry(value, map.item())?,
+        }
+        Ok(!(value.is_null() && map.item().storage().drops_null))
+    }
+
+    fn map(&mut self, map: &mut Map, shape: Shape) -> Result<()> {
+        let mut failure = None;
+        map.retain(|name, value| {
+            self.field(name, value, shape).unwrap_or_else(|error| {
+                failure = Some(error);
+                true
+            })
         });
-        outcome?;
+        if let Some(error) = failure {
+            return Err(error);
+        }
+        let is_root = self.depth == 1;
         for (name, field) in shape.defaulted_fields() {
-            let fills = self.fidelity == Fidelity::AsStored || field.form() == Form::Map;
-            // An object's own status is kept apart.
-            let fills = fills && !(self.depth == 1 && name == "status");
-            if fills
+            // Even without defaults, a struct that is always there compares equal to an empty one.
+            let is_wanted = self.fidelity == Fidelity::AsStored || field.form() == Form::Map;
+            // An object's own status is kept apart from its body.
+            let is_own_status = is_root && name == "status";
+            if is_wanted
+                && !is_own_status
                 && !map.contains_key(name)
                 && let Some(mut default) = self.default(field)?
             {
@@ -141,14 +125,14 @@ impl Normaliser {
             }
         }
         if self.fidelity == Fidelity::AsStored && !shape.type_name().is_empty() {
-            defaults::apply(map, shape, self.depth == 1);
+            fill_defaults(map, Context { shape, is_root });
         }
         Ok(())
     }
 }
 
 /// A built-in type with nothing set but its defaults.
-pub(super) fn empty(shape: Shape) -> Value {
+pub(super) fn only_defaults(shape: Shape) -> Value {
     let mut value = Map::new().into();
     normalise(&mut value, shape, Fidelity::AsStored).map_or(Value::Null, |()| value)
 }

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 pub use restore::{restore, with_ignored_from};
 
-use crate::apiserver::aliases;
+use crate::apiserver::kinds::{SECRET_FIELDS, aliases, is_secret};
 use crate::apiserver::ownership::Owner;
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, size};
@@ -140,8 +140,7 @@ impl Filters {
         objects: &[&Value],
         shape: Shape,
     ) -> Result<Applicable<'_>> {
-        let mut applicable =
-            Applicable { is_secret: resource.is("", "Secret"), ..Applicable::default() };
+        let mut applicable = Applicable { is_secret: is_secret(resource), ..Applicable::default() };
         self.work.spend(self.ignore.len() + self.redact.len(), || 1)?;
         for (rule, used) in &self.ignore {
             let in_target = rule
@@ -206,10 +205,8 @@ pub struct Applicable<'r> {
     is_secret: bool,
 }
 
-static SECRET_PATHS: LazyLock<PathTree> = LazyLock::new(|| {
-    let paths = [&["data"][..], &["stringData"], &["metadata", "annotations"]];
-    paths.map(FieldPath::of_fields).iter().collect()
-});
+static SECRET_PATHS: LazyLock<PathTree> =
+    LazyLock::new(|| SECRET_FIELDS.map(FieldPath::of_fields).iter().collect());
 
 impl Applicable<'_> {
     pub fn names_managers(&self) -> bool {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::targets::{Resolved, unclaimed_changes};
 use super::{Content, Files, Layout, Target, WorkloadInput};
+use crate::apiserver::kinds::ScaleTarget;
 use crate::data::value::{size, text};
 use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Place, Result, WarningCode};
@@ -215,13 +216,10 @@ impl Fleet {
                 } else {
                     (pair.objects[side], pair.files[side]) = (Some(object), file);
                 }
-                if side > 0 && matches!(identity.kind, "HorizontalPodAutoscaler" | "ScaledObject") {
-                    let scaled = &object.value["spec"]["scaleTargetRef"];
-                    loaded.autoscaled.insert((
-                        scaled["kind"].as_str().unwrap_or("Deployment"),
-                        namespace,
-                        text(&scaled["name"]),
-                    ));
+                if side > 0
+                    && let Some(scaled) = ScaleTarget::of(identity.kind, &object.value)
+                {
+                    loaded.autoscaled.insert((scaled.kind, namespace, scaled.name));
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 use super::LoadedTarget;
 use super::load::Pair;
+use crate::apiserver::kinds::is_config;
 use crate::apiserver::ownership::{self, Owner};
 use crate::apiserver::{Body, Parts};
 use crate::data::value::Value;
@@ -102,6 +103,6 @@ impl<'a> Subject<'a> {
     }
 
     pub fn is_config(&self) -> bool {
-        self.resource.is("", "ConfigMap") || self.resource.is("", "Secret")
+        is_config(self.resource)
     }
 }

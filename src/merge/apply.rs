@@ -163,7 +163,7 @@ impl Apply<'_> {
         if let Some(remote) = self.remote
             && !self.ignored.is_empty()
         {
-            apiserver::fold_string_data(&mut merged, self.kind.shape);
+            apiserver::kinds::fold_string_data(&mut merged, self.kind.shape);
             restore(self.ignored, remote.sent, &mut merged, self.kind.shape);
         }
         merged

@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use super::unknowns::NO_BASELINE;
 use super::{Apply, Conflict, Mode, annotation, recorded_in, server_side};
-use crate::apiserver::{Body, Parts, count_template_change, ownership, pruned_change};
+use crate::apiserver::kinds::count_template_change;
+use crate::apiserver::{Body, Parts, ownership, pruned_change};
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
@@ -155,7 +156,7 @@ pub fn merge(request: MergeRequest) -> Result<MergeResponse> {
     let remote = exists.then(|| Body::new(live.body.take(), shape)).transpose()?;
     let recorded = match recorded {
         _ if mode == Mode::ServerSide => None,
-        Some(recorded) => Some(Body::new(Parts::of(recorded.value, kind).body, shape)?),
+        Some(recorded) => Some(Body::of(recorded.value, kind)?),
         None => recorded_in(live.last_applied.as_ref(), kind)?,
     };
     if request.fail_on_conflict && exists && recorded.is_none() && mode != Mode::ServerSide {

@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::conflict::{Conflicts, Positions, Sides};
-use crate::apiserver::{View, aliases};
+use crate::apiserver::View;
+use crate::apiserver::kinds::aliases;
 use crate::data::value::{Map, Value, zip_fields};
 use crate::diff::same;
 use crate::kube::schema::{Keyer, Shape};

@@ -1,6 +1,7 @@
 //! The warnings that a careful reviewer would raise.
 
 use super::Action;
+use crate::apiserver::kinds::{KnownKind, is_sops_encrypted};
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diagnostic::WarningCode;
@@ -9,9 +10,11 @@ use crate::kube::Object;
 use crate::warning::Warning;
 
 pub fn is_encrypted(subject: &Subject) -> bool {
-    let has_sops = |object: &&Object| object.value["sops"].is_object();
-    subject.resource.is("", "Secret")
-        && subject.running.iter().chain(&subject.desired).any(has_sops)
+    subject
+        .running
+        .iter()
+        .chain(&subject.desired)
+        .any(|object| is_sops_encrypted(subject.resource, &object.value))
 }
 
 pub fn about(subject: &Subject, action: Action) -> impl Iterator<Item = Warning> {
@@ -29,20 +32,12 @@ fn data_loss(subject: &Subject, action: Action) -> Option<Warning> {
         Action::Replace => "Replacing",
         _ => return None,
     };
-    let spec = subject.running.map_or(&Value::Null, |object| &object.value["spec"]);
-    let identity = subject.resource.identity();
-    let loss = match (identity.group, identity.kind) {
-        ("", "PersistentVolumeClaim" | "PersistentVolume") => "can destroy the data on its volume",
-        ("", "Namespace") => "deletes every object in it",
-        ("apiextensions.k8s.io", "CustomResourceDefinition") => "deletes every object of its kind",
-        ("apps", "StatefulSet")
-            if spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete" =>
-        {
-            "deletes its PersistentVolumeClaims"
-        }
-        _ => return None,
-    };
-    Some(Warning::new(WarningCode::DataLoss, format!("{verb} this {} {loss}.", identity.kind)))
+    let running = subject.running.map_or(&Value::Null, |object| &object.value);
+    let loss = (KnownKind::in_any_version(subject.resource).data_loss)(running)?;
+    Some(Warning::new(
+        WarningCode::DataLoss,
+        format!("{verb} this {} {loss}.", subject.resource.kind),
+    ))
 }
 
 fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Action, Drift, ResourcePlan, cautions, drift};
 use crate::apiserver::ownership::owner_of;
-use crate::apiserver::{Body, View, immutable_fields};
+use crate::apiserver::{Body, Update, View, immutable_fields};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::diagnostic::{Result, WarningCode};
@@ -161,8 +161,7 @@ impl Planner<'_> {
                 let (old, new) = (remote.stored, &applied.merged.stored);
                 let status = live.map_or(&Value::Null, |live| &live.status);
                 plan.immutable_fields = immutable_fields(
-                    (old, status),
-                    new,
+                    Update { old, status, new },
                     &applied.changes,
                     kind,
                     &subject.redaction,

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::apiserver::kinds::is_config;
 use crate::kube::Resource;
 use crate::plan::{Action, ResourcePlan, TargetPlan};
 
@@ -11,8 +12,7 @@ fn stem(resource: &Resource) -> Option<(&str, Option<&str>, &str, usize)> {
     let is_in = |alphabet: &str| suffix.chars().all(|c| alphabet.contains(c));
     let is_hash = (suffix.len() == 10 && is_in("2456789bcdfghkmt"))
         || (suffix.len() >= 7 && is_in("0123456789abcdef"));
-    let is_config = resource.is("", "ConfigMap") || resource.is("", "Secret");
-    (is_hash && is_config).then_some((
+    (is_hash && is_config(resource)).then_some((
         &resource.kind,
         resource.namespace.as_deref(),
         stem,

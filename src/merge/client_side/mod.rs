@@ -7,7 +7,7 @@ mod lists;
 pub use conflicts::find_conflicts;
 
 use super::Apply;
-use crate::apiserver::aliases;
+use crate::apiserver::kinds::aliases;
 use crate::data::value::{Map, Value, items, or_null, zip_fields};
 use crate::diagnostic::WarningCode;
 use crate::kube::schema::{Origin, Shape};

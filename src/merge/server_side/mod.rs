@@ -6,8 +6,9 @@ mod overlay;
 use super::apply::Merged;
 use super::conflict::{Conflicts, Positions, Sides, Spot};
 use super::{Apply, annotation};
+use crate::apiserver::Body;
+use crate::apiserver::kinds::KnownKind;
 use crate::apiserver::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
-use crate::apiserver::{Body, has_unowned_spec};
 use crate::data::value::{Value, items, or_null, text};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::LAST_APPLIED;
@@ -20,7 +21,9 @@ const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
 
 /// Leaves out what no manager can own.
 fn ownable(mut fields: FieldSet, shape: Shape) -> FieldSet {
-    if let Some(spec) = fields.at(&["spec"]).filter(|_| has_unowned_spec(shape)).cloned() {
+    if KnownKind::of(shape).has_unowned_spec
+        && let Some(spec) = fields.at(&["spec"]).cloned()
+    {
         fields.subtract(&FieldSet::new(false, vec![("f:spec".into(), spec)]));
     }
     for path in [&[][..], &["apiVersion"], &["kind"], &["metadata"], &["metadata", "name"]] {

@@ -1,0 +1,128 @@
+//! Pods, and the types that pod templates share with them.
+
+use foldhash::HashSet;
+
+use super::fields::{fill, fill_entries, get, maps_in};
+use super::{Context, Defaults, Family, KnownKind};
+use crate::apiserver::filled_in::FilledIn;
+use crate::apiserver::immutable::Edit;
+use crate::data::value::{Map, Value, items, map_at, text};
+use crate::kube::Image;
+use crate::kube::schema::Shape;
+
+const POD_SPEC: &str = "core.v1.PodSpec";
+/// The field's name, and then its deprecated one.
+const SERVICE_ACCOUNT: [&str; 2] = ["serviceAccountName", "serviceAccount"];
+
+pub(super) const FAMILY: Family = Family {
+    kinds: &[KnownKind {
+        filled_in: &[
+            FilledIn::once(
+                r#"spec.containers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#,
+            ),
+            FilledIn::once(
+                r#"spec.initContainers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#,
+            ),
+            FilledIn::outlives_empty("spec.nodeName"),
+            FilledIn::returns("spec.preemptionPolicy"),
+            FilledIn::returns("spec.priority"),
+            FilledIn::outlives_empty("spec.serviceAccount"),
+            FilledIn::outlives_empty("spec.serviceAccountName"),
+            FilledIn::once(r#"spec.volumes[name="kube-api-access-*"]"#),
+        ],
+        admitted_list: Some("tolerations"),
+        readmit: keep_default_tolerations,
+        refuses: |edit| edit.is_under(&["spec"]) && !may_change(edit),
+        ..KnownKind::named("", "Pod", "core.v1.Pod")
+    }],
+    defaults: &[
+        Defaults { type_name: "core.v1.Container", fill: container },
+        Defaults { type_name: "core.v1.EphemeralContainer", fill: container },
+        Defaults { type_name: "core.v1.ImageVolumeSource", fill: image_volume },
+        Defaults { type_name: "core.v1.Pod", fill: pod },
+        Defaults { type_name: POD_SPEC, fill: pod_spec },
+        Defaults { type_name: "core.v1.Volume", fill: volume },
+    ],
+};
+
+/// Two names that this type has for one field, the stronger first.
+pub fn aliases(shape: Shape) -> Option<[&'static str; 2]> {
+    (shape.type_name() == POD_SPEC).then_some(SERVICE_ACCOUNT)
+}
+
+/// The server stores the service account under both of its names.
+fn pod_spec(spec: &mut Map, _: Context) {
+    if let Some(account) = SERVICE_ACCOUNT.iter().find_map(|name| spec.get(name)).cloned() {
+        for name in SERVICE_ACCOUNT {
+            spec.insert(name.into(), account.clone());
+        }
+    }
+}
+
+fn container(container: &mut Map, _: Context) {
+    let policy = Image::parse(text(get(container, "image"))).default_pull_policy();
+    fill(container, "imagePullPolicy", policy);
+}
+
+fn image_volume(source: &mut Map, _: Context) {
+    let policy = Image::parse(text(get(source, "reference"))).default_pull_policy();
+    fill(source, "pullPolicy", policy);
+}
+
+fn volume(volume: &mut Map, _: Context) {
+    let has_source = volume.keys().any(|key| key != "name");
+    if !has_source {
+        fill(volume, "emptyDir", Map::new());
+    }
+}
+
+/// The defaults that a Pod gets and a pod template does not.
+fn pod(pod: &mut Map, _: Context) {
+    let spec = map_at(pod, "spec");
+    fill(spec, "enableServiceLinks", true);
+    let is_on_host_network = get(spec, "hostNetwork") == true;
+    for list in ["containers", "initContainers"] {
+        for container in maps_in(spec, list) {
+            fill_entries(map_at(container, "resources"), "requests", "limits");
+            if is_on_host_network {
+                for port in maps_in(container, "ports") {
+                    fill(port, "hostPort", get(port, "containerPort").clone());
+                }
+            }
+        }
+    }
+}
+
+/// Admission gives every Pod these two tolerations again, unless it has its own.
+fn keep_default_tolerations(merged: &mut Value, live: &Value) {
+    for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+        let own = items(&merged["spec"]["tolerations"]);
+        let is_default =
+            |item: &&Value| item["key"] == key && item["tolerationSeconds"].as_i64() == Some(300);
+        let admitted = items(&live["spec"]["tolerations"]).iter().find(is_default);
+        if admitted.is_some() && !own.iter().any(|item| item["key"] == key) {
+            merged["spec"]["tolerations"] = own.iter().chain(admitted).cloned().collect();
+        }
+    }
+}
+
+/// A running Pod may change its images, shorten its deadline, gain tolerations and lose gates.
+fn may_change(edit: &Edit) -> bool {
+    let (old, new) = (edit.old_spec(), edit.new_spec());
+    if edit.is_under(&["spec.activeDeadlineSeconds"]) {
+        let deadline = |spec: &Value| spec["activeDeadlineSeconds"].as_i64().unwrap_or(i64::MAX);
+        deadline(new) <= deadline(old)
+    } else if edit.is_under(&["spec.tolerations"]) {
+        identities(&old["tolerations"]).is_subset(&identities(&new["tolerations"]))
+    } else if edit.is_under(&["spec.schedulingGates"]) {
+        identities(&new["schedulingGates"]).is_subset(&identities(&old["schedulingGates"]))
+    } else {
+        edit.is_under(&["spec.containers.image", "spec.initContainers.image"])
+    }
+}
+
+/// Tolerations or scheduling gates, each by all but its `tolerationSeconds`, which may change.
+fn identities(list: &Value) -> HashSet<[&Value; 5]> {
+    const FIELDS: [&str; 5] = ["key", "name", "operator", "value", "effect"];
+    items(list).iter().map(|item| FIELDS.map(|field| &item[field])).collect()
+}
