@@ -41,6 +41,10 @@ impl Warning {
         Self { resource: Some(resource), ..self }
     }
 
+    pub fn in_target(self, name: &str) -> Self {
+        Self { target: Some(name.into()), ..self }
+    }
+
     pub fn at(self, path: impl ToString) -> Self {
         Self { path: Some(path.to_string()), ..self }
     }

@@ -9,7 +9,7 @@ use tar::{Archive, EntryType};
 
 use crate::diagnostic::limits::{self, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
-use crate::fleet::{Content, FilesInput, clean_name, is_clutter};
+use crate::fleet::{Content, Source, clean_name, is_clutter};
 
 const BLOCK: usize = 512;
 /// As many as Linux follows for one path.
@@ -46,7 +46,7 @@ pub fn read_side(
     label: Option<&str>,
     bytes: &[u8],
     grant: &mut Grant,
-) -> Result<FilesInput> {
+) -> Result<Source> {
     let place = || Place { file: label.map(String::from), ..Place::pointer(format!("/{side}")) };
     let inflated = is_gzip(bytes)
         .then(|| gunzip(bytes, grant))
@@ -58,13 +58,9 @@ pub fn read_side(
     }
     if bytes.get(257..262) == Some(b"ustar") || bytes.starts_with(&[0; BLOCK]) {
         let files = read_tar(bytes).and_then(follow_links).map_err(|error| error.at(place()))?;
-        return Ok(FilesInput { files: Some(files), ..FilesInput::default() });
+        return Ok(Source::Files(files));
     }
-    Ok(FilesInput {
-        manifests: Some(Content::Bytes(bytes.into())),
-        label: label.map(String::from),
-        files: None,
-    })
+    Ok(Source::Manifests { content: Content::Bytes(bytes.into()), label: label.map(String::from) })
 }
 
 fn bad_archive(message: String) -> Error {

@@ -1,13 +1,21 @@
 //! Reads a request's envelope, from JSON or YAML, and explains what is wrong with it.
 
-use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
 use crate::data::yaml::{self, ReadError};
-use crate::diagnostic::{Error, ErrorCode, Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    from_bytes_or(bytes, from_value)
+}
+
+/// `from_mapping` takes over where the body is not JSON that makes a valid request.
+pub fn from_bytes_or<T: DeserializeOwned>(
+    bytes: &[u8],
+    from_mapping: impl FnOnce(Value) -> Result<T>,
+) -> Result<T> {
     let text = yaml::decode(bytes).map_err(unreadable)?;
     if text.trim_start().starts_with('{') {
         yaml::json::check_size(&text)?;
@@ -16,7 +24,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
             return Ok(request);
         }
     }
-    from_value(read(&text)?)
+    from_mapping(read(&text)?)
 }
 
 /// The envelope as a mapping, for callers that add to it.
@@ -71,7 +79,7 @@ pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let segment = |segment: &Segment| match segment {
             Segment::Seq { index } => format!("/{index}"),
-            Segment::Map { key } => format!("/{}", escape(key)),
+            Segment::Map { key } => format!("/{}", pointer_step(key)),
             Segment::Enum { .. } | Segment::Unknown => String::new(),
         };
         let pointer: String = error.path().iter().map(segment).collect();
@@ -79,17 +87,26 @@ pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
     })
 }
 
-/// For a list or map that may be left out. Go writes an empty one as null, and YAML reads it so.
-/// Not for a field that switches a gate on, where null is more likely an unset variable.
-pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
-}
-
-/// A key as one step of a JSON Pointer.
-pub fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+/// Lays `more` over the fields of a request. A list adds to the list that is there, a null changes
+/// nothing, and any other value replaces.
+pub fn overlay(fields: &mut Value, more: Value) {
+    let Value::Object(more) = more else { return };
+    for (name, value) in more {
+        match value {
+            Value::Null => {}
+            Value::Array(added) if added.is_empty() => {}
+            Value::Array(added) => {
+                let mut items = match fields[&name].take() {
+                    Value::Null => Vec::new(),
+                    Value::Array(items) => items,
+                    single => vec![single],
+                };
+                items.extend(added);
+                fields[&name] = items.into();
+            }
+            value => fields[&name] = value,
+        }
+    }
 }
 
 pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Error {

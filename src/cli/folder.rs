@@ -8,7 +8,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::api::archive;
-use crate::fleet::{Content, FilesInput, is_clutter};
+use crate::fleet::{Content, Source, is_clutter};
 
 /// What an archive may decompress to. A folder is the user's own, and has no such limit.
 const MAX_INFLATED_BYTES: usize = 1 << 30;
@@ -27,7 +27,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     read.map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
-pub fn read_side(side: &str, path: &Path) -> Result<FilesInput, Box<dyn Error>> {
+pub fn read_side(side: &str, path: &Path) -> Result<Source, Box<dyn Error>> {
     if is_standard_input(path) || !path.is_dir() {
         let label =
             if is_standard_input(path) { "standard input".into() } else { path.to_string_lossy() };
@@ -48,5 +48,5 @@ pub fn read_side(side: &str, path: &Path) -> Result<FilesInput, Box<dyn Error>> 
             files.insert(name, Content::Bytes(read_file(entry.path())?.into()));
         }
     }
-    Ok(FilesInput { files: Some(files), ..FilesInput::default() })
+    Ok(Source::Files(files))
 }

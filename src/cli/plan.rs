@@ -1,20 +1,22 @@
 //! `driftgate plan`: the flags become the same request that the route takes.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::folder::{is_standard_input, read_file, read_side};
 use super::{Outcome, note, print};
-use crate::api::envelope;
+use crate::api::requests::PlanRequest;
+use crate::api::{Uploads, envelope, has_side, read_beside_uploads};
 use crate::diagnostic::{Code, Place};
-use crate::fleet::{Files, FilesInput};
+use crate::fleet::{Files, Side, TargetInput, WorkloadInput};
 use crate::merge::Mode;
-use crate::plan::{FailOn, PlanRequest};
+use crate::plan::FailOn;
 use crate::report;
-use crate::server::Problem;
 use crate::strategy::RuleSet;
 
 const EXAMPLES: &str = "\
@@ -41,14 +43,14 @@ pub struct Options {
     #[arg(long, value_name = "PATTERN")]
     targets_from: Option<String>,
     /// A target and its files or folders; may repeat
-    #[arg(long, visible_alias = "target", value_name = "NAME=PATH,…")]
-    targets: Vec<String>,
+    #[arg(long, visible_alias = "target", value_name = "NAME=PATH,…", value_parser = target)]
+    targets: Vec<TargetInput>,
     /// Files or folders for targets that name none [default: all]
     #[arg(long, visible_alias = "path", value_delimiter = ',', value_name = "PATH")]
     paths: Vec<String>,
     /// What counts as a workload
-    #[arg(long, visible_alias = "workload", value_delimiter = ',', value_name = "KIND[/NAME]")]
-    workloads: Vec<String>,
+    #[arg(long, visible_alias = "workload", value_delimiter = ',', value_name = "KIND[/NAME]", value_parser = workload)]
+    workloads: Vec<WorkloadInput>,
     /// For objects that name none [default: default]
     #[arg(long, short)]
     namespace: Option<String>,
@@ -107,128 +109,147 @@ enum Output {
 
 type Read<T> = Result<T, Box<dyn std::error::Error>>;
 
-fn read_mapping(path: &Path) -> Read<Value> {
-    Ok(envelope::to_value(&read_file(path)?)
-        .map_err(|error| format!("{}: {error}", path.display()))?)
+fn target(text: &str) -> Result<TargetInput, Infallible> {
+    let (name, paths) = match text.split_once('=') {
+        Some((name, paths)) => (name, paths.split(',').map(String::from).collect()),
+        None => (text, Vec::new()),
+    };
+    Ok(TargetInput { name: name.into(), paths, namespace: None })
 }
 
-fn read_crds(path: &Path) -> Read<Vec<Value>> {
-    let files = Files::new("crds", Some(read_side("crds", path)?))?;
+fn workload(text: &str) -> Result<WorkloadInput, Infallible> {
+    Ok(match text.split_once('/') {
+        Some((kind, name)) => WorkloadInput { kind: Some(kind.into()), name: Some(name.into()) },
+        None => WorkloadInput { kind: Some(text.into()), name: None },
+    })
+}
+
+/// The fields of a [`PlanRequest`] that the flags set. They are laid over the options file before
+/// anything is checked, so that a mistake reads the same here as it does from the route.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FlagFields<'a> {
+    targets_from: Option<&'a str>,
+    targets: &'a [TargetInput],
+    paths: &'a [String],
+    workloads: &'a [WorkloadInput],
+    namespace: Option<&'a str>,
+    rules: Option<RuleSet>,
+    allow_empty: Option<bool>,
+    mode: Option<Mode>,
+    field_manager: Option<&'a str>,
+    openapi: Option<Value>,
+    crds: Vec<Value>,
+    ignore_converged: Option<bool>,
+    prune: Option<bool>,
+    ignore: Vec<Value>,
+    redact: Vec<Value>,
+    fail_on: &'a [FailOn],
+    max_comment_bytes: Option<usize>,
+}
+
+impl Options {
+    fn flag_fields(&self) -> Read<FlagFields<'_>> {
+        Ok(FlagFields {
+            targets_from: self.targets_from.as_deref(),
+            targets: &self.targets,
+            paths: &self.paths,
+            workloads: &self.workloads,
+            namespace: self.namespace.as_deref(),
+            rules: self.rules,
+            allow_empty: self.allow_empty.then_some(true),
+            mode: self.mode,
+            field_manager: self.field_manager.as_deref(),
+            openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
+            crds: read_crds(&self.crds)?,
+            ignore_converged: self.ignore_converged,
+            prune: self.prune,
+            ignore: read_rules("ignore", &self.ignore)?,
+            redact: read_rules("redact", &self.redact)?,
+            fail_on: &self.fail_on,
+            max_comment_bytes: self.max_comment_bytes,
+        })
+    }
+
+    fn request(&self) -> Read<PlanRequest> {
+        let mut fields = match &self.options {
+            Some(path) => read_mapping(path)?,
+            None => Value::Object(Map::new()),
+        };
+        envelope::overlay(&mut fields, serde_json::to_value(self.flag_fields()?)?);
+        if has_side(&fields, Side::Running) || has_side(&fields, Side::Desired) {
+            return Err("running and desired are arguments, not options".into());
+        }
+        Ok(read_beside_uploads(fields, PlanRequest::REQUIRED_SIDES, |_| true)?)
+    }
+
+    fn sides(&self) -> Read<Uploads> {
+        let read = |side: Side, path: &Path| read_side(side.name(), path);
+        Ok(Uploads {
+            running: Some(read(Side::Running, &self.running)?),
+            desired: Some(read(Side::Desired, &self.desired)?),
+            live: self.live.as_deref().map(|path| read(Side::Live, path)).transpose()?,
+        })
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        let optional = [&self.live, &self.options, &self.openapi].into_iter().flatten();
+        [&self.running, &self.desired].into_iter().chain(optional).chain(&self.crds)
+    }
+}
+
+fn read_mapping(path: &Path) -> Read<Value> {
+    let mapping = envelope::to_value(&read_file(path)?);
+    Ok(mapping.map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+fn read_crds(paths: &[PathBuf]) -> Read<Vec<Value>> {
     let mut crds = Vec::new();
-    for position in files.at("") {
-        let origin = Place { pointer: None, ..files.origin(position) };
-        crds.extend(
-            files.entries[position]
-                .1
-                .objects(&origin)?
-                .into_iter()
-                .map(|object| object.value.into()),
-        );
+    for path in paths {
+        let files = Files::new("crds", read_side("crds", path)?)?;
+        for id in files.manifests_at("") {
+            let origin = Place { pointer: None, ..files.origin(id) };
+            let objects = files[id].content.objects(&origin)?;
+            crds.extend(objects.into_iter().map(|object| Value::from(object.value)));
+        }
     }
     Ok(crds)
 }
 
-fn name_of(value: &impl ValueEnum) -> Value {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).into()
-}
-
-impl Options {
-    fn fields(&self) -> Read<Value> {
-        let mut fields = self.options.as_deref().map_or(Ok(json!({})), read_mapping)?;
-        let single = [
-            ("targetsFrom", json!(self.targets_from)),
-            ("namespace", json!(self.namespace)),
-            ("rules", self.rules.as_ref().map(name_of).into()),
-            ("allowEmpty", self.allow_empty.then_some(true).into()),
-            ("mode", self.mode.as_ref().map(name_of).into()),
-            ("fieldManager", json!(self.field_manager)),
-            ("openapi", self.openapi.as_deref().map(read_mapping).transpose()?.into()),
-            ("ignoreConverged", json!(self.ignore_converged)),
-            ("prune", json!(self.prune)),
-            ("maxCommentBytes", json!(self.max_comment_bytes)),
-        ];
-        single
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .for_each(|(name, value)| fields[name] = value);
-
-        let target = |text: &String| match text.split_once('=') {
-            Some((name, paths)) => {
-                json!({"name": name, "paths": paths.split(',').collect::<Vec<_>>()})
-            }
-            None => json!({"name": text}),
-        };
-        let workload = |text: &String| {
-            text.split_once('/')
-                .map_or(json!({"kind": text}), |(kind, name)| json!({"kind": kind, "name": name}))
-        };
-        let rules = |flag: &str, texts: &[String]| -> Read<Vec<Value>> {
-            let rule = |text: &String| {
-                envelope::to_value(text.as_bytes()).map_err(|_| format!("--{flag} takes a YAML mapping, such as '{{kind: Deployment, paths: [spec.replicas]}}'"))
-            };
-            Ok(texts.iter().map(rule).collect::<Result<_, _>>()?)
-        };
-        let lists: [(&str, Vec<Value>); 7] = [
-            ("targets", self.targets.iter().map(target).collect()),
-            ("paths", self.paths.iter().map(|path| json!(path)).collect()),
-            ("workloads", self.workloads.iter().map(workload).collect()),
-            (
-                "crds",
-                self.crds.iter().map(|path| read_crds(path)).collect::<Read<Vec<_>>>()?.concat(),
-            ),
-            ("ignore", rules("ignore", &self.ignore)?),
-            ("redact", rules("redact", &self.redact)?),
-            ("failOn", self.fail_on.iter().map(name_of).collect()),
-        ];
-        for (name, more) in lists.into_iter().filter(|(_, more)| !more.is_empty()) {
-            fields[name] = match fields[name].take() {
-                Value::Null => more,
-                Value::Array(given) => [given, more].concat(),
-                given => [vec![given], more].concat(),
-            }
-            .into();
-        }
-        Ok(fields)
-    }
-
-    fn request(&self) -> Read<PlanRequest> {
-        let inputs = [&self.running, &self.desired]
-            .into_iter()
-            .chain(&self.live)
-            .chain(&self.options)
-            .chain(&self.openapi)
-            .chain(&self.crds);
-        if inputs.filter(|path| is_standard_input(path)).count() > 1 {
-            return Err("only one input can be -, standard input".into());
-        }
-        let mut request: PlanRequest = envelope::from_value(self.fields()?)?;
-        if request.running.is_some() || request.desired.is_some() {
-            return Err("running and desired are arguments, not options".into());
-        }
-        request.running = Some(read_side("running", &self.running)?);
-        request.desired = Some(read_side("desired", &self.desired)?);
-        let live: Option<FilesInput> =
-            self.live.as_deref().map(|path| read_side("live", path)).transpose()?;
-        request.live = live.or(request.live);
-        Ok(request)
-    }
+fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {
+    let rules: Result<_, _> =
+        texts.iter().map(|text| envelope::to_value(text.as_bytes())).collect();
+    let example = "{kind: Deployment, paths: [spec.replicas]}";
+    Ok(rules.map_err(|_| format!("--{flag} takes a YAML mapping, such as '{example}'"))?)
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let plan = crate::plan::plan(options.request()?)
+    if options.inputs().filter(|path| is_standard_input(path)).count() > 1 {
+        return Err("only one input can be -, standard input".into());
+    }
+    let request = options.request()?;
+    let planned = request
+        .run(options.sides()?)
         .map_err(|error| format!("{error} [{}]", error.code.name()))?;
-    let tripped = plan.violations.first().map(|first| {
+    let complaint = planned.plan.violations.first().map(|first| {
         format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
     });
-    print(&match options.output {
-        Output::Text => report::terminal(&plan),
-        Output::Markdown => report::markdown(&plan),
-        Output::Json if tripped.is_some() => json_line(&Problem::rejection(plan))?,
-        Output::Json => json_line(&plan)?,
-    })?;
-    Ok(tripped
-        .inspect(|why| note(&report::printable(why)))
-        .map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE))
+    let output = match options.output {
+        Output::Text => report::terminal(&planned.plan),
+        Output::Markdown => planned.comment(),
+        Output::Json => match planned.into_answer() {
+            Ok(plan) => json_line(&plan)?,
+            Err(rejection) => json_line(&rejection)?,
+        },
+    };
+    print(&output)?;
+    match complaint {
+        Some(complaint) => {
+            note(&report::printable(&complaint));
+            Ok(ExitCode::FAILURE)
+        }
+        None => Ok(ExitCode::SUCCESS),
+    }
 }
 
 /// With DEL escaped, which would be stripped along with the colours.

@@ -4,3 +4,13 @@ pub mod go_json;
 pub mod path;
 pub mod value;
 pub mod yaml;
+
+use serde::{Deserialize, Deserializer};
+
+/// For a list or map that may be left out. Go writes an empty one as null, and YAML reads it so.
+/// Not for a field that switches a gate on, where null is more likely an unset variable.
+pub fn null_as_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}

@@ -56,3 +56,24 @@ impl Tally {
 pub fn check(count: usize, what: &str, limit: usize) -> Result<()> {
     if count > limit { Err(exceeded(what, limit)) } else { Ok(()) }
 }
+
+/// Counts the work that multiplies: rules by objects, and paths by values.
+pub struct PathWork(Tally);
+
+impl Default for PathWork {
+    fn default() -> Self {
+        Self(Tally::new("paths times values", MAX_PATH_WORK))
+    }
+}
+
+impl PathWork {
+    /// This many paths cost no more than reading the object did, so they are not counted.
+    const FREE_PATHS: usize = 16;
+
+    pub fn spend(&self, paths: usize, values: impl FnOnce() -> usize) -> Result<()> {
+        if paths <= Self::FREE_PATHS {
+            return Ok(());
+        }
+        self.0.add(paths * values())
+    }
+}

@@ -11,6 +11,6 @@ mod warning_code;
 pub use code::Code;
 pub use error::{Error, InputError, Result};
 pub use error_code::ErrorCode;
-pub use place::Place;
+pub use place::{Place, pointer_step};
 pub use reason_code::ReasonCode;
 pub use warning_code::WarningCode;

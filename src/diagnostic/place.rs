@@ -24,6 +24,11 @@ pub struct Place {
     pub column: Option<usize>,
 }
 
+/// A key as one step of a JSON Pointer.
+pub fn pointer_step(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
 impl Place {
     pub fn pointer(pointer: impl Into<String>) -> Self {
         Self { pointer: Some(pointer.into()), ..Self::default() }

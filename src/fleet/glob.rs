@@ -2,57 +2,57 @@
 
 use std::collections::BTreeMap;
 
-use super::Files;
+use wildmatch::WildMatch;
 
-/// `*` stands for any text and `?` for one character, within one segment. Neither finds a hidden
-/// folder.
-fn segment_matches(pattern: &str, segment: &str) -> bool {
-    if segment.starts_with('.') && !pattern.starts_with('.') {
-        return false;
-    }
-    let (pattern, segment): (Vec<char>, Vec<char>) =
-        (pattern.chars().collect(), segment.chars().collect());
-    let (mut in_pattern, mut in_segment, mut last_star) = (0, 0, None);
-    while in_segment < segment.len() {
-        match (pattern.get(in_pattern), last_star) {
-            (Some('*'), _) => {
-                in_pattern += 1;
-                last_star = Some((in_pattern, in_segment));
-            }
-            (Some(&wanted), _) if wanted == '?' || wanted == segment[in_segment] => {
-                (in_pattern, in_segment) = (in_pattern + 1, in_segment + 1);
-            }
-            (_, Some((after_star, from))) => {
-                (in_pattern, in_segment) = (after_star, from + 1);
-                last_star = Some((after_star, from + 1));
-            }
-            _ => return false,
-        }
-    }
-    pattern[in_pattern..].iter().all(|&c| c == '*')
+use super::Files;
+use super::names::folder_of;
+
+/// One segment of a pattern, in which `*` stands for any text and `?` for one character.
+struct Segment {
+    matcher: WildMatch,
+    has_wildcard: bool,
+    /// Only a pattern that starts with a dot finds a hidden folder.
+    finds_hidden: bool,
 }
 
-/// The matching folders that hold manifests, by name: the segments that a wildcard matched.
-pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
-    let patterns: Vec<&str> = pattern.split('/').collect();
-    let is_wild = |pattern: &str| pattern.contains(['*', '?']);
-    let mut folders = BTreeMap::new();
-    for (file, _) in &files.entries {
-        let mut segments: Vec<&str> = file.splitn(patterns.len() + 1, '/').collect();
-        segments.pop();
-        let pairs = || patterns.iter().zip(&segments);
-        if segments.len() == patterns.len()
-            && pairs().all(|(pattern, segment)| segment_matches(pattern, segment))
-        {
-            let wild: Vec<&str> = pairs()
-                .filter(|(pattern, _)| is_wild(pattern))
-                .map(|(_, segment)| *segment)
-                .collect();
-            let name =
-                if wild.is_empty() { segments[segments.len() - 1].into() } else { wild.join("/") };
-            folders.entry(name).or_insert_with(|| segments.join("/"));
+impl Segment {
+    fn new(pattern: &str) -> Self {
+        Self {
+            matcher: WildMatch::new(pattern),
+            has_wildcard: pattern.contains(['*', '?']),
+            finds_hidden: pattern.starts_with('.'),
         }
     }
-    folders.retain(|_, folder| !files.at(folder).is_empty());
+
+    fn matches(&self, folder: &str) -> bool {
+        (self.finds_hidden || !folder.starts_with('.')) && self.matcher.matches(folder)
+    }
+}
+
+/// The paths of the matching folders that hold manifests, by the names of their targets.
+pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
+    let pattern: Vec<Segment> = pattern.split('/').map(Segment::new).collect();
+    let mut folders = BTreeMap::new();
+    for (_, file) in files.iter() {
+        let segments: Vec<&str> =
+            folder_of(&file.name).split_terminator('/').take(pattern.len()).collect();
+        let matches = segments.len() == pattern.len()
+            && pattern.iter().zip(&segments).all(|(wanted, segment)| wanted.matches(segment));
+        if matches {
+            folders.entry(target_name(&pattern, &segments)).or_insert_with(|| segments.join("/"));
+        }
+    }
+    folders.retain(|_, folder| !files.manifests_at(folder).is_empty());
     folders
+}
+
+/// The segments that a wildcard matched or, if the pattern has none, the last.
+fn target_name(pattern: &[Segment], segments: &[&str]) -> String {
+    let pairs = pattern.iter().zip(segments);
+    let matched: Vec<&str> =
+        pairs.filter(|(wanted, _)| wanted.has_wildcard).map(|(_, segment)| *segment).collect();
+    match (matched.is_empty(), segments.last()) {
+        (true, Some(&last)) => last.into(),
+        _ => matched.join("/"),
+    }
 }

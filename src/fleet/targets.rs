@@ -1,272 +1,124 @@
-//! Which files each target has on each side.
+//! Which files each declared target has on each side.
 
-use foldhash::{HashMap, HashSet};
-use serde::Deserialize;
-use utoipa::ToSchema;
+use std::sync::Arc;
 
-use super::files::{is_app_config, is_manifest_name, is_render_input};
-use super::{Files, app_config, clean_name, glob};
+use indexmap::IndexMap;
+
+use super::files::FileId;
+use super::layout::{Declared, require_file_names};
+use super::names::is_render_input;
+use super::{BySide, Compared, Files, Layout, Side, TargetInput, clean_name};
 use crate::diagnostic::limits::{
-    self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, MAX_TARGETS, Tally,
+    self, MAX_NAME_BYTES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, Tally,
 };
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::kube::{DEFAULT_NAMESPACE, Resource};
+use crate::kube::DEFAULT_NAMESPACE;
+use crate::kube::schema::Schemas;
 use crate::warning::Warning;
-
-pub(super) const DEFAULT_TARGET: &str = "default";
-
-/// A cluster, or anything else that is deployed to on its own.
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TargetInput {
-    pub name: String,
-    /// Its files and folders. The default is the request's `paths`.
-    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
-    pub paths: Vec<String>,
-    /// For objects that name none. The default is the request's `namespace`.
-    pub namespace: Option<String>,
-}
-
-#[derive(Clone, Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct WorkloadInput {
-    /// The default is Deployment.
-    pub kind: Option<String>,
-    /// The default is any.
-    pub name: Option<String>,
-}
-
-impl WorkloadInput {
-    pub fn kind(&self) -> &str {
-        self.kind.as_deref().filter(|kind| !kind.is_empty()).unwrap_or("Deployment")
-    }
-
-    pub fn selects(&self, resource: &Resource) -> bool {
-        resource.kind == self.kind()
-            && self.name.as_ref().is_none_or(|name| name.is_empty() || *name == resource.name)
-    }
-}
-
-/// How a request divides its files.
-#[derive(Default)]
-pub struct Layout {
-    pub paths: Vec<String>,
-    pub targets: Option<Vec<TargetInput>>,
-    pub targets_from: Option<String>,
-    pub workloads: Vec<WorkloadInput>,
-    pub namespace: Option<String>,
-    pub allow_empty: bool,
-}
-
-#[derive(Default)]
-pub struct Selection {
-    /// Positions in the side's files.
-    pub files: Vec<usize>,
-    pub namespace: String,
-}
 
 pub struct Target {
     pub name: String,
-    /// Running, desired and live.
-    pub sides: [Selection; 3],
     /// Only the running side has it.
     pub is_removed: bool,
-    pub warnings: Vec<Warning>,
+    /// What its cluster knows, apart from the CRDs among the target's own manifests.
+    pub(super) schemas: Arc<Schemas>,
+    pub(super) sides: BySide<Selection>,
+    pub(super) warnings: Vec<Warning>,
 }
 
-/// The targets and workloads by one side's own account.
-struct Declared {
-    targets: Vec<TargetInput>,
-    workloads: Vec<WorkloadInput>,
-    is_from_config: bool,
+/// A target's share of one side.
+#[derive(Default)]
+pub(super) struct Selection {
+    /// In order, each once.
+    pub files: Vec<FileId>,
+    /// For objects that name none.
+    pub namespace: String,
 }
 
-pub(super) struct Resolved {
-    pub is_from_config: bool,
-    pub targets: Vec<Target>,
-    /// Running's and desired's.
-    pub workloads: [Vec<WorkloadInput>; 2],
+impl Target {
+    /// Where its objects go that name no namespace.
+    pub fn namespace(&self) -> &str {
+        if self.is_removed { &self.sides.running.namespace } else { &self.sides.desired.namespace }
+    }
 }
 
-impl Layout {
-    pub(super) fn resolve(&self, sides: &[Files; 3]) -> Result<Resolved> {
-        let [running, desired] = self.declared(&sides[0], &sides[1])?;
-        for declared in [&running, &desired] {
-            check_names(&declared.targets)?;
-            limits::check(declared.workloads.len(), "workloads", MAX_RULES)?;
-        }
-        let was: HashMap<&str, &TargetInput> =
-            running.targets.iter().map(|target| (&*target.name, target)).collect();
-        let kept: HashSet<&str> = desired.targets.iter().map(|target| &*target.name).collect();
-        let dropped = running.targets.iter().filter(|target| !kept.contains(&*target.name));
-        let mut pairs: Vec<_> = desired
-            .targets
-            .iter()
-            .map(|target| (was.get(&*target.name).copied(), Some(target)))
-            .collect();
-        pairs.extend(dropped.map(|target| (Some(target), None)));
-        if let Some(loose) = sides
-            .iter()
-            .find(|side| side.is_loose && (pairs.len() > 1 || self.targets_from.is_some()))
-        {
-            return Err(loose_with_many(loose));
-        }
-        let used = (
-            Tally::new("files summed over the targets", MAX_TARGET_OBJECTS),
-            Tally::new("bytes summed over the targets", MAX_TARGET_BYTES),
-        );
-        let weights = sides.each_ref().map(|side| {
-            side.entries.iter().map(|(_, content)| content.weight()).collect::<Vec<_>>()
-        });
-        let mut targets = Vec::new();
-        for (was, is) in pairs {
-            let target = self.target(was, is, sides, &used.0)?;
-            for (selection, weights) in target.sides.iter().zip(&weights) {
-                used.1.add(selection.files.iter().map(|&position| weights[position]).sum())?;
-            }
-            targets.push(target);
-        }
-        if self.targets_from.is_some() {
-            targets.sort_by(|left, right| left.name.cmp(&right.name));
-        }
-        Ok(Resolved {
-            is_from_config: desired.is_from_config,
-            targets,
-            workloads: [running.workloads, desired.workloads],
-        })
-    }
+/// What running and desired each say of one target. At least one of them has it.
+type Declarations<'a> = Compared<Option<&'a TargetInput>>;
 
-    fn declared(&self, running: &Files, desired: &Files) -> Result<[Declared; 2]> {
-        let declare = |targets| Declared {
-            targets,
-            workloads: self.workloads.clone(),
-            is_from_config: false,
-        };
-        let invalid = |message: &str, pointer: &str| {
-            Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer(pointer))
-        };
-        match (&self.targets, &self.targets_from) {
-            (Some(_), Some(_)) => invalid("give either `targets` or `targetsFrom`", "/targetsFrom"),
-            (Some(targets), None) if !targets.is_empty() => {
-                Ok([declare(targets.clone()), declare(targets.clone())])
-            }
-            (Some(_), None) => invalid("the list is empty; fill it or leave it out", "/targets"),
-            (None, Some(pattern)) if pattern.len() > MAX_NAME_BYTES => {
-                Err(limits::exceeded("bytes in targetsFrom", MAX_NAME_BYTES))
-            }
-            (None, Some(_)) if desired.is_loose => Err(loose_with_many(desired)),
-            (None, Some(pattern)) => {
-                limits::check(self.paths.len(), "paths beside targetsFrom", 100)?;
-                let declared = [running, desired].map(|files| {
-                    let target = |(name, folder)| TargetInput {
-                        name,
-                        paths: [&[folder][..], &self.paths].concat(),
-                        namespace: None,
-                    };
-                    declare(
-                        glob::folders(&clean_name(pattern), files)
-                            .into_iter()
-                            .map(target)
-                            .collect(),
-                    )
-                });
-                if declared[1].targets.is_empty() && declared[0].targets.is_empty() {
-                    let message =
-                        format!("{pattern:?} matches no folder that holds desired manifests");
-                    return Err(
-                        Error::new(ErrorCode::PathNotFound, message).at_pointer("/targetsFrom")
-                    );
-                }
-                Ok(declared)
-            }
-            (None, None) => {
-                let (was, is) = (app_config::find(running)?, app_config::find(desired)?);
-                let configs = [was.clone().or(is.clone()), is.or(was)];
-                Ok(configs.map(|config| match config {
-                    Some(config) => Declared {
-                        is_from_config: true,
-                        targets: config.targets,
-                        workloads: [config.workloads, self.workloads.clone()].concat(),
-                    },
-                    None => declare(vec![TargetInput {
-                        name: DEFAULT_TARGET.into(),
-                        paths: Vec::new(),
-                        namespace: None,
-                    }]),
-                }))
-            }
+pub(super) fn select(
+    layout: &Layout,
+    declared: &Compared<Declared>,
+    sides: &BySide<Files>,
+) -> Result<Vec<Target>> {
+    let by_name = match_by_name(declared);
+    if by_name.len() > 1 || layout.targets_from.is_some() {
+        sides.iter().try_for_each(require_file_names)?;
+    }
+    let selector = Selector {
+        layout,
+        sides,
+        files: Tally::new("files summed over the targets", MAX_TARGET_OBJECTS),
+    };
+    let bytes = Tally::new("bytes summed over the targets", MAX_TARGET_BYTES);
+    let weights = BySide::from_fn(|side| sides[side].each(|file| file.content.weight()));
+    let mut targets = Vec::new();
+    for (name, declarations) in by_name {
+        let target = selector.target(name, declarations)?;
+        for side in Side::ALL {
+            bytes.add(target.sides[side].files.iter().map(|&id| weights[side][id]).sum())?;
         }
+        targets.push(target);
     }
-
-    fn paths_of<'a>(&'a self, target: &'a TargetInput) -> Vec<&'a str> {
-        let named = if target.paths.is_empty() { &self.paths } else { &target.paths };
-        if named.is_empty() { vec![""] } else { named.iter().map(String::as_str).collect() }
+    if layout.targets_from.is_some() {
+        targets.sort_by(|left, right| left.name.cmp(&right.name));
     }
+    Ok(targets)
+}
 
-    fn target(
-        &self,
-        was: Option<&TargetInput>,
-        is: Option<&TargetInput>,
-        sides: &[Files; 3],
-        used: &Tally,
-    ) -> Result<Target> {
-        let name = is.or(was).map(|target| target.name.clone()).unwrap_or_default();
+/// In desired's order, followed by the targets that only running has.
+fn match_by_name(declared: &Compared<Declared>) -> IndexMap<&str, Declarations<'_>> {
+    let mut by_name: IndexMap<&str, Declarations> = IndexMap::new();
+    for target in &declared.desired.targets {
+        by_name.entry(&target.name).or_default().desired = Some(target);
+    }
+    for target in &declared.running.targets {
+        by_name.entry(&target.name).or_default().running = Some(target);
+    }
+    by_name
+}
+
+struct Selector<'a> {
+    layout: &'a Layout,
+    sides: &'a BySide<Files>,
+    /// The files selected so far, in all targets.
+    files: Tally,
+}
+
+impl Selector<'_> {
+    fn target(&self, name: &str, declared: Declarations) -> Result<Target> {
         let mut target = Target {
-            name,
-            sides: Default::default(),
-            is_removed: is.is_none(),
+            name: name.into(),
+            is_removed: declared.desired.is_none(),
+            schemas: self.layout.schemas.clone(),
+            sides: BySide::default(),
             warnings: Vec::new(),
         };
-        let name = &target.name;
-        for (side, declared) in [(0, was), (1, is), (2, is), (2, was)] {
-            let (files, selection) = (&sides[side], &mut target.sides[side]);
-            let Some(declared) = declared else { continue };
-            let namespaces = [&declared.namespace, &self.namespace].into_iter().flatten();
-            let namespace = namespaces
-                .map(String::as_str)
-                .find(|namespace| !namespace.is_empty())
-                .unwrap_or(DEFAULT_NAMESPACE);
-            limits::check(namespace.len(), "bytes in a namespace", MAX_NAME_BYTES)?;
-            selection.namespace = namespace.into();
-            for path in self.paths_of(declared) {
-                let clean = clean_name(path);
-                let found = files.at(&clean);
-                used.add(found.len().max(1))?;
-                if found.is_empty() && !clean.is_empty() {
-                    if side == 0 {
-                        let message = format!(
-                            "The path {path} matches no running file, so this is its first deployment."
-                        );
-                        target.warnings.push(Warning::new(WarningCode::FirstDeployment, message));
-                    } else if side == 1 && (!self.allow_empty || sides[0].at(&clean).is_empty()) {
-                        let message = format!(
-                            "the path {path:?} of target {name} matches no desired manifest file"
-                        );
-                        return Err(
-                            Error::new(ErrorCode::PathNotFound, message).at_pointer("/desired")
-                        );
-                    }
-                }
-                selection.files.extend(found);
-            }
-            selection.files.sort_unstable();
-            selection.files.dedup();
-            if let Some(&position) =
-                selection.files.iter().find(|&&at| is_render_input(&files.entries[at].0))
-            {
-                let message = format!(
-                    "target {name} is not rendered: send the output of kustomize build or helm template"
-                );
-                return Err(Error::new(ErrorCode::NotRendered, message).at(files.origin(position)));
-            }
-        }
-        if was.is_none() {
-            target.warnings.push(Warning::new(
-                WarningCode::FirstDeployment,
+        match declared.running {
+            Some(running) => self.add_files(&mut target, Side::Running, running)?,
+            None => self.warn_of_first_deployment(
+                &mut target,
                 "The running side does not have this target.",
-            ));
+            ),
         }
-        if target.is_removed && self.targets_from.is_some() && !self.allow_empty {
+        if let Some(desired) = declared.desired {
+            self.add_files(&mut target, Side::Desired, desired)?;
+        }
+        // A snapshot may be filed under the old paths or the new ones. Running comes last so that its
+        // namespace stands, since that is where the live objects were put.
+        for declaration in declared.desired.into_iter().chain(declared.running) {
+            self.add_files(&mut target, Side::Live, declaration)?;
+        }
+        if target.is_removed && self.layout.targets_from.is_some() && !self.layout.allow_empty {
             let message = format!(
                 "the folder of target {name} holds no desired manifests; set allowEmpty if it is meant to go"
             );
@@ -274,56 +126,79 @@ impl Layout {
         }
         Ok(target)
     }
-}
 
-fn loose_with_many(side: &Files) -> Error {
-    let message =
-        "several targets need `files`, an archive or a folder, for their paths to choose from";
-    Error::new(ErrorCode::InvalidRequest, message).at(side.origin(0))
-}
+    fn add_files(&self, target: &mut Target, side: Side, declared: &TargetInput) -> Result<()> {
+        let files = &self.sides[side];
+        target.sides[side].namespace = self.namespace_of(declared)?.into();
+        for path in self.paths_of(declared) {
+            let found = files.manifests_at(&clean_name(path));
+            // A path that finds nothing was work too.
+            self.files.add(found.len().max(1))?;
+            if found.is_empty() {
+                self.account_for_empty_path(target, side, path)?;
+            }
+            target.sides[side].files.extend(found);
+        }
+        let selected = &mut target.sides[side].files;
+        selected.sort_unstable();
+        selected.dedup();
+        if let Some(&id) = selected.iter().find(|&&id| is_render_input(&files[id].name)) {
+            let message = format!(
+                "target {} is not rendered: send the output of kustomize build or helm template",
+                target.name
+            );
+            return Err(Error::new(ErrorCode::NotRendered, message).at(files.origin(id)));
+        }
+        Ok(())
+    }
 
-fn check_names(targets: &[TargetInput]) -> Result<()> {
-    limits::check(targets.len(), "targets", MAX_TARGETS)?;
-    let mut seen = HashSet::default();
-    for (index, TargetInput { name, .. }) in targets.iter().enumerate() {
-        limits::check(name.len(), "bytes in a target's name", MAX_NAME_BYTES)?;
-        if name.is_empty() || !seen.insert(name) {
-            let message = format!("each target needs a name of its own, and {name:?} is not one");
-            return Err(Error::new(ErrorCode::InvalidRequest, message)
-                .at_pointer(format!("/targets/{index}/name")));
+    fn account_for_empty_path(&self, target: &mut Target, side: Side, path: &str) -> Result<()> {
+        let clean = clean_name(path);
+        // Whether a whole side may be empty is decided by its objects, once they are read.
+        if clean.is_empty() {
+            return Ok(());
+        }
+        let is_emptied_on_purpose =
+            || self.layout.allow_empty && !self.sides.running.manifests_at(&clean).is_empty();
+        match side {
+            Side::Running => {
+                let message = format!(
+                    "The path {path} matches no running file, so this is its first deployment."
+                );
+                self.warn_of_first_deployment(target, &message);
+            }
+            Side::Desired if !is_emptied_on_purpose() => {
+                let message = format!(
+                    "the path {path:?} of target {} matches no desired manifest file",
+                    target.name
+                );
+                return Err(Error::new(ErrorCode::PathNotFound, message).at_pointer("/desired"));
+            }
+            Side::Desired | Side::Live => {}
+        }
+        Ok(())
+    }
+
+    /// A request with no running side compares nothing, so nothing in it is a first deployment.
+    fn warn_of_first_deployment(&self, target: &mut Target, message: &str) {
+        if self.sides.running.is_given() {
+            target.warnings.push(Warning::new(WarningCode::FirstDeployment, message));
         }
     }
-    Ok(())
-}
 
-/// A warning for each file that changed and that no verdict covers.
-pub(super) fn unclaimed_changes(
-    targets: &[Target],
-    [running, desired, _]: &[Files; 3],
-    is_from_config: bool,
-) -> Vec<Warning> {
-    let mut names = Vec::new();
-    for (side, (own, other)) in [(running, desired), (desired, running)].into_iter().enumerate() {
-        let claimed: HashSet<usize> =
-            targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
-        let unclaimed = own.entries.iter().enumerate().filter(|(at, (name, _))| {
-            !(claimed.contains(at) || is_from_config && is_app_config(name))
-        });
-        // Loose manifests have no README to compare one with.
-        let unclaimed =
-            unclaimed.filter(|(_, (name, _))| !other.is_loose || is_manifest_name(name));
-        let changed = unclaimed.filter(|(_, (name, content))| {
-            other.position(name).is_none_or(|at| other.entries[at].1.differs_from(content))
-        });
-        names.extend(changed.map(|(_, (name, _))| name));
+    fn namespace_of<'a>(&'a self, declared: &'a TargetInput) -> Result<&'a str> {
+        let given =
+            |namespace: &'a Option<String>| namespace.as_deref().filter(|name| !name.is_empty());
+        let namespace = given(&declared.namespace)
+            .or(given(&self.layout.namespace))
+            .unwrap_or(DEFAULT_NAMESPACE);
+        limits::check(namespace.len(), "bytes in a namespace", MAX_NAME_BYTES)?;
+        Ok(namespace)
     }
-    names.sort();
-    names.dedup();
-    let warn = |name| {
-        Warning::new(
-            WarningCode::UnclaimedChange,
-            format!("{name} changed, but it is skipped or in no target."),
-        )
-    };
-    names.into_iter().map(warn).collect()
+
+    /// The empty path is the top folder.
+    fn paths_of<'a>(&'a self, declared: &'a TargetInput) -> Vec<&'a str> {
+        let named = if declared.paths.is_empty() { &self.layout.paths } else { &declared.paths };
+        if named.is_empty() { vec![""] } else { named.iter().map(String::as_str).collect() }
+    }
 }

@@ -1,15 +1,17 @@
 //! Hashes of the watched fields of objects, as Sveltos computes them.
 
+mod digest;
 mod frozen;
 mod projection;
-mod watched;
+mod refs;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
+pub use digest::{Found, hashes_by_identifier};
 pub use frozen::frozen_schemas;
-pub use watched::Watched;
+pub use refs::Watched;
 
 use crate::data::path::FieldPath;
 use crate::diagnostic::Result;
@@ -19,46 +21,16 @@ use crate::warning::Warning;
 /// Names the way hashes are made, which never changes.
 const ALGORITHM: &str = "sveltos-1";
 
-/// Declares a request with the hash request's fields and more. serde's `flatten` would lose the
-/// names that an error about an unknown field needs.
-macro_rules! hash_request {
-    ($(#[$meta:meta])* $name:ident { $($extra:tt)* }) => {
-        $(#[$meta])*
-        #[derive(Debug, serde::Deserialize, utoipa::ToSchema)]
-        #[serde(rename_all = "camelCase", deny_unknown_fields)]
-        pub struct $name {
-            /// The snapshots.
-            resources: Option<Manifests>,
-            /// As in a Sveltos profile. Without it, every resource is hashed.
-            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
-            template_resource_refs: Vec<TemplateResourceRef>,
-            /// For every resource, when there are no refs.
-            #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
-            watch_fields: Vec<FieldPath>,
-            /// For every resource, when there are no refs.
-            #[serde(default)]
-            ignore_status_changes: bool,
-            /// Answer 422 if a path matches nothing.
-            #[serde(default)]
-            require_fields: bool,
-            $($extra)*
-        }
-
-        impl $name {
-            pub fn take_watched(&mut self) -> $crate::diagnostic::Result<$crate::hash::Watched> {
-                $crate::hash::Watched::new(
-                    self.resources.take(),
-                    std::mem::take(&mut self.template_resource_refs),
-                    (std::mem::take(&mut self.watch_fields), self.ignore_status_changes),
-                    self.require_fields,
-                )
-            }
-        }
-    };
+/// What to hash.
+pub struct Watching {
+    pub resources: Option<Manifests>,
+    /// Without any, every resource is hashed, under the next two.
+    pub refs: Vec<TemplateResourceRef>,
+    pub watch_fields: Vec<FieldPath>,
+    pub ignore_status_changes: bool,
+    /// Refuse a path that matches nothing.
+    pub require_fields: bool,
 }
-pub(crate) use hash_request;
-
-hash_request!(HashRequest {});
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -68,7 +40,7 @@ pub struct TemplateResourceRef {
     #[serde(default)]
     identifier: String,
     /// Hash only these paths. It wins over `ignoreStatusChanges`.
-    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
+    #[serde(default, deserialize_with = "crate::data::null_as_empty")]
     watch_fields: Vec<FieldPath>,
     #[serde(default)]
     ignore_status_changes: bool,
@@ -116,6 +88,6 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-pub fn hash(mut request: HashRequest) -> Result<HashResponse> {
-    request.take_watched()?.hash(|_| Ok(None))
+pub fn hash(watching: Watching) -> Result<HashResponse> {
+    Watched::new(watching)?.hash(|_| Ok(None))
 }

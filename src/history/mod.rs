@@ -1,5 +1,6 @@
 //! What an evaluation means for a watch. The store keeps the result; nothing here knows how.
 
+mod key;
 mod observation;
 mod snapshot;
 
@@ -9,7 +10,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use observation::{EvaluationRequest, HashKey, Observation};
+pub use key::HashKey;
+pub use observation::{Observation, ObservationOptions};
 pub use snapshot::ChangedField;
 
 use crate::diagnostic::{Error, ErrorCode, Result};

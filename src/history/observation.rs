@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
-use sha2::Sha256;
 
-use super::Seen;
 use super::snapshot::{self, ChangedFields, Snapshot, Snapshots};
+use super::{HashKey, Seen};
 use crate::data::go_json;
-use crate::data::path::FieldPath;
 use crate::data::value::{Value, text};
-use crate::diagnostic::{Error, ErrorCode, Result, limits};
+use crate::diagnostic::limits::{self, Tally};
+use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filters, RedactRule};
-use crate::hash::{HashResponse, TemplateResourceRef, hash_request, sha256_hex};
-use crate::kube::Manifests;
+use crate::hash::{Found, HashResponse, Watched, Watching, hashes_by_identifier, sha256_hex};
 use crate::redaction::Redaction;
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
@@ -22,36 +19,26 @@ const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
 const MAX_WATCHED_BYTES: usize = 16 << 20;
 const MAX_LABEL_BYTES: usize = 16 << 10;
 
-hash_request!(EvaluationRequest {
-    /// Kept with a new revision: a commit, a pipeline's URL.
-    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
-    labels: BTreeMap<String, String>,
-    /// When the snapshots were taken. One older than a time already seen is `stale`.
-    #[schema(value_type = Option<String>, format = DateTime)]
-    observed_at: Option<Timestamp>,
+/// What an evaluation has beyond a hash.
+pub struct ObservationOptions {
+    pub labels: BTreeMap<String, String>,
+    pub observed_at: Option<Timestamp>,
     /// Take it even if it is stale.
-    #[serde(default)]
-    force: bool,
-    /// Ask for a lease, to be acknowledged. Without it, the answer is the acknowledgement.
-    #[schema(minimum = 1, maximum = 604800)]
-    lease_seconds: Option<u32>,
-    #[serde(default, deserialize_with = "crate::api::envelope::null_as_empty")]
-    redact: Vec<RedactRule>,
-});
+    pub force: bool,
+    pub lease_seconds: Option<u32>,
+    pub redact: Vec<RedactRule>,
+}
 
-/// The key of every HMAC in the history.
-#[derive(Clone)]
-pub struct HashKey(Hmac<Sha256>);
-
-impl HashKey {
-    pub fn new(key: &str) -> Self {
-        Self(Hmac::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length"))
-    }
-
-    pub fn hex(&self, parts: &[&[u8]]) -> String {
-        let mut mac = self.0.clone();
-        parts.iter().for_each(|part| mac.update(part));
-        hex::encode(mac.finalize().into_bytes())
+impl ObservationOptions {
+    fn check(&self) -> Result<()> {
+        if self.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds)) {
+            let message = format!("a lease lasts from 1 to {MAX_LEASE_SECONDS} seconds");
+            return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/leaseSeconds"));
+        }
+        let label_bytes =
+            self.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
+        limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES)
+            .map_err(|error| error.at_pointer("/labels"))
     }
 }
 
@@ -64,95 +51,92 @@ pub struct Observation {
     pub seen: Seen,
     pub(super) force: bool,
     pub lease_seconds: Option<u32>,
+    sealed: Sealed,
+}
+
+/// The watched fields of each ref, with an HMAC in place of each redacted value.
+struct Sealed {
     snapshots: Snapshots,
     /// By identifier. Older snapshots may have been stored before a rule hid these.
-    redacted: BTreeMap<String, Redaction<'static>>,
+    redactions: BTreeMap<String, Redaction<'static>>,
     key: HashKey,
 }
 
-impl Observation {
-    pub fn new(mut request: EvaluationRequest, key: &HashKey) -> Result<Self> {
-        if request.lease_seconds.is_some_and(|seconds| !(1..=MAX_LEASE_SECONDS).contains(&seconds))
-        {
-            let message = format!("a lease lasts from 1 to {MAX_LEASE_SECONDS} seconds");
-            return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/leaseSeconds"));
+impl Sealed {
+    /// Gives an HMAC to stand for the ref's hash, if that would cover a redacted value.
+    fn add(&mut self, found: &Found, redaction: Redaction<'static>) -> Option<String> {
+        let mut covers_secret = false;
+        let value = found.project(&redaction, &mut |secret| {
+            covers_secret = true;
+            snapshot::seal(secret, found.identifier, &self.key)
+        });
+        let api_version = text(&found.object["apiVersion"]).into();
+        let snapshot = Snapshot { api_version, kind: found.resource.kind.clone(), value };
+        self.snapshots.insert(found.identifier.into(), snapshot);
+        if !redaction.hides_nothing() {
+            self.redactions.insert(found.identifier.into(), redaction);
         }
-        let label_bytes =
-            request.labels.iter().map(|(name, value)| name.len() + value.len() + 1).sum();
-        limits::check(label_bytes, "bytes of labels", MAX_LABEL_BYTES)
-            .map_err(|error| error.at_pointer("/labels"))?;
-        let rules = Filters::new(Vec::new(), std::mem::take(&mut request.redact))?;
-        let watched = request.take_watched()?;
-        // A selector in a path can hold a value.
-        let definition_digest = key
-            .hex(&[b"definition\0", go_json::to_string(&watched.definition.as_json()).as_bytes()]);
-        let mut seen = Seen { observed_at: request.observed_at, ..Seen::default() };
-        let (mut snapshots, mut redacted) = (Snapshots::new(), BTreeMap::new());
+        covers_secret.then(|| self.key.hex(&[found.json.as_bytes()]))
+    }
+}
 
-        let watched_bytes = limits::Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
+impl Observation {
+    pub fn new(watching: Watching, options: ObservationOptions, key: &HashKey) -> Result<Self> {
+        options.check()?;
+        let filters = Filters::new(Vec::new(), options.redact)?;
+        let watched = Watched::new(watching)?;
+        // It is keyed because a selector in a path can hold a secret value.
+        let definition = go_json::to_string(&watched.definition.as_json());
+        let definition_digest = key.hex(&[b"definition\0", definition.as_bytes()]);
+
+        let mut seen = Seen { observed_at: options.observed_at, ..Seen::default() };
+        let mut sealed =
+            Sealed { snapshots: Snapshots::new(), redactions: BTreeMap::new(), key: key.clone() };
+        let watched_bytes = Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
         let mut hashed = watched.hash(|found| {
             watched_bytes.add(found.json.len())?;
-            let metadata = &found.object["metadata"];
-            let version = metadata["resourceVersion"]
-                .as_i64()
-                .and_then(|number| number.try_into().ok())
-                .or(text(&metadata["resourceVersion"]).parse().ok());
-            if let Some((uid, version)) =
-                metadata["uid"].as_str().filter(|uid| !uid.is_empty()).zip(version)
-            {
-                seen.resource_versions.insert(uid.into(), version);
-            }
-            let redaction = rules
-                .on(found.resource, None, &[found.object], found.shape)?
-                .redaction(found.shape);
-            let mut is_keyed = false;
-            let mut seal = |value: &Value| {
-                is_keyed = true;
-                snapshot::seal(value, found.identifier, key)
-            };
-            let value = found.project(&redaction, &mut seal);
-            let (api_version, kind) =
-                (text(&found.object["apiVersion"]).into(), found.resource.kind.clone());
-            snapshots.insert(found.identifier.into(), Snapshot { api_version, kind, value });
-            if !redaction.hides_nothing() {
-                redacted.insert(found.identifier.into(), redaction);
-            }
-            Ok(is_keyed.then(|| key.hex(&[found.json.as_bytes()])))
+            note_resource_version(&mut seen, &found.object["metadata"]);
+            let selected = filters.on(found.resource, None, &[found.object], found.shape)?;
+            Ok(sealed.add(found, selected.redaction(found.shape)))
         })?;
-        hashed.warnings.extend(rules.unused());
-        let state: BTreeMap<_, _> = hashed
-            .refs
-            .iter()
-            .map(|named| (&named.identifier, &named.hash))
-            .filter(|(_, hash)| hash.is_some())
-            .collect();
-        let state_digest = sha256_hex(go_json::to_string(&state));
-        let EvaluationRequest { labels, force, lease_seconds, .. } = request;
+        hashed.warnings.extend(filters.unused());
         Ok(Self {
+            state_digest: sha256_hex(go_json::to_string(&hashes_by_identifier(&hashed.refs))),
+            labels: options.labels,
+            force: options.force,
+            lease_seconds: options.lease_seconds,
             hashed,
-            state_digest,
-            labels,
             definition_digest,
             seen,
-            force,
-            lease_seconds,
-            snapshots,
-            redacted,
-            key: key.clone(),
+            sealed,
         })
     }
 
     pub fn snapshots_json(&self) -> String {
-        go_json::to_string(&self.snapshots)
+        go_json::to_string(&self.sealed.snapshots)
     }
 
     pub(super) fn changes_since(&self, snapshots: &str) -> ChangedFields {
         let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
-        for (identifier, redaction) in &self.redacted {
-            before
-                .entry(identifier.clone())
-                .and_modify(|old| old.seal(redaction, identifier, &self.key));
+        for (identifier, redaction) in &self.sealed.redactions {
+            if let Some(old) = before.get_mut(identifier) {
+                old.seal(redaction, identifier, &self.sealed.key);
+            }
         }
-        snapshot::changes(&before, &self.snapshots)
+        snapshot::changes(&before, &self.sealed.snapshots)
+    }
+}
+
+/// Versions only compare within one `uid`, and only if they are numbers.
+fn note_resource_version(seen: &mut Seen, metadata: &Value) {
+    let version = match &metadata["resourceVersion"] {
+        Value::String(text) => text.parse().ok(),
+        other => other.as_i64().and_then(|number| u64::try_from(number).ok()),
+    };
+    let uid = text(&metadata["uid"]);
+    if let Some(version) = version
+        && !uid.is_empty()
+    {
+        seen.resource_versions.insert(uid.into(), version);
     }
 }

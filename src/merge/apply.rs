@@ -1,7 +1,9 @@
 //! Applying one object, in any of the three modes.
 
 use super::conflict::{Conflicts, Sides, Spot};
-use super::{Conflict, Mode, Unknowns, annotation, client_side, server_side, three_way};
+use super::{
+    Conflict, FieldManager, Mode, Unknowns, annotation, client_side, server_side, three_way,
+};
 use crate::apiserver::ownership::Owner;
 use crate::apiserver::{self, Body, View};
 use crate::data::path::FieldPath;
@@ -19,7 +21,7 @@ use crate::warning::Warning;
 pub struct Apply<'a> {
     pub kind: Kind<'a>,
     pub mode: Mode,
-    pub field_manager: &'a str,
+    pub field_manager: &'a FieldManager,
     pub ignore_converged: bool,
     pub local: &'a Body,
     /// What was applied last. Server-side takes it from `last_applied`, as the server does.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::data::path::FieldPath;
-use crate::data::value::{Map, Text, Value, items};
+use crate::data::value::{Map, Text, Value, items, size};
 use crate::diagnostic::WarningCode;
 use crate::kube::schema::Shape;
 use crate::redaction::{PathBudget, Screened, Shown, Trail};
@@ -39,6 +39,14 @@ pub struct Conflict {
     /// The field manager that owns the field, where managedFields tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manager: Option<String>,
+}
+
+impl Conflict {
+    /// How many values it counts as, against the limit on an answer.
+    pub fn size(&self) -> usize {
+        let values = [&self.recorded, &self.remote, &self.local].into_iter().flatten();
+        values.map(|shown| size(shown.value())).sum()
+    }
 }
 
 /// One place in one of the three objects. Null stands for absent.

@@ -4,24 +4,26 @@ mod annotation;
 mod apply;
 mod client_side;
 mod conflict;
-mod request;
+mod field_manager;
 mod server_side;
 mod three_way;
 mod unknowns;
+mod whole;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use annotation::recorded_in;
 pub use apply::Apply;
 pub use conflict::Conflict;
-pub use request::{
-    MergeRequest, MergeResponse, check_field_manager, default_field_manager, merge, no_baseline,
-};
+pub use field_manager::FieldManager;
 pub use server_side::first_owner;
 pub use unknowns::Unknowns;
+pub use whole::{MergeObjects, MergeOptions, MergeResponse, merge};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     /// Local wins, what it dropped goes, and what only remote has stays.

@@ -54,9 +54,9 @@ pub fn find(
     live: &Live,
 ) -> Result<Vec<Drift>> {
     let shape = subject.kind.shape;
-    let baseline = with_ignored_from(&live.side.sent, baseline, unseen, shape)?;
+    let baseline = with_ignored_from(&live.body.sent, baseline, unseen, shape)?;
     let before = subject.redaction.screen(&baseline.stored);
-    let after = subject.redaction.screen(&live.side.stored);
+    let after = subject.redaction.screen(&live.body.stored);
     let (looked_up, reported) = (PathBudget::default(), PathBudget::default());
     let mut found = Vec::new();
     each_difference(&before, &after, shape, Reading::Stored, |difference| {
@@ -72,7 +72,7 @@ pub fn find(
         let was_unset = difference.before.is_none() || is_left_out(&steps, &baseline.sent);
         let written = if was_unset { &Value::Null } else { difference.raw_before() };
         let was_filled_in = !is_among(&HANDS)
-            && is_filled_in(&steps, written, difference.raw_after(), &live.side.stored, shape);
+            && is_filled_in(&steps, written, difference.raw_after(), &live.body.stored, shape);
         let was_set_by_kubernetes = was_unset && is_among(&CONTROL_PLANE);
         if !was_filled_in && !was_set_by_kubernetes {
             let change = Change::new(difference, &reported);

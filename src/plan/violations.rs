@@ -1,8 +1,12 @@
 //! What in a plan trips `failOn`.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
+use super::resource::BlindSpot;
 use super::{Action, ResourcePlan, TargetPlan};
 use crate::kube::Resource;
 use crate::strategy::Strategy;
@@ -18,8 +22,10 @@ use crate::strategy::Strategy;
     Serialize,
     Deserialize,
     ToSchema,
+    IntoStaticStr,
     clap::ValueEnum,
 )]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum FailOn {
     /// Applying overwrites someone's edit, or that cannot be ruled out.
@@ -46,46 +52,65 @@ pub struct Violation {
 }
 
 impl FailOn {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 
+    /// Whether it is about hand edits, which only the live side can show.
+    pub fn needs_live(self) -> bool {
+        matches!(self, Self::Conflict | Self::Drift)
+    }
+
+    /// How the resource trips this gate, to end a sentence that starts with its name.
     fn offence(self, plan: &ResourcePlan) -> Option<String> {
         match self {
-            Self::Conflict if plan.conflicts.is_empty() => {
-                plan.blind_spot.map(|why| format!("{why}, so conflicts cannot be seen"))
-            }
-            Self::Conflict => {
-                Some(format!("has an edit at {} that applying overwrites", plan.conflicts[0].path))
-            }
-            Self::Drift => {
-                plan.drift.first().map(|drift| format!("has drifted at {}", drift.change.path))
-            }
+            Self::Conflict => match (plan.conflicts.first(), plan.blind_spot) {
+                (Some(conflict), _) => {
+                    Some(format!("has an edit at {} that applying overwrites", conflict.path))
+                }
+                (None, Some(BlindSpot::NotInSnapshot)) => {
+                    Some("is not in the live snapshot, so conflicts cannot be seen".into())
+                }
+                (None, Some(BlindSpot::NoBaseline)) => Some(
+                    "has no record of what was applied last, so conflicts cannot be seen".into(),
+                ),
+                (None, None) => None,
+            },
+            Self::Drift => Some(format!("has drifted at {}", plan.drift.first()?.change.path)),
             Self::Delete => (plan.action == Action::Delete).then(|| "is deleted".into()),
-            Self::Replace => plan
-                .immutable_fields
-                .first()
-                .map(|path| format!("has to be replaced, as {path} is immutable")),
+            Self::Replace => Some(format!(
+                "has to be replaced, as {} is immutable",
+                plan.immutable_fields.first()?
+            )),
             Self::Change => plan.action.is_change().then(|| "changes".into()),
+            // A whole target trips this one.
             Self::Pipeline => None,
         }
     }
 }
 
+/// By gate, in the order of [`FailOn`], and then by target.
 pub fn find(targets: &[TargetPlan], fail_on: &[FailOn]) -> Vec<Violation> {
+    let gates: BTreeSet<FailOn> = fail_on.iter().copied().collect();
     let mut found = Vec::new();
-    for &rule in fail_on.iter().collect::<std::collections::BTreeSet<_>>() {
-        for TargetPlan { decision, resources, .. } in targets {
-            let mut add = |resource, message| {
-                found.push(Violation { rule, target: decision.name.clone(), resource, message })
+    for gate in gates {
+        for target in targets {
+            let violation = |resource, message| Violation {
+                rule: gate,
+                target: target.name().into(),
+                resource,
+                message,
             };
-            if rule == FailOn::Pipeline && decision.strategy == Strategy::PipelineSync {
-                add(None, decision.summary.clone());
+            if gate == FailOn::Pipeline && target.verdict.strategy == Strategy::PipelineSync {
+                found.push(violation(None, target.verdict.summary()));
             }
-            for plan in resources {
-                rule.offence(plan).inspect(|offence| {
-                    add(Some(plan.resource.clone()), format!("{} {offence}.", plan.resource))
-                });
+            for plan in &target.resources {
+                if let Some(offence) = gate.offence(plan) {
+                    found.push(violation(
+                        Some(plan.resource.clone()),
+                        format!("{} {offence}.", plan.resource),
+                    ));
+                }
             }
         }
     }

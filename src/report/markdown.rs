@@ -1,7 +1,8 @@
 //! The pull-request comment. Names and values from manifests stay text in it.
 
+use super::group::Group;
 use super::lines::{Line, Mark};
-use super::outline::{Group, Outline};
+use super::outline::Outline;
 use super::printable;
 use super::sentence::{Sentence, Span, plural};
 use crate::plan::Plan;
@@ -107,13 +108,13 @@ fn fitting(heading: &str, items: impl Iterator<Item = String>, room: &mut usize)
     shown
 }
 
-pub fn markdown(plan: &Plan) -> String {
+pub fn markdown(plan: &Plan, max_bytes: usize) -> String {
     let Outline { verdict, tally, dangers, warnings, groups } = Outline::of(plan);
     let mut comment = format!("### Driftgate: {verdict}\n{MARKER}\n");
-    if comment.len() + tally.len() + 2 + FOOTER_BYTES <= plan.max_comment_bytes {
+    if comment.len() + tally.len() + 2 + FOOTER_BYTES <= max_bytes {
         comment += &format!("\n{tally}\n");
     }
-    let mut room = plan.max_comment_bytes.saturating_sub(comment.len() + FOOTER_BYTES);
+    let mut room = max_bytes.saturating_sub(comment.len() + FOOTER_BYTES);
     let bullets = |sentences: &[Sentence]| {
         Vec::from_iter(sentences.iter().map(|spans| format!("- {}\n", sentence(spans)))).into_iter()
     };

@@ -1,5 +1,7 @@
 //! A plan for people: the pull-request comment, and the same for a terminal.
 
+mod dangers;
+mod group;
 mod lines;
 mod markdown;
 mod outline;
@@ -7,5 +9,18 @@ mod renames;
 mod sentence;
 mod terminal;
 
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+
 pub use markdown::markdown;
 pub use terminal::{printable, terminal};
+
+/// The distinct keys in order of first appearance, each with its values.
+fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
+    let mut groups: IndexMap<K, Vec<V>> = IndexMap::new();
+    for (key, value) in pairs {
+        groups.entry(key).or_default().push(value);
+    }
+    groups
+}

@@ -1,5 +1,8 @@
 //! Sentences as spans, which each writer marks up in its own way.
 
+use crate::kube::Resource;
+use crate::plan::{Counts, TargetPlan};
+
 /// Names listed before the rest are only counted.
 pub const NAMED: usize = 5;
 
@@ -43,4 +46,30 @@ pub fn about_targets(names: &[&str]) -> Sentence {
         ]
         .concat(),
     }
+}
+
+/// Leaves out the target's own namespace, so that targets that differ only in it read the same.
+pub fn label(resource: &Resource, target: &TargetPlan) -> String {
+    match &resource.namespace {
+        Some(namespace) if *namespace != target.namespace => resource.to_string(),
+        _ => format!("{} {}", resource.kind, resource.name),
+    }
+}
+
+pub fn describe(counts: Counts) -> String {
+    let Counts { create, update, replace, delete, orphan, unchanged } = counts;
+    let parts = [
+        (create, "to create"),
+        (update, "to update"),
+        (replace, "to replace"),
+        (delete, "to delete"),
+        (orphan, "orphaned"),
+        (unchanged, "unchanged"),
+    ];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    if parts.is_empty() { "no objects".into() } else { parts.join(", ") }
 }

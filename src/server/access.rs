@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use axum::http::{HeaderMap, Method, header};
 use serde::{Deserialize, Serialize};
 
-use super::problem::{Problem, Reply};
-use crate::api::envelope;
+use super::problem::Reply;
+use crate::api::{Problem, envelope};
 use crate::data::yaml;
 use crate::diagnostic::{ErrorCode, Place};
 use crate::hash::sha256_hex;

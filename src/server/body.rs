@@ -7,19 +7,16 @@ use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
-use futures_util::FutureExt;
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 use tokio::time::timeout;
 
-use super::App;
 use super::capacity::Reservation;
-use super::problem::{Problem, Refusal, Reply};
-use crate::api::archive::{gunzip, is_gzip, read_side};
-use crate::api::envelope;
+use super::problem::{self, Reply};
+use super::{App, form};
+use crate::api::archive::{gunzip, is_gzip};
+use crate::api::{Problem, Submission, envelope};
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::fleet::FilesInput;
 
 /// Up to here a hash or a merge takes less time than handing it to another thread would.
 const INLINE_BYTES: usize = 32 << 10;
@@ -29,7 +26,6 @@ const DRAIN_TIME: Duration = Duration::from_secs(10);
 /// How long room is kept for all that a body declares, so that quick uploads do not crowd each other
 /// out halfway. A slower one then holds only what it has sent.
 const HELD_ROOM_TIME: Duration = Duration::from_secs(2);
-const PARTS: [&str; 4] = ["running", "desired", "live", "options"];
 
 /// A request's body, read whole.
 pub struct Payload {
@@ -79,7 +75,7 @@ async fn read_on(
 }
 
 impl FromRequest<Arc<App>> for Payload {
-    type Rejection = Refusal;
+    type Rejection = Problem;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Reply<Self> {
         let (parts, mut body) = request.into_parts();
@@ -183,7 +179,7 @@ impl Payload {
     ) -> Reply {
         let (response, mut reservation) = self.work(cost, job).await?;
         let (parts, body) = response.into_parts();
-        let bytes = body.collect().await.map_err(|_| Problem::internal())?.to_bytes();
+        let bytes = body.collect().await.map_err(|_| problem::internal())?.to_bytes();
         reservation.hold(bytes.len());
         Ok((parts, Body::from(Bytes::from_owner(HeldAnswer(bytes, reservation)))).into_response())
     }
@@ -201,66 +197,12 @@ impl Payload {
         envelope::from_bytes(&std::mem::take(&mut self.bytes))
     }
 
-    /// The request, and the sides that came as uploads: running, desired and live.
-    pub fn read_with_uploads<T: DeserializeOwned>(
-        &mut self,
-    ) -> Result<(T, [Option<FilesInput>; 3])> {
-        let Some(boundary) = self.boundary.take() else {
-            return Ok((self.read()?, Default::default()));
-        };
-        let mut parts = split_parts(std::mem::take(&mut self.bytes), boundary)?;
-        let options = parts[3].take().filter(|(_, bytes)| !bytes.trim_ascii().is_empty());
-        let options =
-            options.map_or(Ok(Value::Object(Map::new())), |(_, bytes)| envelope::to_value(&bytes));
-        let options = options
-            .map_err(|error| Error { detail: format!("options: {}", error.detail), ..error })?;
-        let mut sides: [Option<FilesInput>; 3] = Default::default();
-        for ((side, name), part) in sides.iter_mut().zip(PARTS).zip(parts) {
-            let Some((label, bytes)) = part else { continue };
-            if !options[name].is_null() {
-                return Err(Error::new(
-                    ErrorCode::InvalidRequest,
-                    "this is both a part and a field of options",
-                )
-                .at_pointer(format!("/{name}")));
-            }
-            self.reservation.forget(if is_gzip(&bytes) { bytes.len() } else { 0 });
-            *side = Some(read_side(name, label.as_deref(), &bytes, &mut |bytes| {
-                self.reservation.take(bytes)
-            })?);
-        }
-        Ok((envelope::from_value(options)?, sides))
-    }
-}
-
-/// A part's file name and bytes.
-type Part = (Option<String>, Bytes);
-
-/// In the order of [`PARTS`].
-fn split_parts(body: Vec<u8>, boundary: String) -> Result<[Option<Part>; 4]> {
-    let broken = || unreadable("the multipart body is malformed or cut short");
-    let whole = futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]);
-    let mut multipart = multer::Multipart::new(whole, boundary);
-    let mut parts: [Option<_>; 4] = Default::default();
-    // The body is all here, so nothing has to be waited for.
-    while let Some(part) =
-        multipart.next_field().now_or_never().and_then(Result::ok).ok_or_else(broken)?
-    {
-        let name = part.name().unwrap_or_default().to_owned();
-        let Some(position) = PARTS.iter().position(|known| *known == name) else {
-            let mut error = envelope::unknown_field(&name, PARTS.into_iter());
-            error.detail += ". The request's other fields go in the part `options`";
-            return Err(error.at_pointer(format!("/{}", envelope::escape(&name))));
-        };
-        let label = part.file_name().filter(|label| !label.is_empty()).map(String::from);
-        let bytes = part.bytes().now_or_never().and_then(Result::ok).ok_or_else(broken)?;
-        if parts[position].replace((label, bytes)).is_some() {
-            return Err(Error::new(
-                ErrorCode::InvalidRequest,
-                "this part is here twice; send one archive",
-            )
-            .at_pointer(format!("/{name}")));
+    /// For a route that takes its sides as uploads too.
+    pub fn submission(&mut self) -> Result<Submission> {
+        let bytes = std::mem::take(&mut self.bytes);
+        match self.boundary.take() {
+            Some(boundary) => form::read(bytes, boundary, &mut self.reservation),
+            None => Ok(Submission::Whole(bytes)),
         }
     }
-    Ok(parts)
 }

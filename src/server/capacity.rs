@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::problem::{Problem, Reply};
+use super::problem::{self, Reply};
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 const SMALL_REQUEST_BYTES: usize = 256 << 10;
@@ -73,7 +73,7 @@ impl Capacity {
         let permit = turn.await.ok().and_then(Result::ok).ok_or_else(overloaded)?;
         // The job holds the permit, since it runs on even if its client leaves.
         let done = tokio::task::spawn_blocking(move || (job(), permit).0).await;
-        done.unwrap_or_else(|_| Err(Problem::internal().into()))
+        done.unwrap_or_else(|_| Err(problem::internal()))
     }
 }
 

@@ -8,7 +8,8 @@ use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
-use super::problem::{Problem, Refusal, Reply};
+use super::problem::{self, Reply};
+use crate::api::Problem;
 use crate::api::envelope::unknown_field;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::history::WatchName;
@@ -21,7 +22,7 @@ pub fn json_as(content_type: &'static str, value: &impl Serialize) -> Response {
     let mut bytes = Vec::with_capacity(16 << 10);
     match serde_json::to_writer(&mut bytes, value) {
         Ok(()) => typed(content_type, bytes),
-        Err(_) => Problem::internal().into_response(),
+        Err(_) => problem::internal().into_response(),
     }
 }
 
@@ -30,7 +31,7 @@ pub fn typed(content_type: &'static str, body: impl Into<axum::body::Body>) -> R
 }
 
 impl<S: Send + Sync> FromRequestParts<S> for WatchName {
-    type Rejection = Refusal;
+    type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
         let name = Path::<String>::from_request_parts(parts, state).await.map(|Path(name)| name);

@@ -11,9 +11,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::access::{Identity, Needs, needs};
-use super::problem::{Problem, ProblemCode, Reply};
+use super::problem::Reply;
 use super::{App, body};
-use crate::diagnostic::ErrorCode;
+use crate::api::Problem;
+use crate::diagnostic::{Code, ErrorCode};
 use crate::store::random_hex;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -82,7 +83,7 @@ pub async fn handle(State(app): State<Arc<App>>, mut request: Request, next: Nex
             method = super::metrics::method_name(&method),
             route,
             status = status.as_u16(),
-            code = response.extensions().get::<ProblemCode>().map(|code| code.0),
+            code = response.extensions().get::<ErrorCode>().map(|code| code.name()),
             micros = u64::try_from(elapsed.as_micros()).unwrap_or(u64::MAX),
             tenant = identity.as_ref().map(|identity| &*identity.tenant),
             actor = identity.as_ref().and_then(|identity| identity.token_name.as_deref()),

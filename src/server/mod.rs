@@ -5,6 +5,7 @@ mod body;
 mod capacity;
 mod connections;
 mod extract;
+mod form;
 mod metrics;
 mod middleware;
 mod openapi;
@@ -23,7 +24,6 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::CorsLayer;
 
 pub use connections::serve;
-pub use problem::Problem;
 
 use crate::store::Store;
 use access::Tokens;
@@ -72,10 +72,10 @@ fn router(app: &Arc<App>) -> Router {
     let (routes, document) = routes::all().split_for_parts();
     let router = routes
         .merge(openapi::routes(document))
-        .fallback(async || Problem::no_route())
-        .method_not_allowed_fallback(async || Problem::wrong_method())
+        .fallback(async || problem::no_route())
+        .method_not_allowed_fallback(async || problem::wrong_method())
         .layer(CatchPanicLayer::custom(|_| {
-            axum::response::IntoResponse::into_response(Problem::internal())
+            axum::response::IntoResponse::into_response(problem::internal())
         }))
         .layer(axum::middleware::from_fn_with_state(app.clone(), middleware::handle))
         .with_state(app.clone());

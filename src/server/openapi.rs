@@ -13,8 +13,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 use super::App;
 use super::access::{Needs, needs};
 use super::extract::typed;
-use super::problem::{PROBLEM_JSON, Problem};
-use crate::api::envelope;
+use crate::api::{Problem, ProblemDetails, envelope};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -29,7 +28,7 @@ use crate::api::envelope;
         (name = "history", description = "Hashes over time, for each tenant."),
         (name = "service", description = "Probes and metrics. They need no token."),
     ),
-    components(schemas(Problem)),
+    components(schemas(ProblemDetails)),
 )]
 pub struct Document;
 
@@ -55,7 +54,8 @@ fn add_problem(operation: &mut Value, status: u16, description: &str) {
     if response.is_null() {
         response["description"] = description.into();
     }
-    response["content"][PROBLEM_JSON] = json!({"schema": {"$ref": "#/components/schemas/Problem"}});
+    response["content"][Problem::MEDIA_TYPE] =
+        json!({"schema": {"$ref": "#/components/schemas/Problem"}});
 }
 
 fn complete(operation: &mut Value, method: &Method, route: &str) {

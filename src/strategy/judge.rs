@@ -1,214 +1,145 @@
-//! The verdict on one target, from its resources one by one.
+//! What one resource means for its target's strategy.
 
-use std::collections::BTreeSet;
-
-use foldhash::HashSet;
-
-use super::Strategy::{self, PipelineSync, QuickSync};
-use super::{Gate, Reason, RuleSet, TargetDecision, reasons, templates};
-use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result, WarningCode};
-use crate::fleet::{LoadedTarget, Subject};
-use crate::kube::Object;
+use super::{Reason, RuleSet, changes, templates};
+use crate::apiserver::kinds::is_config;
+use crate::diagnostic::limits::PathWork;
+use crate::diagnostic::limits::Tally;
+use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result};
+use crate::fleet::{Compared, Subject, WorkloadInput};
+use crate::kube::Resource;
 use crate::redaction::Screened;
 use crate::warning::Warning;
 
 pub struct Judge<'a> {
-    gate: &'a Gate,
-    target: &'a LoadedTarget<'a>,
-    /// Whether running and desired have any.
-    has_workloads: [bool; 2],
-    /// Something of a named workload's kind goes, so that workload may only be its new name.
-    loses_named_kind: bool,
-    reasons: Vec<Reason>,
-    images: BTreeSet<String>,
-    found_workloads: HashSet<usize>,
-    pub warnings: Vec<Warning>,
+    pub rule_set: RuleSet,
+    /// What each side names as its workloads. Where it names none, the rule set decides.
+    pub workloads: &'a Compared<Vec<WorkloadInput>>,
+    pub work: &'a PathWork,
+    /// The values in the answer so far.
+    pub answer: &'a Tally,
 }
 
-pub struct Verdict {
-    pub decision: TargetDecision,
-    pub images: BTreeSet<String>,
-    /// The entries of `workloads` that match a desired object here.
-    pub found_workloads: HashSet<usize>,
+#[derive(Default)]
+pub struct Judgement {
+    /// They name no resource yet.
     pub warnings: Vec<Warning>,
+    /// What the desired object runs.
+    pub images: Vec<String>,
+    /// The entries of desired's `workloads` that select the desired object, by position.
+    pub named_by: Vec<usize>,
+    pub(super) reasons: Vec<Reason>,
+    /// Whether it is a workload before the change, and whether it is one after it.
+    pub(super) runs: Compared<bool>,
+    /// It goes and has the kind of a named workload, so that workload may only be its new name.
+    pub(super) may_be_renamed: bool,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(gate: &'a Gate, target: &'a LoadedTarget) -> Result<Self> {
-        let has_objects =
-            |side: usize| target.pairs.iter().any(|pair| pair.objects[side].is_some());
-        let mut warnings = target.warnings.clone();
-        if !has_objects(1) && !gate.allow_empty && !target.target.is_removed {
-            if has_objects(0) {
-                let name = &target.target.name;
-                let message = format!(
-                    "target {name} has running objects and no desired ones, as after a failed render; set allowEmpty if that is meant"
-                );
-                return Err(Error::new(ErrorCode::EmptyTarget, message).at_pointer("/desired"));
-            }
-            warnings
-                .push(Warning::new(WarningCode::NoObjects, "Neither side has any object here."));
-        }
-        let (reasons, images, found_workloads) = Default::default();
-        Ok(Self {
-            gate,
-            target,
-            has_workloads: [false; 2],
-            loses_named_kind: false,
-            reasons,
-            images,
-            found_workloads,
-            warnings,
-        })
-    }
+impl Judge<'_> {
+    pub fn judge(&self, subject: &Subject) -> Result<Judgement> {
+        let (resource, named) = (subject.resource, self.workloads);
+        self.work.spend(named.running.len() + named.desired.len(), || 1)?;
+        let mut judgement = Judgement::default();
 
-    fn is_workload(&self, subject: &Subject, side: usize, has_template: bool) -> bool {
-        let named = &self.gate.fleet.workloads[side];
-        match self.gate.rule_set {
-            _ if !named.is_empty() => {
-                named.iter().any(|workload| workload.selects(subject.resource))
-            }
-            RuleSet::Standard => has_template,
-            RuleSet::Pipecd => subject.resource.kind == "Deployment",
-        }
-    }
-
-    pub fn see(&mut self, subject: &Subject) -> Result<()> {
-        let (resource, shape) = (subject.resource, subject.kind.shape);
-        let find = |object: Option<&'_ Object>| {
-            object.is_some_and(|object| {
-                !templates::find(Screened::hidden(&object.value), shape).is_empty()
-            })
-        };
         let mut has_template = false;
-        self.gate.rules.work.spend(self.gate.fleet.workloads.iter().map(Vec::len).sum(), || 1)?;
         if let Some(desired) = subject.desired {
             let screen = subject.redaction.screen(&desired.value);
-            let templates = templates::find(screen.root(), shape);
-            has_template = !templates.is_empty();
-            self.images
-                .extend(templates.iter().flat_map(templates::Template::images).map(String::from));
-            let named = self.gate.fleet.workloads[1].iter().enumerate();
-            self.found_workloads.extend(
-                named.filter(|(_, workload)| workload.selects(resource)).map(|(index, _)| index),
-            );
+            for template in templates::find(screen.root(), subject.kind.shape) {
+                has_template = true;
+                judgement.images.extend(template.images().map(String::from));
+            }
+            let positions = 0..named.desired.len();
+            judgement.named_by =
+                positions.filter(|&at| named.desired[at].selects(resource)).collect();
         }
-        has_template |= !subject.is_untouched && find(subject.running);
-        let is_workload = self.is_workload(subject, 1, has_template);
-        let was_workload = is_workload || self.is_workload(subject, 0, has_template);
-        let stays = subject.desired.is_some() || subject.rules.ignores_object;
-        self.has_workloads[0] |= was_workload && subject.running.is_some();
-        self.loses_named_kind |= !stays
-            && self.gate.fleet.workloads[1].iter().any(|named| named.kind() == resource.kind);
-        self.has_workloads[1] |= is_workload && stays;
-        if subject.is_untouched || (subject.rules.ignores_object && subject.running.is_some()) {
+        if !has_template
+            && !subject.is_untouched
+            && let Some(running) = subject.running
+        {
+            has_template =
+                !templates::find(Screened::hidden(&running.value), subject.kind.shape).is_empty();
+        }
+
+        let is_workload = self.counts_as_workload(resource, &named.desired, has_template);
+        let was_workload =
+            is_workload || self.counts_as_workload(resource, &named.running, has_template);
+        // An ignored object is never deleted.
+        let stays = subject.desired.is_some() || subject.filters.ignores_object;
+        judgement.runs = Compared {
+            running: was_workload && subject.running.is_some(),
+            desired: is_workload && stays,
+        };
+        judgement.may_be_renamed =
+            !stays && named.desired.iter().any(|named| named.kind() == resource.kind);
+
+        let is_left_alone = subject.filters.ignores_object && subject.running.is_some();
+        if subject.is_untouched || is_left_alone {
+            return Ok(judgement);
+        }
+        match (subject.running, subject.desired) {
+            (None, _) => judgement.reasons.push(self.counted(addition(resource, is_workload))?),
+            (_, None) => judgement.reasons.push(self.counted(removal(resource, was_workload))?),
+            _ => {
+                let found = changes::between_manifests(self, subject, is_workload)?;
+                (judgement.reasons, judgement.warnings) = (found.reasons, found.warnings);
+            }
+        }
+        Ok(judgement)
+    }
+
+    fn counts_as_workload(
+        &self,
+        resource: &Resource,
+        named: &[WorkloadInput],
+        has_template: bool,
+    ) -> bool {
+        if !named.is_empty() {
+            return named.iter().any(|workload| workload.selects(resource));
+        }
+        match self.rule_set {
+            RuleSet::Standard => has_template,
+            RuleSet::Pipecd => resource.kind == "Deployment",
+        }
+    }
+
+    fn counted(&self, reason: Reason) -> Result<Reason> {
+        self.answer.add(1 + reason.message.len() / 32)?;
+        Ok(reason)
+    }
+
+    /// A misspelt entry of `workloads` would let its workload change without a rollout.
+    pub fn require_named_workloads(&self, is_found: impl Fn(usize) -> bool) -> Result<()> {
+        let named = &self.workloads.desired;
+        let Some(position) = (0..named.len()).find(|&position| !is_found(position)) else {
             return Ok(());
-        }
-
-        let (code, strategy, verb) = match (subject.running, subject.desired) {
-            (None, _) if is_workload => (ReasonCode::WorkloadAdded, PipelineSync, "added"),
-            (None, _) if subject.is_config() => (ReasonCode::ConfigAdded, PipelineSync, "added"),
-            (None, _) => (ReasonCode::ResourceAdded, QuickSync, "added"),
-            (_, None) if was_workload => (ReasonCode::WorkloadRemoved, QuickSync, "removed"),
-            (_, None) if subject.is_config() => {
-                (ReasonCode::ConfigRemoved, PipelineSync, "removed")
-            }
-            (_, None) => (ReasonCode::ResourceRemoved, QuickSync, "removed"),
-            _ => return self.compare(subject, is_workload),
         };
-        let reason = Reason::new(code, strategy, format!("{resource} is {verb}"));
-        self.gate.answer.add(1 + reason.message.len() / 32)?;
-        self.reasons.push(Reason { resource: Some(resource.clone()), ..reason });
-        Ok(())
-    }
-
-    fn compare(&mut self, subject: &Subject, is_workload: bool) -> Result<()> {
-        if let Some(sides) = subject.running_side()?.zip(subject.desired_side()?) {
-            let (gate, warnings) = (self.gate, &mut self.warnings);
-            self.reasons.extend(reasons::of_change(
-                gate,
-                subject,
-                sides.into(),
-                is_workload,
-                warnings,
-            )?);
-        }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Verdict {
-        let target = self.target.target;
-        let is_pipecd = self.gate.rule_set == RuleSet::Pipecd;
-        self.has_workloads[0] |= self.has_workloads[1] && self.loses_named_kind && !is_pipecd;
-        for reason in &mut self.reasons {
-            match reason.code {
-                ReasonCode::WorkloadAdded if !self.has_workloads[0] => {
-                    (reason.code, reason.strategy) = (ReasonCode::ResourceAdded, QuickSync)
-                }
-                ReasonCode::WorkloadAdded if is_pipecd => reason.strategy = QuickSync,
-                _ if is_pipecd && self.has_workloads == [false; 2] => reason.strategy = QuickSync,
-                _ => {}
-            }
-        }
-        let overriding = match self.has_workloads {
-            _ if target.is_removed => Some((ReasonCode::TargetRemoved, "the target is removed")),
-            _ if self.reasons.is_empty() => None,
-            [false, true] => Some((
-                ReasonCode::NoRunningWorkloads,
-                "no workload runs yet, so nothing can roll out progressively",
-            )),
-            [true, false] => Some((
-                ReasonCode::NoDesiredWorkloads,
-                "no workload is left, so nothing can roll out progressively",
-            )),
-            _ => None,
+        let kind = named[position].kind();
+        let message = match &named[position].name {
+            Some(name) => format!("no target has a desired {kind} named {name:?}"),
+            None => format!("no target has a desired {kind}"),
         };
-        let mut strategy =
-            self.reasons.iter().map(|reason| reason.strategy).max().unwrap_or(QuickSync);
-        if let Some((code, message)) = overriding {
-            self.reasons.insert(0, Reason::new(code, QuickSync, message.into()));
-            strategy = QuickSync;
-        }
-        if target.is_removed {
-            self.warnings.push(Warning::new(
-                WarningCode::TargetRemoved,
-                "Only the running side has this target. All its objects go.",
-            ));
-        }
-        self.warnings.iter_mut().for_each(|warning| warning.target = Some(target.name.clone()));
-        let changed = !self.reasons.is_empty();
-        let summary = if changed {
-            format!("{}: {}.", strategy.name(), cause(strategy, &self.reasons))
-        } else {
-            "Nothing changes.".into()
-        };
-        let namespace = target.sides[usize::from(!target.is_removed)].namespace.clone();
-        let decision = TargetDecision {
-            name: target.name.clone(),
-            strategy,
-            changed,
-            summary,
-            reasons: self.reasons,
-            namespace,
-        };
-        Verdict {
-            decision,
-            images: self.images,
-            found_workloads: self.found_workloads,
-            warnings: self.warnings,
-        }
+        Err(Error::new(ErrorCode::WorkloadNotFound, message)
+            .at_pointer(format!("/workloads/{position}")))
     }
 }
 
-/// The reason that says most about a verdict, and how many others there are.
-pub fn cause(strategy: Strategy, reasons: &[Reason]) -> String {
-    let deciding = reasons.iter().filter(|reason| reason.strategy == strategy);
-    let leading = deciding
-        .min_by_key(|reason| reason.code != ReasonCode::ImageChanged)
-        .map_or("", |reason| &reason.message);
-    match reasons.len() {
-        ..=1 => leading.into(),
-        2 => format!("{leading}, and 1 more reason"),
-        count => format!("{leading}, and {} more reasons", count - 1),
-    }
+fn addition(resource: &Resource, is_workload: bool) -> Reason {
+    let code = if is_workload {
+        ReasonCode::WorkloadAdded
+    } else if is_config(resource) {
+        ReasonCode::ConfigAdded
+    } else {
+        ReasonCode::ResourceAdded
+    };
+    Reason::about(resource, code, format_args!("is added"))
+}
+
+fn removal(resource: &Resource, was_workload: bool) -> Reason {
+    let code = if was_workload {
+        ReasonCode::WorkloadRemoved
+    } else if is_config(resource) {
+        ReasonCode::ConfigRemoved
+    } else {
+        ReasonCode::ResourceRemoved
+    };
+    Reason::about(resource, code, format_args!("is removed"))
 }

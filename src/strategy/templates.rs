@@ -1,7 +1,10 @@
 //! Finds the pod templates of any kind, custom ones included.
 
+use std::collections::BTreeMap;
+
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::Value;
+use crate::fleet::Compared;
 use crate::kube::looks_like_pod_template;
 use crate::kube::schema::Shape;
 use crate::redaction::{Screened, Trail};
@@ -18,7 +21,7 @@ pub struct Template<'a> {
 
 pub fn find<'a>(screened: Screened<'a>, shape: Shape) -> Vec<Template<'a>> {
     let object = screened.raw();
-    // All of its spec decides what runs, whatever its values happen to hold.
+    // All of a HelmRelease's spec decides what runs, even where its values look like a template.
     if object["kind"] == HELM_RELEASE {
         return Vec::new();
     }
@@ -79,17 +82,18 @@ impl<'a> Template<'a> {
 
 /// The templates of an object before and after a change.
 pub struct Templates<'a> {
-    /// For each place, its templates on the two sides.
-    places: std::collections::BTreeMap<Vec<&'a str>, [Vec<&'a Value>; 2]>,
+    /// By the fields that lead to them. A list on the way can hold several at one place.
+    places: BTreeMap<Vec<&'a str>, Compared<Vec<&'a Value>>>,
 }
 
 impl<'a> Templates<'a> {
-    pub fn new(objects: [&'a Value; 2], shape: Shape) -> Self {
-        let mut places = std::collections::BTreeMap::<_, [Vec<_>; 2]>::new();
-        for (side, object) in objects.into_iter().enumerate() {
-            for template in find(Screened::hidden(object), shape) {
-                places.entry(template.fields).or_default()[side].push(template.value);
-            }
+    pub fn new(running: &'a Value, desired: &'a Value, shape: Shape) -> Self {
+        let mut places: BTreeMap<_, Compared<Vec<_>>> = BTreeMap::new();
+        for template in find(Screened::hidden(running), shape) {
+            places.entry(template.fields).or_default().running.push(template.value);
+        }
+        for template in find(Screened::hidden(desired), shape) {
+            places.entry(template.fields).or_default().desired.push(template.value);
         }
         Self { places }
     }
@@ -105,14 +109,17 @@ impl<'a> Templates<'a> {
             (1..=fields.len()).any(|length| self.places.contains_key(&fields[..length]));
         let mut around =
             self.places.range(fields.clone()..).take_while(|(place, _)| place.starts_with(&fields));
-        is_inside || around.any(|(_, [before, after])| before != after)
+        is_inside || around.any(|(_, templates)| templates.running != templates.desired)
     }
 }
 
-/// Whether the path ends at this field of a container.
-pub fn is_container_field(path: &FieldPath, name: &str) -> bool {
-    matches!(&path.0[..], [.., spec, list, Step::Keys(_) | Step::Index(_), field]
-        if spec.is_field("spec") && field.is_field(name) && CONTAINER_LISTS.iter().any(|known| list.is_field(known)))
+/// The path of the container, if `path` ends at this field of one.
+pub fn container_of<'a>(path: &'a FieldPath, field: &str) -> Option<&'a [Step]> {
+    let (last, container) = path.0.split_last()?;
+    let [.., spec, list, Step::Keys(_) | Step::Index(_)] = container else { return None };
+    let is_container =
+        spec.is_field("spec") && CONTAINER_LISTS.iter().any(|name| list.is_field(name));
+    (is_container && last.is_field(field)).then_some(container)
 }
 
 pub fn is_container_list(trail: Trail) -> bool {

@@ -6,7 +6,6 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::kube::Image;
-use crate::warning::Warning;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Version {
@@ -22,25 +21,28 @@ pub struct Version {
     targets: Vec<String>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-pub struct VersionsResponse {
-    /// Sorted by `url`.
-    pub versions: Vec<Version>,
-    pub warnings: Vec<Warning>,
-}
-
-pub fn collect<'a>(
+/// Sorted by the image as written.
+pub fn versions_by_image<'a>(
     images_by_target: impl Iterator<Item = (&'a str, &'a BTreeSet<String>)>,
 ) -> Vec<Version> {
-    let mut users: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut targets_by_image: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (target, images) in images_by_target {
-        images.iter().for_each(|image| users.entry(image).or_default().push(target.into()));
+        for image in images {
+            targets_by_image.entry(image).or_default().push(target.into());
+        }
     }
-    let version = |(url, targets): (&str, _)| {
+    targets_by_image.into_iter().map(|(url, targets)| Version::new(url, targets)).collect()
+}
+
+impl Version {
+    fn new(url: &str, targets: Vec<String>) -> Self {
         let image = Image::parse(url);
-        let (version, digest) =
-            (image.tag.unwrap_or_default().into(), image.digest.map(String::from));
-        Version { name: image.name().into(), version, url: url.into(), digest, targets }
-    };
-    users.into_iter().map(version).collect()
+        Self {
+            name: image.name().into(),
+            version: image.tag.unwrap_or_default().into(),
+            url: url.into(),
+            digest: image.digest.map(String::from),
+            targets,
+        }
+    }
 }

@@ -15,8 +15,6 @@ use crate::kube::LAST_APPLIED;
 use crate::kube::schema::Shape;
 use crate::redaction::{ListNames, PathBudget, Trail};
 
-/// The manager under which the server and kubectl keep the last-applied annotation going.
-pub const KUBECTL: &str = "kubectl";
 const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
 
 /// Leaves out what no manager can own.
@@ -56,7 +54,7 @@ pub(super) fn apply(
     paths: &PathBudget,
     conflicts: &mut Conflicts,
 ) -> Result<Merged> {
-    let (shape, manager) = (apply.kind.shape, apply.field_manager);
+    let (shape, manager) = (apply.kind.shape, apply.field_manager.name());
     let local = apply.local.as_written();
     let former_string_data = string_data_keys(owners, manager);
     let written = apply.redaction.screen(local);
@@ -78,8 +76,10 @@ pub(super) fn apply(
 
     let (merged, taken) = apply_once(apply, remote.sent, own, owners);
     if !taken.is_empty() {
-        let recorded =
-            annotation::read(apply.last_applied.filter(|_| manager == KUBECTL), apply.kind)?;
+        let recorded = annotation::read(
+            apply.last_applied.filter(|_| apply.field_manager.is_kubectl()),
+            apply.kind,
+        )?;
         let recorded = recorded.filter(|recorded| recorded["apiVersion"] == local["apiVersion"]);
         let local_screen = apply.redaction.screen(&apply.local.sent);
         let remote_screen = apply.redaction.screen(remote.sent);
@@ -95,7 +95,7 @@ pub(super) fn apply(
     }
     let mut merged = apply.settle(merged)?;
 
-    if manager == KUBECTL
+    if apply.field_manager.is_kubectl()
         && has_annotation
         && !owners.iter().any(|owner| owner.applied() && owns_annotation(owner))
     {
@@ -124,7 +124,7 @@ fn apply_once(
     own: Owner,
     owners: &mut Vec<Owner>,
 ) -> (Value, Vec<(String, FieldSet)>) {
-    let (shape, manager) = (apply.kind.shape, apply.field_manager);
+    let (shape, manager) = (apply.kind.shape, apply.field_manager.name());
     let mut merged = overlay::overlay(live, apply.local.as_written(), shape);
     match owners.iter().position(|owner| owner.is_applier(manager)) {
         Some(position) => {

@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use axum::extract::{RawQuery, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::api::answers::{PlanResponse, StrategyResponse, VersionsResponse};
+use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, StrategyRequest};
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::hash::{self, HashRequest, HashResponse};
-use crate::merge::{self, MergeRequest, MergeResponse};
-use crate::plan::{self, Plan, PlanRequest};
-use crate::report;
+use crate::hash::HashResponse;
+use crate::merge::MergeResponse;
 use crate::server::App;
 use crate::server::body::{Cost, Payload};
 use crate::server::extract::{json, typed};
-use crate::server::problem::{Problem, Reply};
-use crate::strategy::{self, StrategyRequest, StrategyResponse, VersionsResponse};
+use crate::server::problem::Reply;
 
 /// Each side is a tar archive, gzipped or not, or one manifest file.
 #[derive(ToSchema)]
@@ -45,16 +45,12 @@ fn refuse_query(RawQuery(query): RawQuery) -> Result<()> {
     }
 }
 
-fn strategy_request(payload: &mut Payload) -> Result<StrategyRequest> {
-    let (mut request, [running, desired, live]) = payload.read_with_uploads::<StrategyRequest>()?;
-    if live.is_some() {
-        return Err(
-            Error::new(ErrorCode::UnknownField, "only a plan takes `live`").at_pointer("/live")
-        );
+/// A problem that holds a whole answer is sent as one, so that it counts as in flight too.
+fn answer_or_problem(answer: Reply<impl Serialize>) -> Response {
+    match answer {
+        Ok(answer) => json(&answer),
+        Err(problem) => problem.into_response(),
     }
-    request.running = running.or(request.running);
-    request.desired = desired.or(request.desired);
-    Ok(request)
 }
 
 /// Does this change need a progressive rollout, on each target?
@@ -68,7 +64,7 @@ pub async fn decide_strategy(
 ) -> Reply {
     refuse_query(query)?;
     let job = move |payload: &mut Payload| {
-        let decided = strategy::decide(strategy_request(payload)?)?;
+        let decided = requests::decide_strategy(payload.submission()?)?;
         app.metrics.decision(decided.strategy);
         Ok(json(&decided))
     };
@@ -83,7 +79,7 @@ pub async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     payload
         .answer(Cost::Multiplied, |payload| {
-            Ok(json(&strategy::versions(strategy_request(payload)?)?))
+            Ok(json(&requests::list_versions(payload.submission()?)?))
         })
         .await
 }
@@ -93,7 +89,7 @@ pub async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     responses((status = 200, description = "The hashes.", body = HashResponse)))]
 pub async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
-    payload.answer(Cost::Linear, |payload| Ok(json(&hash::hash(payload.read()?)?))).await
+    payload.answer(Cost::Linear, |payload| Ok(json(&payload.read::<HashRequest>()?.run()?))).await
 }
 
 /// What does applying this object leave, and whose edits does it overwrite?
@@ -104,21 +100,9 @@ pub async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
 pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     let job = move |payload: &mut Payload| {
-        let request: MergeRequest = payload.read()?;
-        let fails_on_conflict = request.fail_on_conflict;
-        let merged = merge::merge(request)?;
-        app.metrics.conflicts(merged.conflicts.len());
-        let Some(first) = merged.conflicts.first().filter(|_| fails_on_conflict) else {
-            return Ok(json(&merged));
-        };
-        let detail = format!(
-            "applying would overwrite {} edit(s), the first at {}",
-            merged.conflicts.len(),
-            first.path
-        );
-        let mut problem = Problem::new(ErrorCode::MergeConflict, detail);
-        (problem.conflicts, problem.warnings) = (Some(merged.conflicts), Some(merged.warnings));
-        Ok(problem.into_response())
+        let merged = payload.read::<MergeRequest>()?.run()?;
+        app.metrics.conflicts(merged.response.conflicts.len());
+        Ok(answer_or_problem(merged.into_answer()))
     };
     payload.answer(Cost::Linear, job).await
 }
@@ -151,7 +135,7 @@ fn prefers_markdown(headers: &HeaderMap) -> bool {
 #[utoipa::path(post, path = "/v1/plan", tag = "decide",
     request_body(content((PlanRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses(
-        (status = 200, description = "The plan.", content((Plan = "application/json"), (String = "text/markdown")), headers(
+        (status = 200, description = "The plan.", content((PlanResponse = "application/json"), (String = "text/markdown")), headers(
             ("Driftgate-Strategy" = String, description = "`PipelineSync` or `QuickSync`."),
             ("Driftgate-Changed" = bool, description = "Whether anything changes."),
         )),
@@ -166,33 +150,24 @@ pub async fn make_plan(
     refuse_query(query)?;
     let wants_comment = prefers_markdown(&headers);
     let job = move |payload: &mut Payload| {
-        let (mut request, [running, desired, live]) = payload.read_with_uploads::<PlanRequest>()?;
-        request.running = running.or(request.running);
-        request.desired = desired.or(request.desired);
-        request.live = live.or(request.live);
-        let plan = plan::plan(request)?;
-        app.metrics.decision(plan.strategy);
-        app.metrics.conflicts(
-            plan.targets
-                .iter()
-                .flat_map(|target| &target.resources)
-                .map(|plan| plan.conflicts.len())
-                .sum(),
-        );
-        let changed = if plan.changed { "true" } else { "false" };
-        let verdict = [
-            ("driftgate-strategy", plan.strategy.name()),
-            ("driftgate-changed", changed),
+        let (request, uploads) =
+            payload.submission()?.read::<PlanRequest>(PlanRequest::REQUIRED_SIDES)?;
+        let planned = request.run(uploads)?;
+        let plan = &planned.plan;
+        app.metrics.decision(plan.strategy());
+        app.metrics.conflicts(plan.resources().map(|resource| resource.conflicts.len()).sum());
+        let headers = [
+            ("driftgate-strategy", plan.strategy().name()),
+            ("driftgate-changed", if plan.changes_objects() { "true" } else { "false" }),
             ("vary", "accept"),
         ];
-        let status = if plan.violations.is_empty() { StatusCode::OK } else { StatusCode::CONFLICT };
-        let body = match status {
-            _ if wants_comment => typed("text/markdown; charset=utf-8", report::markdown(&plan)),
-            StatusCode::OK => json(&plan),
-            _ => Problem::rejection(plan).into_response(),
+        let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
+        let body = if wants_comment {
+            typed("text/markdown; charset=utf-8", planned.comment())
+        } else {
+            answer_or_problem(planned.into_answer())
         };
-        Ok((status, verdict.map(|(name, value)| (name, HeaderValue::from_static(value))), body)
-            .into_response())
+        Ok((status, headers, body).into_response())
     };
     payload.answer(Cost::Multiplied, job).await
 }

@@ -8,13 +8,15 @@ use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use utoipa::IntoParams;
 
+use crate::api::Problem;
+use crate::api::requests::EvaluationRequest;
 use crate::diagnostic::{ErrorCode, Result};
-use crate::history::{Acknowledgement, Evaluation, EvaluationRequest, Observation, WatchName};
+use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
 use crate::server::access::Identity;
 use crate::server::body::{Cost, Payload};
 use crate::server::extract::{Query, json, typed};
-use crate::server::problem::{Problem, Reply};
+use crate::server::problem::Reply;
 use crate::store::{Caller, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
 
 const MAX_WAIT_SECONDS: u16 = 300;
@@ -77,7 +79,7 @@ pub async fn evaluate(
             key_digest: key.hex(&[b"idempotency key\0", given.as_bytes()]),
             request_digest: key.hex(&[b"request\0", payload.bytes()]),
         });
-        Ok((Observation::new(payload.read::<EvaluationRequest>()?, &key)?, repeat))
+        Ok((payload.read::<EvaluationRequest>()?.observe(&key)?, repeat))
     };
     let ((observation, repeat), _in_flight) = payload.work(Cost::Linear, observe).await?;
     let caller = Caller { tenant: &identity.tenant, actor: identity.token_name.as_deref() };

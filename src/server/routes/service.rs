@@ -6,7 +6,7 @@ use axum::extract::State;
 
 use crate::server::App;
 use crate::server::extract::typed;
-use crate::server::problem::{Problem, Reply};
+use crate::server::problem::{self, Reply};
 
 /// Whether the process is alive
 #[utoipa::path(get, path = "/healthz", tag = "service", responses((status = 200, description = "It is.", body = String)))]
@@ -29,6 +29,6 @@ pub async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
     (status = 200, description = "The metrics.", body = String, content_type = "application/openmetrics-text"),
 ))]
 pub async fn metrics(State(app): State<Arc<App>>) -> Reply {
-    let text = app.metrics.encode(&app).map_err(|_| Problem::internal())?;
+    let text = app.metrics.encode(&app).map_err(|_| problem::internal())?;
     Ok(typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
 }

@@ -1,0 +1,155 @@
+//! The JSON answers about a fleet. What only a report needs stays in the engine's own types.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::data::path::FieldPath;
+use crate::diff::Change;
+use crate::kube::Resource;
+use crate::merge::Conflict;
+use crate::plan::{self, Action, Counts, Decision, Drift};
+use crate::strategy::{Reason, Strategy, Verdict, Version, overall_strategy, overall_summary};
+use crate::warning::Warning;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct StrategyResponse {
+    /// PipelineSync if any target's is.
+    pub strategy: Strategy,
+    changed: bool,
+    /// One sentence for people.
+    summary: String,
+    targets: Vec<TargetDecision>,
+    versions: Vec<Version>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct TargetDecision {
+    name: String,
+    strategy: Strategy,
+    changed: bool,
+    summary: String,
+    reasons: Vec<Reason>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct VersionsResponse {
+    /// Sorted by `url`.
+    versions: Vec<Version>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Plan)]
+pub struct PlanResponse {
+    /// PipelineSync if any target's is.
+    strategy: Strategy,
+    /// Some action is neither `unchanged` nor `orphan`.
+    changed: bool,
+    summary: String,
+    counts: Counts,
+    targets: Vec<TargetPlan>,
+    versions: Vec<Version>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct TargetPlan {
+    #[serde(flatten)]
+    decision: TargetDecision,
+    counts: Counts,
+    resources: Vec<ResourcePlan>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ResourcePlan {
+    resource: Resource,
+    action: Action,
+    /// From the live object to what applying leaves.
+    changes: Vec<Change>,
+    conflicts: Vec<Conflict>,
+    /// Hand edits: from what was applied last to the live object.
+    drift: Vec<Drift>,
+    /// What makes it a `replace`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    immutable_fields: Vec<FieldPath>,
+}
+
+impl From<Decision> for StrategyResponse {
+    fn from(decision: Decision) -> Self {
+        let verdicts: Vec<&Verdict> = decision.verdicts.iter().collect();
+        Self {
+            strategy: overall_strategy(&verdicts),
+            changed: verdicts.iter().any(|verdict| verdict.is_change()),
+            summary: overall_summary(&verdicts),
+            targets: decision.verdicts.into_iter().map(TargetDecision::from).collect(),
+            versions: decision.versions,
+            warnings: decision.warnings,
+        }
+    }
+}
+
+impl From<Verdict> for TargetDecision {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            changed: verdict.is_change(),
+            summary: verdict.summary(),
+            name: verdict.target,
+            strategy: verdict.strategy,
+            reasons: verdict.reasons,
+        }
+    }
+}
+
+impl From<Decision> for VersionsResponse {
+    fn from(decision: Decision) -> Self {
+        Self { versions: decision.versions, warnings: decision.warnings }
+    }
+}
+
+impl From<plan::Plan> for PlanResponse {
+    fn from(plan: plan::Plan) -> Self {
+        Self {
+            strategy: plan.strategy(),
+            changed: plan.changes_objects(),
+            summary: plan.summary(),
+            counts: plan.counts(),
+            targets: plan.targets.into_iter().map(TargetPlan::from).collect(),
+            versions: plan.versions,
+            warnings: plan.warnings,
+        }
+    }
+}
+
+impl From<plan::TargetPlan> for TargetPlan {
+    fn from(target: plan::TargetPlan) -> Self {
+        Self {
+            counts: target.counts(),
+            decision: TargetDecision {
+                changed: target.changes_objects(),
+                summary: target.summary(),
+                name: target.verdict.target,
+                strategy: target.verdict.strategy,
+                reasons: target.verdict.reasons,
+            },
+            resources: target.resources.into_iter().map(ResourcePlan::from).collect(),
+        }
+    }
+}
+
+impl From<plan::ResourcePlan> for ResourcePlan {
+    fn from(plan: plan::ResourcePlan) -> Self {
+        let plan::ResourcePlan {
+            resource,
+            action,
+            changes,
+            conflicts,
+            drift,
+            immutable_fields,
+            ..
+        } = plan;
+        Self { resource, action, changes, conflicts, drift, immutable_fields }
+    }
+}

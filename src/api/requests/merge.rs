@@ -1,0 +1,91 @@
+//! The request for a merge.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::default_field_manager;
+use crate::api::Problem;
+use crate::data::null_as_empty;
+use crate::data::value::Value;
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::filters::{Filters, IgnoreRule, RedactRule};
+use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
+use crate::kube::{Manifests, Object};
+use crate::merge::{self, FieldManager, MergeObjects, MergeOptions, MergeResponse, Mode};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct MergeRequest {
+    /// One object: what you want. Without a namespace it takes remote's.
+    local: Manifests,
+    /// The live object. Absent means that local is being created.
+    remote: Option<Manifests>,
+    /// What was applied last. The default is remote's last-applied annotation.
+    recorded: Option<Manifests>,
+    #[serde(default)]
+    mode: Mode,
+    /// Answer 409 if there is a conflict.
+    #[serde(default)]
+    fail_on_conflict: bool,
+    /// In three-way mode, drop the conflicts where local already equals remote.
+    #[serde(default)]
+    ignore_converged: bool,
+    /// Give `merged` as the API server would store it, not in local's spelling.
+    #[serde(default)]
+    server_defaults: bool,
+    /// Who applies, in server-side mode.
+    #[serde(default = "default_field_manager")]
+    #[schema(default = "kubectl")]
+    field_manager: String,
+    /// CustomResourceDefinitions whose schemas apply.
+    crds: Option<Manifests>,
+    /// An OpenAPI v2 or v3 document whose schemas apply.
+    #[schema(value_type = Option<Object>)]
+    openapi: Option<Value>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    ignore: Vec<IgnoreRule>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    redact: Vec<RedactRule>,
+}
+
+impl MergeRequest {
+    pub fn run(self) -> Result<Merged> {
+        let definitions = Definitions { crds: self.crds, openapi: self.openapi };
+        let options = MergeOptions {
+            mode: self.mode,
+            field_manager: FieldManager::new(self.field_manager)?,
+            ignore_converged: self.ignore_converged,
+            requires_baseline: self.fail_on_conflict,
+            server_defaults: self.server_defaults,
+            filters: Filters::new(self.ignore, self.redact)?,
+            schemas: Schemas::read(KubernetesVersion::LATEST, definitions)?,
+        };
+        let Some(local) = self.local.into_single("/local")? else {
+            let error = Error::new(ErrorCode::NotOneObject, "expected one object, found none");
+            return Err(error.at_pointer("/local"));
+        };
+        let remote = at_most_one(self.remote, "/remote")?;
+        let recorded = at_most_one(self.recorded, "/recorded")?;
+        let response = merge::merge(MergeObjects { local, remote, recorded }, &options)?;
+        Ok(Merged { response, fail_on_conflict: self.fail_on_conflict })
+    }
+}
+
+fn at_most_one(manifests: Option<Manifests>, pointer: &str) -> Result<Option<Object>> {
+    manifests.map_or(Ok(None), |manifests| manifests.into_single(pointer))
+}
+
+/// A merge, before `failOnConflict` has had its say.
+pub struct Merged {
+    pub response: MergeResponse,
+    fail_on_conflict: bool,
+}
+
+impl Merged {
+    pub fn into_answer(self) -> Result<MergeResponse, Problem> {
+        if self.fail_on_conflict && !self.response.conflicts.is_empty() {
+            return Err(Problem::merge_conflict(self.response.conflicts, self.response.warnings));
+        }
+        Ok(self.response)
+    }
+}

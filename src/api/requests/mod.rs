@@ -1,0 +1,18 @@
+//! The bodies of the routes.
+//!
+//! Some repeat another's fields. serde's `flatten` would spare that, but it loses the field names
+//! that an error about a misspelt one needs. A test keeps the copies equal.
+
+mod hash;
+mod merge;
+mod plan;
+mod strategy;
+
+pub use hash::{EvaluationRequest, HashRequest};
+pub use merge::MergeRequest;
+pub use plan::PlanRequest;
+pub use strategy::{StrategyRequest, decide_strategy, list_versions};
+
+fn default_field_manager() -> String {
+    crate::merge::FieldManager::KUBECTL.into()
+}

@@ -1,0 +1,155 @@
+//! The request for a plan.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::strategy::FilesInput;
+use super::{StrategyRequest, default_field_manager};
+use crate::api::answers::PlanResponse;
+use crate::api::{Problem, Uploads};
+use crate::data::null_as_empty;
+use crate::data::value::Value;
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::filters::{IgnoreRule, RedactRule};
+use crate::fleet::{Side, TargetInput, WorkloadInput};
+use crate::kube::Manifests;
+use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
+use crate::merge::{FieldManager, Mode};
+use crate::plan::{self, ApplyOptions, FailOn, Plan};
+use crate::report;
+use crate::strategy::RuleSet;
+
+/// Room for the verdict and for saying what was left out.
+const MIN_COMMENT_BYTES: usize = 400;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct PlanRequest {
+    /// What is deployed now.
+    running: FilesInput,
+    /// What is to be deployed.
+    desired: FilesInput,
+    /// Files or folders for the targets that name none. The default is all.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    paths: Vec<String>,
+    /// Without it there is one target, named `default`, or those of a PipeCD config.
+    targets: Option<Vec<TargetInput>>,
+    /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
+    targets_from: Option<String>,
+    /// What counts as a workload. The default depends on `rules`.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    workloads: Vec<WorkloadInput>,
+    /// For objects that name none. The default is `default`.
+    namespace: Option<String>,
+    #[serde(default)]
+    rules: RuleSet,
+    /// Let a target lose all its objects.
+    #[serde(default)]
+    allow_empty: bool,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    ignore: Vec<IgnoreRule>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    redact: Vec<RedactRule>,
+    /// Snapshots of the clusters, divided among the targets by the same paths.
+    live: Option<FilesInput>,
+    #[serde(default)]
+    mode: Mode,
+    /// Who applies, in server-side mode.
+    #[serde(default = "default_field_manager")]
+    #[schema(default = "kubectl")]
+    field_manager: String,
+    /// CustomResourceDefinitions whose schemas apply, beside those among the manifests.
+    crds: Option<Manifests>,
+    /// An OpenAPI v2 or v3 document whose schemas apply.
+    #[schema(value_type = Option<Object>)]
+    openapi: Option<Value>,
+    /// In three-way mode, drop the conflicts where desired already equals live.
+    #[serde(default = "yes")]
+    #[schema(default = true)]
+    ignore_converged: bool,
+    /// Delete what desired no longer has. Otherwise it is an `orphan`.
+    #[serde(default = "yes")]
+    #[schema(default = true)]
+    prune: bool,
+    /// Answer 409 if the plan has any of these.
+    #[serde(default)]
+    fail_on: Vec<FailOn>,
+    /// The most that the Markdown comment may take.
+    #[serde(default = "default_comment_bytes")]
+    #[schema(default = 60000, minimum = 400)]
+    max_comment_bytes: usize,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// GitHub takes 65,536 characters.
+fn default_comment_bytes() -> usize {
+    60_000
+}
+
+impl PlanRequest {
+    pub const REQUIRED_SIDES: &[Side] = &[Side::Running, Side::Desired];
+
+    pub fn run(self, uploads: Uploads) -> Result<Planned> {
+        let options = ApplyOptions {
+            mode: self.mode,
+            field_manager: FieldManager::new(self.field_manager)?,
+            ignore_converged: self.ignore_converged,
+            prune: self.prune,
+        };
+        if self.max_comment_bytes < MIN_COMMENT_BYTES {
+            let message = format!("a comment needs at least {MIN_COMMENT_BYTES} bytes");
+            return Err(
+                Error::new(ErrorCode::InvalidRequest, message).at_pointer("/maxCommentBytes")
+            );
+        }
+        let has_live = self.live.is_some() || uploads.live.is_some();
+        if !has_live && self.fail_on.iter().any(|gate| gate.needs_live()) {
+            let message = "conflicts and drift cannot be seen without `live`";
+            return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/failOn"));
+        }
+        let definitions = Definitions { crds: self.crds, openapi: self.openapi };
+        let schemas = Schemas::read(KubernetesVersion::LATEST, definitions)?;
+        let shared = StrategyRequest {
+            running: self.running,
+            desired: self.desired,
+            paths: self.paths,
+            targets: self.targets,
+            targets_from: self.targets_from,
+            workloads: self.workloads,
+            namespace: self.namespace,
+            rules: self.rules,
+            allow_empty: self.allow_empty,
+            ignore: self.ignore,
+            redact: self.redact,
+        };
+        let proposal = shared.into_proposal(self.live, uploads, schemas)?;
+        let plan = plan::plan(&proposal, &options, &self.fail_on)?;
+        Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes })
+    }
+}
+
+/// A plan, before its caller has chosen the form of the answer.
+pub struct Planned {
+    pub plan: Plan,
+    max_comment_bytes: usize,
+}
+
+impl Planned {
+    pub fn is_rejected(&self) -> bool {
+        !self.plan.violations.is_empty()
+    }
+
+    pub fn comment(&self) -> String {
+        report::markdown(&self.plan, self.max_comment_bytes)
+    }
+
+    /// The JSON answer, which is a problem if the plan trips `failOn`.
+    pub fn into_answer(mut self) -> Result<PlanResponse, Problem> {
+        let violations = std::mem::take(&mut self.plan.violations);
+        let plan = PlanResponse::from(self.plan);
+        if violations.is_empty() { Ok(plan) } else { Err(Problem::plan_rejected(plan, violations)) }
+    }
+}

@@ -1,0 +1,153 @@
+//! The request for a strategy, and for versions.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::ToSchema;
+
+use crate::api::answers::{StrategyResponse, VersionsResponse};
+use crate::api::{Submission, Uploads};
+use crate::data::null_as_empty;
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::filters::{Filters, IgnoreRule, RedactRule};
+use crate::fleet::{
+    BySide, Content, Files, Fleet, Layout, Side, Source, TargetInput, WorkloadInput,
+};
+use crate::kube::Manifests;
+use crate::kube::schema::{KubernetesVersion, Schemas};
+use crate::plan::{self, Proposal};
+use crate::strategy::RuleSet;
+
+// `Running` is optional only in the request for versions, which takes a strategy's body as it is.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schema(bound = "")]
+pub struct StrategyRequest<Running = FilesInput> {
+    /// What is deployed now. Required, except for versions.
+    #[schema(value_type = Option<FilesInput>)]
+    pub(super) running: Running,
+    /// What is to be deployed.
+    pub(super) desired: FilesInput,
+    /// Files or folders for the targets that name none. The default is all.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub(super) paths: Vec<String>,
+    /// Without it there is one target, named `default`, or those of a PipeCD config.
+    pub(super) targets: Option<Vec<TargetInput>>,
+    /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
+    pub(super) targets_from: Option<String>,
+    /// What counts as a workload. The default depends on `rules`.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub(super) workloads: Vec<WorkloadInput>,
+    /// For objects that name none. The default is `default`.
+    pub(super) namespace: Option<String>,
+    #[serde(default)]
+    pub(super) rules: RuleSet,
+    /// Let a target lose all its objects.
+    #[serde(default)]
+    pub(super) allow_empty: bool,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub(super) ignore: Vec<IgnoreRule>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub(super) redact: Vec<RedactRule>,
+}
+
+/// One side: `files`, or with a single target `manifests`.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilesInput {
+    /// File contents by path.
+    #[schema(value_type = Option<BTreeMap<String, Manifests>>)]
+    files: Option<BTreeMap<String, Content>>,
+    #[schema(value_type = Option<Manifests>)]
+    manifests: Option<Content>,
+}
+
+/// The field that holds a side, which an upload of that side overrides.
+pub(super) trait SideField {
+    fn into_files(self, side: Side, upload: Option<Source>) -> Result<Files>;
+}
+
+impl SideField for FilesInput {
+    fn into_files(self, side: Side, upload: Option<Source>) -> Result<Files> {
+        let source = match (upload, self.files, self.manifests) {
+            (Some(upload), _, _) => upload,
+            (None, Some(files), None) => Source::Files(files),
+            (None, None, Some(content)) => Source::Manifests { content, label: None },
+            (None, _, _) => {
+                let error =
+                    Error::new(ErrorCode::InvalidRequest, "expected either `files` or `manifests`");
+                return Err(error.at_pointer(format!("/{}", side.name())));
+            }
+        };
+        Files::new(side.name(), source)
+    }
+}
+
+impl SideField for Option<FilesInput> {
+    fn into_files(self, side: Side, upload: Option<Source>) -> Result<Files> {
+        match (self, upload) {
+            (Some(field), upload) => field.into_files(side, upload),
+            (None, Some(upload)) => Files::new(side.name(), upload),
+            (None, None) => Ok(Files::absent(side.name())),
+        }
+    }
+}
+
+impl<Running> StrategyRequest<Running> {
+    pub(super) fn into_proposal(
+        self,
+        live: Option<FilesInput>,
+        uploads: Uploads,
+        schemas: Schemas,
+    ) -> Result<Proposal>
+    where
+        Running: SideField,
+    {
+        let running = self.running.into_files(Side::Running, uploads.running)?;
+        let live = live.into_files(Side::Live, uploads.live)?;
+        let filters = Filters::new(self.ignore, self.redact)?;
+        let desired = self.desired.into_files(Side::Desired, uploads.desired)?;
+        let layout = Layout {
+            paths: self.paths,
+            targets: self.targets,
+            targets_from: self.targets_from,
+            workloads: self.workloads,
+            namespace: self.namespace,
+            allow_empty: self.allow_empty,
+            schemas: schemas.into(),
+        };
+        let fleet = Fleet::new(BySide { running, desired, live }, &layout)?;
+        Ok(Proposal { fleet, filters, rule_set: self.rules })
+    }
+}
+
+pub fn decide_strategy(submission: Submission) -> Result<StrategyResponse> {
+    let (request, uploads): (StrategyRequest, _) =
+        read(submission, &[Side::Running, Side::Desired])?;
+    let proposal = request.into_proposal(None, uploads, built_in_schemas())?;
+    plan::decide(&proposal).map(StrategyResponse::from)
+}
+
+pub fn list_versions(submission: Submission) -> Result<VersionsResponse> {
+    let (mut request, mut uploads): (StrategyRequest<Option<FilesInput>>, _) =
+        read(submission, &[Side::Desired])?;
+    // Versions are desired's alone, so a running side is accepted and not read.
+    request.running = None;
+    uploads.running = None;
+    let proposal = request.into_proposal(None, uploads, built_in_schemas())?;
+    plan::decide(&proposal).map(VersionsResponse::from)
+}
+
+fn read<T: DeserializeOwned>(submission: Submission, required: &[Side]) -> Result<(T, Uploads)> {
+    if submission.has_upload(Side::Live) {
+        return Err(
+            Error::new(ErrorCode::UnknownField, "only a plan takes `live`").at_pointer("/live")
+        );
+    }
+    submission.read(required)
+}
+
+fn built_in_schemas() -> Schemas {
+    Schemas::new(KubernetesVersion::LATEST.built_in())
+}

@@ -1,0 +1,123 @@
+//! The rules as a request writes them, and the objects that each selects.
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use crate::data::path::FieldPath;
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::kube::Resource;
+
+/// In the objects it selects, these fields keep their remote or running value and are never
+/// reported. With neither `paths` nor `managers`, that is the whole object.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IgnoreRule {
+    /// The API group; `""` for the core group.
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    /// Only in these targets.
+    targets: Option<Vec<String>>,
+    pub(super) paths: Option<Vec<FieldPath>>,
+    /// The fields that these field managers own in the live object.
+    pub(super) managers: Option<Vec<String>>,
+}
+
+/// In the objects it selects, the values at these paths read `(redacted)`, as a Secret's do.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RedactRule {
+    group: Option<String>,
+    kind: Option<String>,
+    namespace: Option<String>,
+    name: Option<String>,
+    pub(super) paths: Vec<FieldPath>,
+}
+
+/// What a rule asks of an object's identity. A part that it leaves out may be anything.
+struct Selector<'a> {
+    group: &'a Option<String>,
+    kind: &'a Option<String>,
+    namespace: &'a Option<String>,
+    name: &'a Option<String>,
+}
+
+impl Selector<'_> {
+    fn selects(&self, resource: &Resource) -> bool {
+        let fits = |wanted: &Option<String>, actual| {
+            wanted.as_deref().is_none_or(|wanted| wanted == actual)
+        };
+        let identity = resource.identity();
+        fits(self.group, identity.group)
+            && fits(self.kind, identity.kind)
+            && fits(self.namespace, identity.namespace)
+            && fits(self.name, identity.name)
+    }
+}
+
+impl IgnoreRule {
+    /// `target` is None outside a fleet, where a rule that names targets selects nothing.
+    pub(super) fn selects(&self, resource: &Resource, target: Option<&str>) -> bool {
+        let Self { group, kind, namespace, name, targets, .. } = self;
+        let is_in_target = match targets {
+            Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
+            None => true,
+        };
+        is_in_target && Selector { group, kind, namespace, name }.selects(resource)
+    }
+
+    /// The length of each list that it has, by the list's name.
+    fn lists(&self) -> [(&'static str, Option<usize>); 3] {
+        [
+            ("targets", self.targets.as_ref().map(Vec::len)),
+            ("paths", self.paths.as_ref().map(Vec::len)),
+            ("managers", self.managers.as_ref().map(Vec::len)),
+        ]
+    }
+
+    /// What it counts as, against the limit on rules.
+    pub(super) fn entries(&self) -> usize {
+        1 + self.lists().into_iter().filter_map(|(_, length)| length).sum::<usize>()
+    }
+
+    pub(super) fn check(&self, index: usize) -> Result<()> {
+        if *self == Self::default() {
+            return Err(invalid(
+                "an empty rule would ignore everything",
+                format!("/ignore/{index}"),
+            ));
+        }
+        for (field, length) in self.lists() {
+            if length == Some(0) {
+                return Err(invalid(
+                    "the list is empty; fill it or leave it out",
+                    format!("/ignore/{index}/{field}"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl RedactRule {
+    pub(super) fn selects(&self, resource: &Resource) -> bool {
+        let Self { group, kind, namespace, name, .. } = self;
+        Selector { group, kind, namespace, name }.selects(resource)
+    }
+
+    pub(super) fn entries(&self) -> usize {
+        1 + self.paths.len()
+    }
+
+    pub(super) fn check(&self, index: usize) -> Result<()> {
+        if self.paths.is_empty() {
+            return Err(invalid("the list is empty", format!("/redact/{index}/paths")));
+        }
+        Ok(())
+    }
+}
+
+fn invalid(message: &str, pointer: String) -> Error {
+    Error::new(ErrorCode::InvalidRule, message).at_pointer(pointer)
+}

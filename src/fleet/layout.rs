@@ -1,0 +1,167 @@
+//! Which targets a request declares: by name, by a pattern, or through an application config.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::app_config::{self, AppConfig};
+use super::{BySide, Compared, Files, clean_name, glob};
+use crate::data::null_as_empty;
+use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::kube::Resource;
+use crate::kube::schema::Schemas;
+
+pub(super) const DEFAULT_TARGET: &str = "default";
+/// Each of these is looked up once for every target.
+const MAX_PATHS_BESIDE_PATTERN: usize = 100;
+
+/// A cluster, or anything else that is deployed to on its own.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TargetInput {
+    pub name: String,
+    /// Its files and folders. The default is the request's `paths`.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub paths: Vec<String>,
+    /// For objects that name none. The default is the request's `namespace`.
+    pub namespace: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WorkloadInput {
+    /// The default is Deployment.
+    pub kind: Option<String>,
+    /// The default is any.
+    pub name: Option<String>,
+}
+
+impl WorkloadInput {
+    pub fn kind(&self) -> &str {
+        self.kind.as_deref().filter(|kind| !kind.is_empty()).unwrap_or("Deployment")
+    }
+
+    pub fn selects(&self, resource: &Resource) -> bool {
+        resource.kind == self.kind()
+            && self.name.as_ref().is_none_or(|name| name.is_empty() || *name == resource.name)
+    }
+}
+
+/// How a request divides its files, and what its targets take from it.
+pub struct Layout {
+    pub paths: Vec<String>,
+    pub targets: Option<Vec<TargetInput>>,
+    pub targets_from: Option<String>,
+    pub workloads: Vec<WorkloadInput>,
+    pub namespace: Option<String>,
+    pub allow_empty: bool,
+    pub schemas: Arc<Schemas>,
+}
+
+/// The targets and workloads by one side's own account.
+#[derive(Clone)]
+pub(super) struct Declared {
+    pub targets: Vec<TargetInput>,
+    pub workloads: Vec<WorkloadInput>,
+    pub is_from_config: bool,
+}
+
+impl Layout {
+    pub(super) fn declare(&self, sides: &BySide<Files>) -> Result<Compared<Declared>> {
+        let declared = match (&self.targets, &self.targets_from) {
+            (Some(_), Some(_)) => {
+                return Err(invalid("give either `targets` or `targetsFrom`", "/targetsFrom"));
+            }
+            (Some(targets), None) => self.by_name(targets)?,
+            (None, Some(pattern)) => self.by_pattern(pattern, sides)?,
+            (None, None) => self.by_app_config(sides)?,
+        };
+        declared.running.check()?;
+        declared.desired.check()?;
+        Ok(declared)
+    }
+
+    fn by_name(&self, targets: &[TargetInput]) -> Result<Compared<Declared>> {
+        if targets.is_empty() {
+            return Err(invalid("the list is empty; fill it or leave it out", "/targets"));
+        }
+        let declared = self.with_targets(targets.to_vec());
+        Ok(Compared { running: declared.clone(), desired: declared })
+    }
+
+    fn by_pattern(&self, pattern: &str, sides: &BySide<Files>) -> Result<Compared<Declared>> {
+        limits::check(pattern.len(), "bytes in targetsFrom", MAX_NAME_BYTES)?;
+        require_file_names(&sides.desired)?;
+        limits::check(self.paths.len(), "paths beside targetsFrom", MAX_PATHS_BESIDE_PATTERN)?;
+        let targets_in = |files: &Files| {
+            let mut targets = Vec::new();
+            for (name, folder) in glob::folders(&clean_name(pattern), files) {
+                let paths = std::iter::once(folder).chain(self.paths.iter().cloned()).collect();
+                targets.push(TargetInput { name, paths, namespace: None });
+            }
+            self.with_targets(targets)
+        };
+        let (running, desired) = (targets_in(&sides.running), targets_in(&sides.desired));
+        if running.targets.is_empty() && desired.targets.is_empty() {
+            let message = format!("{pattern:?} matches no folder that holds desired manifests");
+            return Err(Error::new(ErrorCode::PathNotFound, message).at_pointer("/targetsFrom"));
+        }
+        Ok(Compared { running, desired })
+    }
+
+    /// A side without a config goes by the other side's. With none at all, there is one target.
+    fn by_app_config(&self, sides: &BySide<Files>) -> Result<Compared<Declared>> {
+        let running = app_config::find(&sides.running)?;
+        let desired = app_config::find(&sides.desired)?;
+        let configs = Compared {
+            running: running.as_ref().or(desired.as_ref()),
+            desired: desired.as_ref().or(running.as_ref()),
+        };
+        Ok(configs.map(|config| match config {
+            Some(AppConfig { targets, workloads }) => Declared {
+                targets: targets.clone(),
+                workloads: workloads.iter().chain(&self.workloads).cloned().collect(),
+                is_from_config: true,
+            },
+            None => {
+                let name = DEFAULT_TARGET.into();
+                self.with_targets(vec![TargetInput { name, paths: Vec::new(), namespace: None }])
+            }
+        }))
+    }
+
+    fn with_targets(&self, targets: Vec<TargetInput>) -> Declared {
+        Declared { targets, workloads: self.workloads.clone(), is_from_config: false }
+    }
+}
+
+impl Declared {
+    fn check(&self) -> Result<()> {
+        limits::check(self.targets.len(), "targets", MAX_TARGETS)?;
+        let mut seen = HashSet::default();
+        for (index, TargetInput { name, .. }) in self.targets.iter().enumerate() {
+            limits::check(name.len(), "bytes in a target's name", MAX_NAME_BYTES)?;
+            if name.is_empty() || !seen.insert(name) {
+                let message =
+                    format!("each target needs a name of its own, and {name:?} is not one");
+                return Err(invalid(&message, &format!("/targets/{index}/name")));
+            }
+        }
+        limits::check(self.workloads.len(), "workloads", MAX_RULES)
+    }
+}
+
+/// Refuses a side that came as `manifests`, which cannot be divided among targets.
+pub(super) fn require_file_names(files: &Files) -> Result<()> {
+    let Some(origin) = files.loose_origin() else { return Ok(()) };
+    let message =
+        "several targets need `files`, an archive or a folder, for their paths to choose from";
+    Err(Error::new(ErrorCode::InvalidRequest, message).at(origin))
+}
+
+fn invalid(message: &str, pointer: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, message).at_pointer(pointer)
+}

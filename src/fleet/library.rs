@@ -1,0 +1,101 @@
+//! Parses each distinct file once, when a target first needs it, and lets it go after the last.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+
+use super::files::{ByFile, FileId};
+use super::{BySide, Content, Files, Side, Target};
+use crate::data::value::size;
+use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
+use crate::diagnostic::{Place, Result};
+use crate::kube::Object;
+
+/// The objects of one file.
+pub struct Parsed {
+    pub file: FileId,
+    pub objects: Arc<Vec<Object>>,
+}
+
+/// What all the files with one content share, on any side.
+#[derive(Default)]
+struct Shared {
+    /// Held only between the first use and the last.
+    objects: Option<Arc<Vec<Object>>>,
+    uses_left: usize,
+}
+
+pub struct Library<'a> {
+    sides: &'a BySide<Files>,
+    shared: BySide<ByFile<Arc<Mutex<Shared>>>>,
+    objects: Tally,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(sides: &'a BySide<Files>, targets: &[Target]) -> Self {
+        let mut by_content: HashMap<&Content, Arc<Mutex<Shared>>> = HashMap::default();
+        let shared = BySide::from_fn(|side| {
+            sides[side].each(|file| by_content.entry(&file.content).or_default().clone())
+        });
+        for target in targets {
+            for side in Side::ALL {
+                for &file in &target.sides[side].files {
+                    shared[side][file].lock().unwrap_or_else(PoisonError::into_inner).uses_left +=
+                        1;
+                }
+            }
+        }
+        let objects = Tally::new("objects summed over the targets", MAX_TARGET_OBJECTS);
+        Self { sides, shared, objects }
+    }
+
+    /// Call it once for each target.
+    pub fn objects_of(&self, target: &Target) -> Result<BySide<Vec<Parsed>>> {
+        Ok(BySide {
+            running: self.read_side(target, Side::Running)?,
+            desired: self.read_side(target, Side::Desired)?,
+            live: self.read_side(target, Side::Live)?,
+        })
+    }
+
+    fn read_side(&self, target: &Target, side: Side) -> Result<Vec<Parsed>> {
+        let selected = &target.sides[side].files;
+        let bytes: usize =
+            selected.iter().map(|&file| self.sides[side][file].content.weight()).sum();
+        // Less text than this cannot reach the limit, so its values need no counting.
+        let may_reach_limit = bytes >= MAX_VALUES / 8;
+        let mut values = 0;
+        let mut parsed = Vec::with_capacity(selected.len());
+        for &file in selected {
+            let objects = self.take(side, file)?;
+            self.objects.add(objects.len())?;
+            if may_reach_limit {
+                values += objects.iter().map(|object| size(&object.value)).sum::<usize>();
+                limits::check(values, "values on one side of one target", 2 * MAX_VALUES)?;
+            }
+            parsed.push(Parsed { file, objects });
+        }
+        Ok(parsed)
+    }
+
+    fn take(&self, side: Side, file: FileId) -> Result<Arc<Vec<Object>>> {
+        let mut shared = self.shared[side][file].lock().unwrap_or_else(PoisonError::into_inner);
+        let objects = match shared.objects.take() {
+            Some(objects) => objects,
+            None => Arc::new(self.parse(side, file)?),
+        };
+        shared.uses_left -= 1;
+        if shared.uses_left > 0 {
+            shared.objects = Some(objects.clone());
+        }
+        Ok(objects)
+    }
+
+    /// Other files share these objects, so their places must not name this one. An error should,
+    /// so a file that fails is parsed again under its name.
+    fn parse(&self, side: Side, file: FileId) -> Result<Vec<Object>> {
+        let files = &self.sides[side];
+        let content = &files[file].content;
+        content.objects(&Place::default()).or_else(|_| content.objects(&files.origin(file)))
+    }
+}

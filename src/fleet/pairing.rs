@@ -1,0 +1,220 @@
+//! One target's objects, with each resource's running, desired and live versions side by side.
+
+use std::cell::LazyCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::files::FileId;
+use super::library::Parsed;
+use super::{BySide, Files, Side, Target};
+use crate::apiserver::kinds::ScaleTarget;
+use crate::data::value::{Value, text};
+use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
+use crate::kube::schema::Schemas;
+use crate::kube::{Identity, Object, Resource};
+use crate::warning::Warning;
+
+pub struct LoadedTarget<'a> {
+    pub target: &'a Target,
+    /// With the CRDs among its own manifests.
+    pub schemas: Schemas,
+    /// In desired's order, then running's, then live's.
+    pub pairs: Vec<Pair<'a>>,
+    /// About the target's files. They name no target yet.
+    pub warnings: Vec<Warning>,
+    autoscaled: HashSet<Scaled<'a>>,
+}
+
+/// One resource, as each side has it.
+pub struct Pair<'a> {
+    pub resource: Resource,
+    found: BySide<Option<Found<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    object: &'a Object,
+    file: FileId,
+}
+
+/// A workload as an autoscaler names it, which is without its API group.
+#[derive(PartialEq, Eq, Hash)]
+struct Scaled<'a> {
+    kind: &'a str,
+    namespace: &'a str,
+    name: &'a str,
+}
+
+/// What makes objects of different sides one resource.
+#[derive(PartialEq, Eq, Hash)]
+struct PairKey<'a> {
+    identity: Identity<'a>,
+    /// Objects with one `generateName` pair in their order, and never with a named one.
+    occurrence: Option<usize>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn on(&self, side: Side) -> Option<&'a Object> {
+        self.found[side].map(|found| found.object)
+    }
+}
+
+fn objects_in(parsed: &[Parsed]) -> impl Iterator<Item = Found<'_>> {
+    parsed
+        .iter()
+        .flat_map(|parsed| parsed.objects.iter().map(|object| Found { object, file: parsed.file }))
+}
+
+impl<'a> LoadedTarget<'a> {
+    pub(super) fn new(
+        target: &'a Target,
+        parsed: &'a BySide<Vec<Parsed>>,
+        files: &BySide<Files>,
+        allow_empty: bool,
+    ) -> Result<Self> {
+        let mut loaded = Self {
+            target,
+            schemas: with_own_crds(target, parsed),
+            pairs: Vec::new(),
+            warnings: target.warnings.clone(),
+            autoscaled: HashSet::default(),
+        };
+        let mut positions = HashMap::default();
+        for side in [Side::Desired, Side::Running, Side::Live] {
+            loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
+        }
+        if !allow_empty && !target.is_removed {
+            loaded.require_desired_objects()?;
+        }
+        Ok(loaded)
+    }
+
+    /// `positions` says where each resource met so far stands in `pairs`.
+    fn add_side(
+        &mut self,
+        side: Side,
+        parsed: &'a [Parsed],
+        files: &Files,
+        positions: &mut HashMap<PairKey<'a>, usize>,
+    ) -> Result<()> {
+        let default_namespace = self.target.sides[side].namespace.as_str();
+        let mut generated: HashMap<Identity, usize> = HashMap::default();
+        for found in objects_in(parsed) {
+            let written = &found.object.resource;
+            let is_namespaced = self.schemas.is_namespaced(written);
+            let namespace = if is_namespaced {
+                written.namespace.as_deref().unwrap_or(default_namespace)
+            } else {
+                ""
+            };
+            let identity = Identity { namespace, ..written.identity() };
+            let occurrence = found.object.has_generated_name.then(|| {
+                let count = generated.entry(identity).or_default();
+                *count += 1;
+                *count
+            });
+            let position =
+                *positions.entry(PairKey { identity, occurrence }).or_insert_with(|| {
+                    let resource = written.placed(is_namespaced, default_namespace);
+                    self.pairs.push(Pair { resource, found: BySide::default() });
+                    self.pairs.len() - 1
+                });
+            let pair = &mut self.pairs[position];
+            match pair.found[side] {
+                None => pair.found[side] = Some(found),
+                Some(first) => {
+                    let warning = accept_equal_copies(&pair.resource, first, found, files)?;
+                    // Only desired's copies are the author's to remove.
+                    if side == Side::Desired {
+                        self.warnings.push(warning);
+                    }
+                }
+            }
+            // An autoscaler that only running has is on its way out.
+            if side != Side::Running
+                && let Some(ScaleTarget { kind, name }) =
+                    ScaleTarget::of(identity.kind, &found.object.value)
+            {
+                self.autoscaled.insert(Scaled { kind, namespace, name });
+            }
+        }
+        Ok(())
+    }
+
+    fn require_desired_objects(&mut self) -> Result<()> {
+        let has_objects = |side| self.pairs.iter().any(|pair| pair.on(side).is_some());
+        if has_objects(Side::Desired) {
+            return Ok(());
+        }
+        if has_objects(Side::Running) {
+            let name = &self.target.name;
+            let message = format!(
+                "target {name} has running objects and no desired ones, as after a failed render; set allowEmpty if that is meant"
+            );
+            return Err(Error::new(ErrorCode::EmptyTarget, message).at_pointer("/desired"));
+        }
+        self.warnings
+            .push(Warning::new(WarningCode::NoObjects, "Neither side has any object here."));
+        Ok(())
+    }
+
+    pub fn is_autoscaled(&self, resource: &Resource) -> bool {
+        let Identity { kind, namespace, name, .. } = resource.identity();
+        self.autoscaled.contains(&Scaled { kind, namespace, name })
+    }
+}
+
+/// For a resource that one side has twice: an error if the copies differ, else a warning.
+fn accept_equal_copies(
+    resource: &Resource,
+    first: Found,
+    second: Found,
+    files: &Files,
+) -> Result<Warning> {
+    let place_of = |found: Found| Place {
+        document: found.object.place.document,
+        line: found.object.place.line,
+        ..files.origin(found.file)
+    };
+    // One copy may spell out the namespace that the other gets by default.
+    let content_of = |found: Found| {
+        let mut value = found.object.value.clone();
+        value["metadata"]["namespace"] = Value::Null;
+        value
+    };
+    let (first_place, second_place) = (place_of(first), place_of(second));
+    if content_of(first) != content_of(second) {
+        let message = format!("{resource} is also in {first_place}, with different content");
+        let mut error = Error::new(ErrorCode::DuplicateResource, message).at(second_place);
+        error
+            .errors
+            .push(InputError { message: format!("{resource} is first here"), place: first_place });
+        return Err(error);
+    }
+    let message = format!("Equal copies are in {first_place} and in {second_place}.");
+    Ok(Warning::new(WarningCode::DuplicateResource, message).about(resource.clone()))
+}
+
+/// The target's schemas, with the CRDs among its manifests that define a kind it uses.
+fn with_own_crds(target: &Target, parsed: &BySide<Vec<Parsed>>) -> Schemas {
+    // A later CRD overrides an earlier one, so desired's win.
+    let objects = || {
+        let sides = [&parsed.live, &parsed.running, &parsed.desired];
+        sides.into_iter().flat_map(|side| objects_in(side)).map(|found| found.object)
+    };
+    let used_kinds = LazyCell::new(|| {
+        let identities = objects().map(|object| object.resource.identity());
+        identities.map(|identity| (identity.group, identity.kind)).collect::<HashSet<_>>()
+    });
+    let mut schemas = target.schemas.layer();
+    for crd in objects()
+        .filter(|object| object.resource.is("apiextensions.k8s.io", "CustomResourceDefinition"))
+    {
+        let spec = &crd.value["spec"];
+        if used_kinds.contains(&(text(&spec["group"]), text(&spec["names"]["kind"]))) {
+            // A manifest need not be valid. Its kind then has no schema, which is a warning.
+            schemas.add_crd(&crd.value).ok();
+        }
+    }
+    schemas
+}

@@ -1,0 +1,168 @@
+//! Matches a request's refs with its snapshots.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+
+use super::{HashMode, TemplateResourceRef, Watching, frozen_schemas};
+use crate::data::path::FieldPath;
+use crate::data::value::{Value, json};
+use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
+use crate::kube::{DEFAULT_NAMESPACE, Identity, Object, Resource};
+use crate::warning::Warning;
+
+/// The refs of a request, each with its snapshot if there is one.
+pub struct Watched {
+    pub(super) objects: Vec<Object>,
+    pub(super) refs: Vec<MatchedRef>,
+    /// What was asked for, in a form that does not depend on order or spelling. The history stores
+    /// its digest, so its form never changes.
+    pub definition: Value,
+    pub(super) require_fields: bool,
+    pub(super) warnings: Vec<Warning>,
+}
+
+pub(super) struct MatchedRef {
+    pub named: TemplateResourceRef,
+    /// Its position among the objects.
+    pub snapshot: Option<usize>,
+}
+
+/// Where each distinct object first stands, in that order.
+type Positions<'a> = IndexMap<Identity<'a>, usize>;
+
+impl Watched {
+    pub fn new(watching: Watching) -> Result<Self> {
+        let Watching { resources, mut refs, watch_fields, ignore_status_changes, require_fields } =
+            watching;
+        let in_refs: usize = refs.iter().map(|named| 1 + named.watch_fields.len()).sum();
+        limits::check(watch_fields.len() + in_refs, "refs and paths in them", MAX_RULES)?;
+        let mut objects = match resources {
+            Some(resources) => resources.into_objects("/resources")?,
+            None => Vec::new(),
+        };
+        for object in &mut objects {
+            object.resource = placed(&object.resource);
+        }
+        let positions = distinct_positions(&objects)?;
+
+        let mut warnings = Vec::new();
+        let has_own_refs = !refs.is_empty();
+        if !has_own_refs {
+            refs = refs_to_all(&objects, &positions, &watch_fields, ignore_status_changes)?;
+        } else if !watch_fields.is_empty() || ignore_status_changes {
+            let message = "The top-level watchFields and ignoreStatusChanges do not apply to templateResourceRefs.";
+            warnings.push(Warning::new(WarningCode::UnusedOption, message));
+        }
+        let refs = match_refs(refs, &positions)?;
+        let definition = if has_own_refs {
+            definition_of_refs(&refs)
+        } else {
+            Value::from_iter([("", definition_of_fields(&watch_fields, ignore_status_changes))])
+        };
+        Ok(Self { objects, refs, definition, require_fields, warnings })
+    }
+}
+
+impl TemplateResourceRef {
+    pub(super) fn mode(&self) -> HashMode {
+        if !self.watch_fields.is_empty() {
+            HashMode::WatchFields
+        } else if self.ignore_status_changes {
+            HashMode::IgnoreStatus
+        } else {
+            HashMode::Whole
+        }
+    }
+}
+
+fn placed(resource: &Resource) -> Resource {
+    resource.placed(frozen_schemas().is_namespaced(resource), DEFAULT_NAMESPACE)
+}
+
+fn distinct_positions(objects: &[Object]) -> Result<Positions<'_>> {
+    let mut positions = Positions::new();
+    for (position, object) in objects.iter().enumerate() {
+        let first = *positions.entry(object.resource.identity()).or_insert(position);
+        if first != position && objects[first].value != object.value {
+            let message = format!("{} is here twice, with different content", object.resource);
+            return Err(Error::new(ErrorCode::DuplicateResource, message).at(object.place.clone()));
+        }
+    }
+    Ok(positions)
+}
+
+/// What a request without refs means.
+fn refs_to_all(
+    objects: &[Object],
+    positions: &Positions,
+    watch_fields: &[FieldPath],
+    ignore_status_changes: bool,
+) -> Result<Vec<TemplateResourceRef>> {
+    if objects.is_empty() {
+        let message = "there is nothing to hash: send resources, templateResourceRefs or both";
+        return Err(Error::new(ErrorCode::NothingToHash, message).at_pointer("/resources"));
+    }
+    limits::check(
+        positions.len() * watch_fields.len(),
+        "resources times paths",
+        MAX_ANSWER_VALUES,
+    )?;
+    let ref_to = |&position: &usize| TemplateResourceRef {
+        resource: objects[position].resource.clone(),
+        identifier: String::new(),
+        watch_fields: watch_fields.to_vec(),
+        ignore_status_changes,
+        optional: false,
+    };
+    Ok(positions.values().map(ref_to).collect())
+}
+
+fn match_refs(refs: Vec<TemplateResourceRef>, positions: &Positions) -> Result<Vec<MatchedRef>> {
+    let mut identifiers = HashSet::default();
+    let mut matched = Vec::with_capacity(refs.len());
+    for (index, mut named) in refs.into_iter().enumerate() {
+        let refusal = |code, message: String| {
+            Error::new(code, message).at_pointer(format!("/templateResourceRefs/{index}"))
+        };
+        named.resource = placed(&named.resource);
+        if named.identifier.is_empty() {
+            named.identifier = identifier_of(&named.resource);
+        }
+        if !identifiers.insert(named.identifier.clone()) {
+            let message = format!("the identifier {:?} is used twice", named.identifier);
+            return Err(refusal(ErrorCode::DuplicateIdentifier, message));
+        }
+        let snapshot = positions.get(&named.resource.identity()).copied();
+        if snapshot.is_none() && !named.optional {
+            let message =
+                format!("{} is not among the resources, and not optional", named.resource);
+            return Err(refusal(ErrorCode::ResourceNotFound, message));
+        }
+        matched.push(MatchedRef { named, snapshot });
+    }
+    Ok(matched)
+}
+
+fn identifier_of(resource: &Resource) -> String {
+    let Identity { group, kind, namespace, name } = resource.identity();
+    let dot = if group.is_empty() { "" } else { "." };
+    format!("{kind}{dot}{group}/{namespace}/{name}")
+}
+
+fn definition_of_refs(refs: &[MatchedRef]) -> Value {
+    let mut by_identifier = BTreeMap::new();
+    for MatchedRef { named, .. } in refs {
+        let fields = definition_of_fields(&named.watch_fields, named.ignore_status_changes);
+        let definition = json!([identifier_of(&named.resource), fields.as_json(), named.optional]);
+        by_identifier.insert(named.identifier.as_str(), definition);
+    }
+    Value::from_iter(by_identifier)
+}
+
+fn definition_of_fields(paths: &[FieldPath], ignores_status: bool) -> Value {
+    let paths: BTreeSet<String> = paths.iter().map(FieldPath::to_string).collect();
+    json!([paths, ignores_status && paths.is_empty()])
+}

@@ -1,0 +1,248 @@
+//! A merge on its own: from three manifests to the whole object that the server would be sent.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::apply::Applied;
+use super::unknowns::NO_BASELINE;
+use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in};
+use crate::apiserver::kinds::count_template_change;
+use crate::apiserver::ownership::{self, Owner};
+use crate::apiserver::{Body, Parts, pruned_change};
+use crate::data::value::Value;
+use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::diff::Change;
+use crate::filters::{Filters, ObjectFilters};
+use crate::kube::schema::{Kind, Schemas};
+use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
+use crate::redaction::Unredacted;
+use crate::warning::Warning;
+
+pub struct MergeObjects {
+    pub local: Object,
+    /// Absent on creation.
+    pub remote: Option<Object>,
+    /// Absent if remote's annotation is to say what was applied last.
+    pub recorded: Option<Object>,
+}
+
+pub struct MergeOptions {
+    pub mode: Mode,
+    pub field_manager: FieldManager,
+    pub ignore_converged: bool,
+    /// Refuse a merge in which conflicts cannot be seen.
+    pub requires_baseline: bool,
+    /// Give the object as the server would store it.
+    pub server_defaults: bool,
+    pub filters: Filters,
+    pub schemas: Schemas,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct MergeResponse {
+    /// The whole object, ready for PUT. Secret values appear here and nowhere else.
+    #[schema(value_type = Object)]
+    pub merged: Unredacted,
+    pub changed: bool,
+    /// From remote to merged, both as stored.
+    pub changes: Vec<Change>,
+    /// The edits that were overridden.
+    pub conflicts: Vec<Conflict>,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeResponse> {
+    let is_namespaced = options.schemas.is_namespaced(&objects.local.resource);
+    let resource = identify(&objects, is_namespaced)?;
+    let kind = options.schemas.kind(&resource.api_version, &resource.kind);
+    // A rule may name the namespace that an object without one would land in.
+    let placed = resource.placed(is_namespaced, DEFAULT_NAMESPACE);
+    let versions: Vec<&Value> =
+        objects.others().chain([&objects.local]).map(|object| &object.value).collect();
+    let filters = options.filters.on(&placed, None, &versions, kind.shape)?;
+
+    let mut response = match objects.remote.take_if(|_| filters.ignores_object) {
+        Some(remote) => MergeResponse {
+            merged: Unredacted(remote.value),
+            changed: false,
+            changes: Vec::new(),
+            conflicts: Vec::new(),
+            warnings: Vec::new(),
+        },
+        None => Merger { options, resource: &resource, kind, filters }.run(objects)?,
+    };
+    response.warnings.extend(options.filters.unused());
+    Ok(response)
+}
+
+impl MergeObjects {
+    fn others(&self) -> impl Iterator<Item = &Object> {
+        self.remote.iter().chain(&self.recorded)
+    }
+}
+
+/// Local's resource, once it is sure that all the sides are that one resource. A side without a
+/// namespace takes another's.
+fn identify(objects: &MergeObjects, is_namespaced: bool) -> Result<Resource> {
+    let as_scoped = |object: &Object| {
+        let mut resource = object.resource.clone();
+        resource.namespace.take_if(|_| !is_namespaced);
+        resource
+    };
+    let mut resource = as_scoped(&objects.local);
+    for other in objects.others() {
+        let mut theirs = as_scoped(other);
+        theirs.namespace = theirs.namespace.or_else(|| resource.namespace.clone());
+        resource.namespace = resource.namespace.or_else(|| theirs.namespace.clone());
+        if theirs.identity() != resource.identity() {
+            let message = format!(
+                "this is {theirs} ({}), but local is {resource} ({})",
+                theirs.api_version, resource.api_version
+            );
+            return Err(Error::new(ErrorCode::IdentityMismatch, message).at(other.place.clone()));
+        }
+    }
+    Ok(resource)
+}
+
+struct Merger<'a> {
+    options: &'a MergeOptions,
+    resource: &'a Resource,
+    kind: Kind<'a>,
+    filters: ObjectFilters<'a>,
+}
+
+impl Merger<'_> {
+    fn run(&self, objects: MergeObjects) -> Result<MergeResponse> {
+        let (options, shape) = (self.options, self.kind.shape);
+        let is_update = objects.remote.is_some();
+        // What the server keeps around the body: remote's to begin with, and the result's in the end.
+        let mut kept =
+            objects.remote.map(|remote| Parts::of(remote.value, self.kind)).unwrap_or_default();
+        let manifest = self.in_namespace(objects.local.value);
+        let annotation = self.new_annotation(&manifest, kept.last_applied.is_some());
+        let sent = Parts::of(manifest, self.kind);
+
+        let local = Body::new(sent.body, shape)?;
+        let remote = is_update.then(|| Body::new(kept.body.take(), shape)).transpose()?;
+        let recorded = self.applied_last(objects.recorded, &kept, is_update)?;
+        let owners = self.owners(&mut kept)?;
+        let remote_as_sent = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
+        let missing_owners = self.filters.missing_owners(&owners).filter(|_| is_update);
+        let apply = Apply {
+            kind: self.kind,
+            mode: options.mode,
+            field_manager: &options.field_manager,
+            ignore_converged: options.ignore_converged,
+            local: &local,
+            recorded: recorded.as_ref(),
+            remote: remote.as_ref().map(Body::view),
+            last_applied: kept.last_applied.as_ref(),
+            ignored: &self.filters.ignored(&owners, remote_as_sent, shape),
+            redaction: &self.filters.redaction(shape),
+        };
+        let Applied {
+            merged,
+            changes,
+            conflicts,
+            unknowns,
+            warnings: faults,
+            owners,
+            keeps_annotation,
+        } = apply.run(owners).map_err(|error| error.at_pointer("/local"))?;
+
+        let mut warnings = Vec::from_iter(missing_owners);
+        warnings.extend(unknowns.warnings());
+        if is_update {
+            warnings.extend(Warning::version_mismatch(remote_as_sent, &local.sent));
+        }
+        warnings.extend(faults);
+        warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
+
+        kept.body = self.body_to_give(merged, remote.as_ref());
+        if !is_update && !options.server_defaults {
+            kept.status = sent.status;
+        }
+        if let Some(namespace) = &self.resource.namespace {
+            kept.metadata.insert("namespace".into(), namespace.as_str().into());
+        }
+        if options.mode == Mode::ServerSide {
+            kept.managed_fields = ownership::write(owners);
+        }
+        kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
+        Ok(MergeResponse {
+            merged: Unredacted(kept.assemble()),
+            changed: !changes.is_empty(),
+            changes,
+            conflicts,
+            warnings: warnings
+                .into_iter()
+                .map(|warning| warning.about(self.resource.clone()))
+                .collect(),
+        })
+    }
+
+    fn in_namespace(&self, mut manifest: Value) -> Value {
+        if let Value::Object(metadata) = &mut manifest["metadata"] {
+            metadata.remove("namespace");
+            if let Some(namespace) = &self.resource.namespace {
+                metadata.insert("namespace".into(), namespace.as_str().into());
+            }
+        }
+        manifest
+    }
+
+    /// None where this mode writes no last-applied annotation.
+    fn new_annotation(&self, manifest: &Value, remote_has_one: bool) -> Option<Value> {
+        let mode = self.options.mode;
+        let is_written = match mode {
+            Mode::ThreeWay => remote_has_one,
+            Mode::ClientSide => true,
+            Mode::ServerSide => remote_has_one && self.options.field_manager.is_kubectl(),
+        };
+        is_written.then(|| annotation::write(manifest, mode != Mode::ServerSide).into())
+    }
+
+    /// None server-side, where ownership takes its place.
+    fn applied_last(
+        &self,
+        recorded: Option<Object>,
+        remote: &Parts,
+        is_update: bool,
+    ) -> Result<Option<Body>> {
+        if self.options.mode == Mode::ServerSide {
+            return Ok(None);
+        }
+        let body = match recorded {
+            Some(recorded) => Some(Body::of(recorded.value, self.kind)?),
+            None => recorded_in(remote.last_applied.as_ref(), self.kind)?,
+        };
+        if body.is_none() && is_update && self.options.requires_baseline {
+            let message = format!("{NO_BASELINE} Send `recorded`.");
+            return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/remote"));
+        }
+        Ok(body)
+    }
+
+    /// Remote's managedFields, which are only read where something needs them.
+    fn owners(&self, remote: &mut Parts) -> Result<Vec<Owner>> {
+        let entries = if self.options.mode == Mode::ServerSide {
+            remote.managed_fields.take()
+        } else if self.filters.names_managers() {
+            remote.managed_fields.clone()
+        } else {
+            None
+        };
+        ownership::read(entries).map_err(|error| error.at_pointer("/remote"))
+    }
+
+    fn body_to_give(&self, mut merged: Body, remote: Option<&Body>) -> Value {
+        if !self.options.server_defaults {
+            return merged.sent;
+        }
+        if let Some(remote) = remote {
+            count_template_change(&mut merged.stored, &remote.stored, self.kind.shape);
+        }
+        merged.stored
+    }
+}

@@ -1,0 +1,196 @@
+//! The reasons of an object that both sides have: what changed in it, and what kind of change each is.
+
+use std::borrow::Cow;
+
+use super::templates::{HELM_RELEASE, Templates, container_of, is_container_list};
+use super::{Judge, Reason, RuleSet};
+use crate::apiserver::kinds::is_config;
+use crate::apiserver::{Body, Fidelity, normalise, pruned_change};
+use crate::data::path::FieldPath;
+use crate::data::value::{Value, items, text};
+use crate::diagnostic::{ReasonCode, Result, WarningCode};
+use crate::diff::{Change, Difference, Reading, each_difference};
+use crate::filters::with_ignored_from;
+use crate::fleet::Subject;
+use crate::kube::Image;
+use crate::kube::schema::{Origin, Shape};
+use crate::redaction::{ListNames, PathBudget, Redaction, Shown, Trail};
+use crate::warning::Warning;
+
+#[derive(Default)]
+pub struct Found {
+    pub reasons: Vec<Reason>,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) -> Result<Found> {
+    let (resource, shape) = (subject.resource, subject.kind.shape);
+    let (Some(running), Some(desired)) = (subject.running_body()?, subject.desired_body()?) else {
+        return Ok(Found::default());
+    };
+    let desired = with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
+    let before = as_compared(running, shape, judge.rule_set)?;
+    let after = as_compared(&desired, shape, judge.rule_set)?;
+    let mut changes = differences(&before, &after, shape, &subject.redaction)?;
+    changes.dedup_by(|policy, image| only_follows(policy, image));
+
+    let classifier = Classifier {
+        subject,
+        is_workload,
+        rule_set: judge.rule_set,
+        templates: Templates::new(&before, &after, shape),
+    };
+    let mut reasons = Vec::with_capacity(changes.len());
+    let mut not_gated = None;
+    for change in changes {
+        let class = classifier.classify(&change.path);
+        not_gated = class.not_gated.or(not_gated);
+        judge.answer.add(change.size() + (resource.name.len() + resource.kind.len()) / 32)?;
+        reasons.push(Reason::of_change(resource, class.code, change));
+    }
+
+    let mut warnings = Vec::new();
+    warnings.extend(Warning::version_mismatch(&before, &after));
+    warnings.extend(pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redaction));
+    warnings.extend(unseen_status(subject));
+    warnings.extend(not_gated.map(|message| Warning::new(WarningCode::NotGated, message)));
+    Ok(Found { reasons, warnings })
+}
+
+/// PipeCD compares manifests without the server's defaults, so spelling one out is a change to it.
+fn as_compared<'a>(body: &'a Body, shape: Shape, rule_set: RuleSet) -> Result<Cow<'a, Value>> {
+    match rule_set {
+        RuleSet::Standard => Ok(Cow::Borrowed(&body.stored)),
+        RuleSet::Pipecd => {
+            let mut value = body.sent.clone();
+            normalise(&mut value, shape, Fidelity::WithoutDefaults)?;
+            Ok(Cow::Owned(value))
+        }
+    }
+}
+
+/// Tells the kinds of change apart, within one object.
+struct Classifier<'a> {
+    subject: &'a Subject<'a>,
+    is_workload: bool,
+    rule_set: RuleSet,
+    templates: Templates<'a>,
+}
+
+struct Class {
+    code: ReasonCode,
+    /// Why this change may restart Pods although it calls for no rollout.
+    not_gated: Option<&'static str>,
+}
+
+impl Classifier<'_> {
+    fn classify(&self, path: &FieldPath) -> Class {
+        let resource = self.subject.resource;
+        let in_template = self.templates.are_changed_at(path);
+        let in_spec = path.after(&["spec"]).is_some();
+        // To PipeCD a config's labels and annotations are part of its content.
+        let in_content = self.rule_set == RuleSet::Pipecd || path.after(&["metadata"]).is_none();
+        let code = match self.workload_code(path, in_template, in_spec) {
+            Some(code) => code,
+            None if is_config(resource) && in_content => ReasonCode::ConfigChanged,
+            None => ReasonCode::ResourceChanged,
+        };
+        let changes_what_runs = in_template || (in_spec && resource.kind == HELM_RELEASE);
+        let is_custom = !self.subject.kind.shape.storage().is_typed;
+        let not_gated = if !self.is_workload && changes_what_runs {
+            Some(
+                "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.",
+            )
+        } else if self.is_workload && is_custom && in_spec && code == ReasonCode::ResourceChanged {
+            Some("Its spec changes outside its pod template, and its controller may roll that out.")
+        } else {
+            None
+        };
+        Class { code, not_gated }
+    }
+
+    /// None unless this changes what a workload runs, or how many of it.
+    fn workload_code(
+        &self,
+        path: &FieldPath,
+        in_template: bool,
+        in_spec: bool,
+    ) -> Option<ReasonCode> {
+        if !self.is_workload {
+            None
+        } else if path.after(&["spec", "replicas"]) == Some(&[]) {
+            Some(ReasonCode::Scaled)
+        } else if in_template && container_of(path, "image").is_some() {
+            Some(ReasonCode::ImageChanged)
+        } else if in_template {
+            Some(ReasonCode::PodTemplateChanged)
+        } else if in_spec && self.templates.is_empty() {
+            Some(ReasonCode::SpecChanged)
+        } else {
+            None
+        }
+    }
+}
+
+fn unseen_status(subject: &Subject) -> Option<Warning> {
+    let (running, desired) = subject.running.zip(subject.desired)?;
+    let message = "Its status differs. That only counts if its CRD, which is not known, has no status subresource.";
+    let differs = subject.kind.origin == Origin::Unknown
+        && running.value["status"] != desired.value["status"];
+    differs.then(|| Warning::new(WarningCode::NoSchema, message).at("status"))
+}
+
+/// Whether this is a default pull policy that moves with its container's new tag.
+fn only_follows(policy: &Change, image: &Change) -> bool {
+    let is_default = |policy: &Option<Shown>, image: &Option<Shown>| {
+        let image = image.as_ref().map_or("", |image| text(image.value()));
+        policy
+            .as_ref()
+            .is_some_and(|policy| policy.value() == Image::parse(image).default_pull_policy())
+    };
+    let container = container_of(&policy.path, "imagePullPolicy");
+    container.is_some()
+        && container == container_of(&image.path, "image")
+        && is_default(&policy.before, &image.before)
+        && is_default(&policy.after, &image.after)
+}
+
+fn differences(
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    redaction: &Redaction,
+) -> Result<Vec<Change>> {
+    let (paths, mut changes) = (PathBudget::default(), Vec::new());
+    let (before, after) = (redaction.screen(before), redaction.screen(after));
+    each_difference(&before, &after, shape, Reading::Rollout, |difference| {
+        changes.push(Change::new(difference, &paths));
+        if is_container_list(difference.trail) {
+            changes.extend(images_among_reordered(difference, shape, &paths));
+        }
+    });
+    paths.check()?;
+    Ok(changes)
+}
+
+/// Containers that change order are one change to their list, which must not hide a new image.
+fn images_among_reordered(list: Difference, shape: Shape, paths: &PathBudget) -> Vec<Change> {
+    let keyer = shape.pod_template().field("spec").field("containers").keyer();
+    let (Some(old), Some(new), Some(keyer)) = (list.before, list.after, keyer) else {
+        return Vec::new();
+    };
+    let names = ListNames::new(keyer, new, items(old.raw()));
+    let partners = keyer.pair(items(new.raw()), items(old.raw()));
+    let mut changes = Vec::new();
+    for (position, partner) in partners.into_iter().enumerate() {
+        let Some(partner) = partner else { continue };
+        let (was, is) = (old.item(partner).field("image"), new.item(position).field("image"));
+        if text(was.raw()) != text(is.raw()) {
+            let container = Trail::Item(&list.trail, &names, position);
+            let trail = Trail::Field(&container, "image");
+            changes
+                .push(Change::new(Difference { trail, before: Some(was), after: Some(is) }, paths));
+        }
+    }
+    changes
+}

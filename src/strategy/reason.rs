@@ -1,0 +1,89 @@
+//! One reason for a verdict.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Strategy;
+use crate::data::path::FieldPath;
+use crate::data::value::Value;
+use crate::diagnostic::{Code, ReasonCode};
+use crate::diff::{Change, Op};
+use crate::kube::Resource;
+use crate::redaction::Shown;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Reason {
+    #[schema(schema_with = ReasonCode::openapi_schema)]
+    pub code: ReasonCode,
+    pub strategy: Strategy,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<Resource>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<FieldPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Value>)]
+    pub before: Option<Shown>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Value>)]
+    pub after: Option<Shown>,
+}
+
+impl Strategy {
+    /// What a reason calls for under the standard rules.
+    pub fn called_for_by(code: ReasonCode) -> Self {
+        use ReasonCode::*;
+        match code {
+            ImageChanged | PodTemplateChanged | SpecChanged | ConfigAdded | ConfigChanged
+            | ConfigRemoved | WorkloadAdded => Self::PipelineSync,
+            Scaled | WorkloadRemoved | ResourceAdded | ResourceChanged | ResourceRemoved
+            | NoRunningWorkloads | NoDesiredWorkloads | TargetRemoved => Self::QuickSync,
+        }
+    }
+}
+
+impl Reason {
+    /// About a whole target.
+    pub(super) fn new(code: ReasonCode, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            strategy: Strategy::called_for_by(code),
+            message: message.into(),
+            resource: None,
+            path: None,
+            before: None,
+            after: None,
+        }
+    }
+
+    /// `what` ends a sentence that starts with the resource.
+    pub(super) fn about(resource: &Resource, code: ReasonCode, what: std::fmt::Arguments) -> Self {
+        Self { resource: Some(resource.clone()), ..Self::new(code, format!("{resource} {what}")) }
+    }
+
+    pub(super) fn of_change(resource: &Resource, code: ReasonCode, change: Change) -> Self {
+        let Change { path, op, before, after } = change;
+        let about = |what: std::fmt::Arguments| Self::about(resource, code, what);
+        let reason = match (code, op) {
+            (ReasonCode::ImageChanged, _) => {
+                about(format_args!("changes image from {} to {}", plain(&before), plain(&after)))
+            }
+            (ReasonCode::Scaled, _) => {
+                about(format_args!("scales from {} to {}", plain(&before), plain(&after)))
+            }
+            (_, Op::Add) => about(format_args!("adds {path}")),
+            (_, Op::Replace) => about(format_args!("changes {path}")),
+            (_, Op::Remove) => about(format_args!("removes {path}")),
+        };
+        Self { path: Some(path), before, after, ..reason }
+    }
+}
+
+/// A value as part of a sentence.
+fn plain(shown: &Option<Shown>) -> String {
+    match shown.as_ref().map(Shown::value) {
+        None => "none".into(),
+        Some(Value::String(text)) => text.to_string(),
+        Some(other) => other.as_json().to_string(),
+    }
+}
