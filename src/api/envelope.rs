@@ -121,12 +121,17 @@ pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Er
     )
 }
 
-/// serde's message, without any value it quotes: that may be a Secret's.
-fn explain(message: &str) -> Error {
-    let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
+/// serde's message as an error, without any value that it quotes: that may be a Secret's.
+pub fn explain(message: &str) -> Error {
+    let (found, expected) = match message.strip_suffix(", there are no fields") {
+        Some(found) => (found, ""),
+        None => message.rsplit_once(", expected ").unwrap_or((message, "")),
+    };
     if let Some(name) = found.strip_prefix("unknown field `") {
-        unknown_field(name.trim_end_matches('`'), expected.split('`').skip(1).step_by(2))
-    } else if ["invalid ", "unknown variant"].iter().any(|start| found.starts_with(start)) {
+        // The known names stand between backticks.
+        let known = expected.split('`').skip(1).step_by(2);
+        unknown_field(name.trim_end_matches('`'), known)
+    } else if found.starts_with("invalid ") || found.starts_with("unknown variant") {
         let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
         Error::new(ErrorCode::InvalidRequest, format!("expected {expected}"))
     } else {

@@ -16,7 +16,7 @@ use tokio::time::sleep;
 use tracing_subscriber::EnvFilter;
 
 use super::{Outcome, print};
-use crate::server::access::Tokens;
+use crate::server::auth::Tokens;
 use crate::server::{self, App, Settings};
 use crate::store::{OpenError, Store, StoreOptions};
 

@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use serde_json::json;
+use serde_json::to_string;
 
 use super::{Outcome, note, print};
 use crate::hash::sha256_hex;
-use crate::server::access::{Scope, TokenEntry};
+use crate::server::auth::{Scope, TokenEntry};
 use crate::store::random_hex;
 
 #[derive(clap::Args)]
@@ -34,10 +34,12 @@ pub fn run(options: Options) -> Outcome {
     };
     entry.check()?;
     // JSON values are YAML too, and keep a name such as `no` a string.
-    let entry = json!(entry);
     print(&format!(
         "- name: {}\n  sha256: {}\n  tenant: {}\n  scopes: {}\n",
-        entry["name"], entry["sha256"], entry["tenant"], entry["scopes"]
+        to_string(&entry.name)?,
+        to_string(&entry.sha256)?,
+        to_string(&entry.tenant)?,
+        to_string(&entry.scopes)?
     ))?;
     note(&format!("The token, which is stored nowhere:\n{token}"));
     Ok(ExitCode::SUCCESS)

@@ -19,8 +19,8 @@ const MAX_WAITING_READERS: usize = 1_000;
 
 pub struct Capacity {
     bytes: Arc<Bytes>,
-    /// For small requests and for large ones.
-    workers: [Arc<Semaphore>; 2],
+    small_workers: Arc<Semaphore>,
+    large_workers: Arc<Semaphore>,
     pub waiting_readers: Semaphore,
 }
 
@@ -46,7 +46,8 @@ impl Capacity {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             bytes: Arc::new(Bytes { in_flight: 0.into(), bound }),
-            workers: [cores, cores].map(|permits| Arc::new(Semaphore::new(permits))),
+            small_workers: Arc::new(Semaphore::new(cores)),
+            large_workers: Arc::new(Semaphore::new(cores)),
             waiting_readers: Semaphore::new(MAX_WAITING_READERS),
         }
     }
@@ -66,13 +67,15 @@ impl Capacity {
         is_small: bool,
         job: impl FnOnce() -> Reply<T> + Send + 'static,
     ) -> Reply<T> {
-        let turn = tokio::time::timeout(
-            QUEUE_TIMEOUT,
-            self.workers[usize::from(!is_small)].clone().acquire_owned(),
-        );
-        let permit = turn.await.ok().and_then(Result::ok).ok_or_else(overloaded)?;
-        // The job holds the permit, since it runs on even if its client leaves.
-        let done = tokio::task::spawn_blocking(move || (job(), permit).0).await;
+        let workers = if is_small { &self.small_workers } else { &self.large_workers };
+        let turn = tokio::time::timeout(QUEUE_TIMEOUT, workers.clone().acquire_owned());
+        let Ok(Ok(permit)) = turn.await else { return Err(overloaded().into()) };
+        let done = tokio::task::spawn_blocking(move || {
+            // The job holds the permit, since it runs on even if its client leaves.
+            let _permit = permit;
+            job()
+        })
+        .await;
         done.unwrap_or_else(|_| Err(problem::internal()))
     }
 }

@@ -37,7 +37,11 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
                 stream.set_nodelay(true).ok();
                 let stream = TokioIo::new(Impatient { stream, patience, deadline: None });
                 let connection = graceful.watch(http.serve_connection(stream, service.clone()));
-                tokio::spawn(async move { (connection.await.ok(), place).0 });
+                tokio::spawn(async move {
+                    let _place = place;
+                    // A connection that breaks is the client's to notice.
+                    connection.await.ok();
+                });
             }
             Err(error) => {
                 // Most likely out of file descriptors, which passes.

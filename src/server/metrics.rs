@@ -29,7 +29,7 @@ pub struct Metrics {
     durations: Family<Label<String>, Histogram, fn() -> Histogram>,
     decisions: Family<Label, Counter>,
     conflicts: Counter,
-    outcomes: Family<Label<String>, Counter>,
+    outcomes: Family<Label, Counter>,
     connections: Family<Label, Gauge>,
     bytes_in_flight: Gauge,
 }
@@ -114,7 +114,7 @@ impl Metrics {
     }
 
     pub fn outcome(&self, outcome: Outcome) {
-        self.outcomes.get_or_create(&[("outcome", format!("{outcome:?}").to_lowercase())]).inc();
+        self.outcomes.get_or_create(&[("outcome", outcome.into())]).inc();
     }
 
     pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {

@@ -1,6 +1,7 @@
 //! The HTTP service.
 
-pub mod access;
+mod accept;
+pub mod auth;
 mod body;
 mod capacity;
 mod connections;
@@ -10,6 +11,7 @@ mod metrics;
 mod middleware;
 mod openapi;
 mod problem;
+mod query;
 mod routes;
 
 use std::num::NonZeroU32;
@@ -17,7 +19,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{HeaderName, HeaderValue, Method, header};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::response::IntoResponse;
 use governor::{DefaultKeyedRateLimiter, Quota};
 use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -26,9 +29,10 @@ use tower_http::cors::CorsLayer;
 pub use connections::serve;
 
 use crate::store::Store;
-use access::Tokens;
+use auth::Tokens;
 use capacity::Capacity;
 use metrics::Metrics;
+use routes::RouteTable;
 
 pub struct Settings {
     pub max_body_bytes: usize,
@@ -69,37 +73,41 @@ impl App {
 }
 
 fn router(app: &Arc<App>) -> Router {
-    let (routes, document) = routes::all().split_for_parts();
-    let router = routes
-        .merge(openapi::routes(document))
+    let (api, document, mut table) = RouteTable::build(openapi::head(), routes::all());
+    for page in openapi::PAGES {
+        table.open_page(page);
+    }
+    let table = Arc::new(table);
+    let context = Arc::new(middleware::Context { app: app.clone(), routes: table.clone() });
+    let router = api
+        .merge(openapi::pages(document, table.clone()))
         .fallback(async || problem::no_route())
         .method_not_allowed_fallback(async || problem::wrong_method())
-        .layer(CatchPanicLayer::custom(|_| {
-            axum::response::IntoResponse::into_response(problem::internal())
-        }))
-        .layer(axum::middleware::from_fn_with_state(app.clone(), middleware::handle))
+        .layer(CatchPanicLayer::custom(|_| problem::internal().into_response()))
+        .layer(axum::middleware::from_fn_with_state(context, middleware::handle))
         .with_state(app.clone());
-    if app.settings.cors_origins.is_empty() {
-        return router;
+    match app.settings.cors_origins.as_slice() {
+        [] => router,
+        origins => router.layer(cors(origins, &table)),
     }
-    let own = |names: &[&'static str]| {
-        names.iter().map(|name| HeaderName::from_static(name)).collect::<Vec<_>>()
-    };
-    let cors = CorsLayer::new()
-        .allow_origin(app.settings.cors_origins.clone())
-        .allow_methods([Method::GET, Method::POST, Method::DELETE])
-        .allow_headers(
-            [
-                vec![header::AUTHORIZATION, header::CONTENT_TYPE, header::CONTENT_ENCODING],
-                own(&["idempotency-key", "x-request-id"]),
-            ]
-            .concat(),
-        )
-        .expose_headers(own(&[
-            "driftgate-changed",
-            "driftgate-strategy",
-            "retry-after",
-            "x-request-id",
-        ]));
-    router.layer(cors)
+}
+
+fn cors(origins: &[HeaderValue], routes: &RouteTable) -> CorsLayer {
+    let named = HeaderName::from_static;
+    CorsLayer::new()
+        .allow_origin(origins.to_vec())
+        .allow_methods(routes.methods())
+        .allow_headers([
+            header::AUTHORIZATION,
+            header::CONTENT_TYPE,
+            header::CONTENT_ENCODING,
+            named("idempotency-key"),
+            named("x-request-id"),
+        ])
+        .expose_headers([
+            named("driftgate-changed"),
+            named("driftgate-strategy"),
+            header::RETRY_AFTER,
+            named("x-request-id"),
+        ])
 }

@@ -37,6 +37,11 @@ impl From<StoreError> for Problem {
                     "the database is unavailable; try again shortly",
                 )
             }
+            StoreError::Failed(cause) => {
+                tracing::error!(cause, "the database refused a statement");
+                let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";
+                Self::new(ErrorCode::StoreFailed, detail)
+            }
             StoreError::NoSuchWatch => Self::new(ErrorCode::WatchNotFound, error.to_string()),
             StoreError::LeaseLost => Self::new(ErrorCode::LeaseLost, error.to_string()),
             StoreError::CursorExpired => Self::new(ErrorCode::CursorExpired, error.to_string()),

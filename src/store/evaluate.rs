@@ -15,10 +15,23 @@ use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Wa
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 
+/// Whose evaluation it is.
 #[derive(Clone, Copy)]
-pub struct Caller<'a> {
+pub struct Author<'a> {
     pub tenant: &'a str,
     pub actor: Option<&'a str>,
+}
+
+pub struct Answer {
+    pub json: String,
+    /// None if it repeats an earlier answer.
+    pub outcome: Option<Outcome>,
+}
+
+impl Answer {
+    fn new(evaluation: &Evaluation) -> Self {
+        Self { json: go_json::to_string(evaluation), outcome: Some(evaluation.outcome) }
+    }
 }
 
 /// The HMACs of an `Idempotency-Key` and of the body it came with.
@@ -40,7 +53,7 @@ struct Loaded {
 
 /// One evaluation on its way into the store.
 struct Write<'a> {
-    caller: Caller<'a>,
+    author: Author<'a>,
     name: &'a WatchName,
     observation: &'a Observation,
     lease: String,
@@ -82,23 +95,22 @@ macro_rules! insert_revision {
 }
 
 impl Store {
-    /// The answer's JSON, and its outcome unless it repeats an earlier answer.
     pub async fn evaluate(
         &self,
-        caller: Caller<'_>,
+        author: Author<'_>,
         name: &WatchName,
         observation: &Observation,
         dry_run: bool,
         repeat: Option<&Repeat>,
-    ) -> StoreResult<(String, Option<Outcome>)> {
+    ) -> StoreResult<Answer> {
         let lease = observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
-        let write = Write { caller, name, observation, lease };
+        let write = Write { author, name, observation, lease };
         self.with_connection(async |connection| {
             if dry_run || repeat.is_none() {
                 let (mut loaded, is_written) = if self.is_postgres && !dry_run {
                     load_and_touch(connection, &write).await?
                 } else {
-                    (load(connection, caller.tenant, name, &observation.state_digest).await?, false)
+                    (load(connection, author.tenant, name, &observation.state_digest).await?, false)
                 };
                 let mut evaluation = write.decide(&mut loaded);
                 evaluation.lease.take_if(|_| dry_run);
@@ -106,7 +118,7 @@ impl Store {
                     || is_written
                     || self.try_unlocked(connection, &write, &loaded, &evaluation).await?
                 {
-                    return Ok((go_json::to_string(&evaluation), Some(evaluation.outcome)));
+                    return Ok(Answer::new(&evaluation));
                 }
             }
             self.evaluate_locked(connection, &write, repeat).await
@@ -143,38 +155,22 @@ impl Store {
         connection: &mut AnyConnection,
         write: &Write<'_>,
         repeat: Option<&Repeat>,
-    ) -> StoreResult<(String, Option<Outcome>)> {
-        let (tenant, name) = (write.caller.tenant, write.name.as_str());
+    ) -> StoreResult<Answer> {
+        let (tenant, name) = (write.author.tenant, write.name.as_str());
         let mut transaction = self.begin(connection).await?;
         let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
         sqlx::query(lock).bind(tenant).bind(name).execute(&mut *transaction).await?;
         let mut loaded =
             load(&mut transaction, tenant, write.name, &write.observation.state_digest).await?;
-        if let Some(repeat) = repeat {
-            let earlier = "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 AND created_at > $4";
-            let earlier = sqlx::query_as(earlier)
-                .bind(tenant)
-                .bind(name)
-                .bind(&repeat.key_digest)
-                .bind(loaded.now - ANSWER_LIFETIME_MS);
-            let earlier: Option<(String, String)> =
-                earlier.fetch_optional(&mut *transaction).await?;
-            if let Some((request_digest, answer)) = earlier {
-                let reused = Error::new(
-                    ErrorCode::IdempotencyKeyReused,
-                    "this Idempotency-Key was used on this watch with another body",
-                );
-                return if request_digest == repeat.request_digest {
-                    Ok((answer, None))
-                } else {
-                    Err(reused.into())
-                };
-            }
+        if let Some(repeat) = repeat
+            && let Some(json) = earlier_answer(&mut transaction, write, repeat, loaded.now).await?
+        {
+            return Ok(Answer { json, outcome: None });
         }
         let evaluation = write.decide(&mut loaded);
-        let answer = go_json::to_string(&evaluation);
+        let answer = Answer::new(&evaluation);
         match evaluation.outcome {
-            Outcome::Stale => return Ok((answer, Some(Outcome::Stale))),
+            Outcome::Stale => return Ok(answer),
             Outcome::Unchanged => {
                 loaded.touch().execute(&mut *transaction).await?;
             }
@@ -194,10 +190,10 @@ impl Store {
                 .bind(name)
                 .bind(&repeat.key_digest)
                 .bind(&repeat.request_digest);
-            keep.bind(&answer).bind(loaded.now).execute(&mut *transaction).await?;
+            keep.bind(&answer.json).bind(loaded.now).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
-        Ok((answer, Some(evaluation.outcome)))
+        Ok(answer)
     }
 
     pub async fn acknowledge(
@@ -224,6 +220,27 @@ impl Store {
     }
 }
 
+/// What was answered to this idempotency key, unless that is forgotten.
+async fn earlier_answer(
+    connection: &mut AnyConnection,
+    write: &Write<'_>,
+    repeat: &Repeat,
+    now: i64,
+) -> StoreResult<Option<String>> {
+    let select = "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 AND created_at > $4";
+    let select = sqlx::query(select)
+        .bind(write.author.tenant)
+        .bind(write.name.as_str())
+        .bind(&repeat.key_digest)
+        .bind(now - ANSWER_LIFETIME_MS);
+    let Some(row) = select.fetch_optional(connection).await? else { return Ok(None) };
+    if row.try_get::<String, _>("request_digest")? != repeat.request_digest {
+        let message = "this Idempotency-Key was used on this watch with another body";
+        return Err(Error::new(ErrorCode::IdempotencyKeyReused, message).into());
+    }
+    Ok(Some(row.try_get("answer")?))
+}
+
 async fn load(
     connection: &mut AnyConnection,
     tenant: &str,
@@ -247,19 +264,19 @@ async fn load_and_touch(
             UPDATE watches w SET evaluated_at = l.now FROM loaded l \
             WHERE w.id = l.id AND w.version = l.version AND l.acknowledged_revision = l.revision \
                 AND l.state_digest = $3 AND l.definition_digest = $4 AND l.seen = $5 RETURNING 1) \
-        SELECT *, (SELECT count(*) FROM touched) FROM loaded"
+        SELECT *, (SELECT count(*) FROM touched) AS touched FROM loaded"
     );
-    let Write { caller, name, observation, .. } = write;
+    let Write { author, name, observation, .. } = write;
     let select =
-        sqlx::query(SELECT).bind(caller.tenant).bind(name.as_str()).bind(&observation.state_digest);
+        sqlx::query(SELECT).bind(author.tenant).bind(name.as_str()).bind(&observation.state_digest);
     let select =
         select.bind(&observation.definition_digest).bind(go_json::to_string(&observation.seen));
     let row = select.fetch_one(connection).await?;
-    Ok((read_row(&row)?, row.try_get::<i64, _>(15)? == 1))
+    Ok((read_row(&row)?, row.try_get::<i64, _>("touched")? == 1))
 }
 
 fn read_row(row: &AnyRow) -> StoreResult<Loaded> {
-    let (now, id) = (row.try_get(0)?, row.try_get::<Option<i64>, _>(1)?);
+    let (now, id) = (row.try_get("now")?, row.try_get::<Option<i64>, _>("id")?);
     if id.is_none() {
         return Ok(Loaded {
             watch: Watch::default(),
@@ -271,19 +288,26 @@ fn read_row(row: &AnyRow) -> StoreResult<Loaded> {
         });
     }
     let watch = Watch {
-        exists: row.try_get::<i64, _>(3)? == 1,
-        revision: row.try_get(4)?,
-        acknowledged_revision: row.try_get(5)?,
-        hash: row.try_get(6)?,
-        state_digest: row.try_get(7)?,
-        definition_digest: row.try_get(8)?,
-        seen: serde_json::from_str(&row.try_get::<String, _>(9)?).unwrap_or_default(),
-        lease: row.try_get(10)?,
-        lease_revision: row.try_get(11)?,
-        lease_expires_at: row.try_get(12)?,
+        exists: row.try_get::<i64, _>("present")? == 1,
+        revision: row.try_get("revision")?,
+        acknowledged_revision: row.try_get("acknowledged_revision")?,
+        hash: row.try_get("hash")?,
+        state_digest: row.try_get("state_digest")?,
+        definition_digest: row.try_get("definition_digest")?,
+        seen: serde_json::from_str(&row.try_get::<String, _>("seen")?).unwrap_or_default(),
+        lease: row.try_get("lease")?,
+        lease_revision: row.try_get("lease_revision")?,
+        lease_expires_at: row.try_get("lease_expires_at")?,
     };
-    let same_state = Some(row.try_get(14)?).filter(|&revision| revision > 0);
-    Ok(Loaded { watch, id, version: row.try_get(2)?, now, snapshots: row.try_get(13)?, same_state })
+    let same_state = Some(row.try_get("same_state")?).filter(|&revision| revision > 0);
+    Ok(Loaded {
+        watch,
+        id,
+        version: row.try_get("version")?,
+        now,
+        snapshots: row.try_get("snapshots")?,
+        same_state,
+    })
 }
 
 impl Loaded {
@@ -328,6 +352,6 @@ impl<'a> Write<'a> {
             .bind(go_json::to_string(&evaluation.changed_fields));
         statement
             .bind(go_json::to_string(&self.observation.labels))
-            .bind(self.caller.actor.map(String::from))
+            .bind(self.author.actor.map(String::from))
     }
 }

@@ -74,13 +74,25 @@ impl Cursor {
     }
 }
 
+struct Page {
+    items: Vec<Revision>,
+    /// The cursor after the items.
+    reached: Cursor,
+    /// The feed goes on beyond it.
+    has_more: bool,
+}
+
 async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head> {
-    let select = "SELECT coalesce(head, 0), coalesce(pruned_place, 0), coalesce(prunings, 0), \
-            coalesce((SELECT id FROM revisions r WHERE r.tenant = $1 AND place IS NULL ORDER BY r.tenant, id LIMIT 1), 0) \
+    let select = "SELECT coalesce(head, 0) AS place, coalesce(pruned_place, 0) AS pruned_place, coalesce(prunings, 0) AS prunings, \
+            coalesce((SELECT id FROM revisions r WHERE r.tenant = $1 AND place IS NULL ORDER BY r.tenant, id LIMIT 1), 0) AS first_unplaced \
         FROM clock LEFT JOIN feeds ON feeds.tenant = $1";
-    let (place, pruned_place, prunings, unplaced): (_, _, _, i64) =
-        sqlx::query_as(select).bind(tenant).fetch_one(connection).await?;
-    Ok(Head { place, pruned_place, prunings, has_unplaced: unplaced > 0 })
+    let row = sqlx::query(select).bind(tenant).fetch_one(connection).await?;
+    Ok(Head {
+        place: row.try_get("place")?,
+        pruned_place: row.try_get("pruned_place")?,
+        prunings: row.try_get("prunings")?,
+        has_unplaced: row.try_get::<i64, _>("first_unplaced")? > 0,
+    })
 }
 
 async fn created_at(
@@ -133,7 +145,7 @@ impl Store {
             query.cursor.map(|text| Cursor::parse(text).ok_or_else(bad_cursor)).transpose()?;
         let started = Instant::now();
         loop {
-            let (items, reached, has_more) = self
+            let Page { items, reached, has_more } = self
                 .with_connection(async |connection| {
                     self.read_page(connection, &query, cursor).await
                 })
@@ -159,13 +171,12 @@ impl Store {
         }
     }
 
-    /// The items, the cursor after them, and whether the feed goes on beyond it.
     async fn read_page(
         &self,
         connection: &mut AnyConnection,
         query: &FeedQuery<'_>,
         cursor: Option<Cursor>,
-    ) -> StoreResult<(Vec<Revision>, Cursor, bool)> {
+    ) -> StoreResult<Page> {
         let (tenant, limit) = (query.tenant, i64::from(query.limit));
         let mut before = head(connection, tenant).await?;
         let from = cursor.unwrap_or(Cursor { place: 0, prunings: before.prunings, created_at: 0 });
@@ -201,16 +212,16 @@ impl Store {
             return Err(StoreError::CursorExpired);
         }
         let (place, created_at) = match rows.last() {
-            Some(last) => (last.try_get(8)?, last.try_get(7)?),
+            Some(last) => (last.try_get("place")?, last.try_get("created_at")?),
             None if end == from.place => (end, from.created_at),
             None => (end, created_at(connection, tenant, end).await?.unwrap_or_default()),
         };
         let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
-        Ok((
+        Ok(Page {
             items,
-            Cursor { place, prunings: after.prunings, created_at },
-            after.has_unplaced || place < after.place,
-        ))
+            reached: Cursor { place, prunings: after.prunings, created_at },
+            has_more: after.has_unplaced || place < after.place,
+        })
     }
 
     async fn recent_head(&self, tenant: &str) -> StoreResult<Head> {

@@ -1,6 +1,9 @@
-//! Keeps the hash history in Postgres or SQLite. One text of each query serves both.
+//! Keeps the hash history in Postgres or SQLite.
+//!
+//! Most statements serve both. Postgres has two of its own for evaluations, which save round trips.
 
 mod evaluate;
+mod failure;
 mod feed;
 mod migrations;
 mod open;
@@ -13,7 +16,7 @@ use std::time::Duration;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
 
-pub use evaluate::{Caller, Repeat};
+pub use evaluate::{Author, Repeat};
 pub use feed::{ChangePage, FeedQuery};
 pub use open::{OpenError, StoreOptions};
 pub use watches::{RevisionPage, WatchItem, WatchPage};
@@ -28,8 +31,12 @@ pub type StoreResult<T> = Result<T, StoreError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
+    /// Worth trying again.
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
+    /// No retry can cure it.
+    #[error("the database refused a statement: {0}")]
+    Failed(String),
     #[error("there is no watch of this name")]
     NoSuchWatch,
     #[error("this lease is not the watch's latest: another caller has taken the change over")]
@@ -44,7 +51,11 @@ pub enum StoreError {
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        Self::Unavailable(error.to_string())
+        if failure::is_lasting(&error) {
+            Self::Failed(error.to_string())
+        } else {
+            Self::Unavailable(error.to_string())
+        }
     }
 }
 
@@ -90,7 +101,11 @@ impl Store {
         work: impl AsyncFnOnce(&mut AnyConnection) -> StoreResult<T>,
     ) -> StoreResult<T> {
         self.key()?;
-        let mut connection = self.pool.acquire().await?;
+        let mut connection = self
+            .pool
+            .acquire()
+            .await
+            .map_err(|error| StoreError::Unavailable(error.to_string()))?;
         if !self.is_postgres {
             // A file does not hang, and an in-memory database would go with its connection.
             return work(&mut connection).await;
@@ -98,7 +113,10 @@ impl Store {
         let mut borrowed = Borrowed(None);
         let connection = borrowed.0.insert(connection);
         let outcome = in_time(work(connection)).await.flatten();
-        if !matches!(outcome, Err(StoreError::Unavailable(_))) {
+        let is_in_doubt =
+            matches!(outcome, Err(StoreError::Unavailable(_) | StoreError::Failed(_)));
+        if !is_in_doubt {
+            // Dropping it outside its guard returns it to the pool.
             drop(borrowed.0.take());
         }
         outcome

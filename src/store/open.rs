@@ -6,7 +6,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
 use sqlx::{AnyConnection, ConnectOptions, Connection, Executor};
 
-use super::{Store, migrations, random_hex};
+use super::{Store, failure, migrations, random_hex};
 use crate::history::HashKey;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -35,17 +35,10 @@ pub enum OpenError {
 
 impl From<sqlx::Error> for OpenError {
     fn from(error: sqlx::Error) -> Self {
-        let code = error.as_database_error().and_then(|error| error.code()).unwrap_or_default();
-        // Postgres's classes for connections, resources and shutdowns, and SQLite's "busy".
-        let passes = (code.len() == 5
-            && ["08", "53", "57"].iter().any(|class| code.starts_with(class)))
-            || code == "5";
-        match error {
-            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::Protocol(_) => {
-                Self::Unavailable(error.to_string())
-            }
-            _ if passes => Self::Unavailable(error.to_string()),
-            _ => Self::Refused(format!("cannot open the database: {error}")),
+        if failure::is_outage(&error) {
+            Self::Unavailable(error.to_string())
+        } else {
+            Self::Refused(format!("cannot open the database: {error}"))
         }
     }
 }

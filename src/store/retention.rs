@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, Row};
 
 use super::evaluate::ANSWER_LIFETIME_MS;
 use super::feed::place_revisions;
@@ -48,21 +48,22 @@ impl Store {
         let now: i64 =
             sqlx::query_scalar("SELECT now FROM clock").fetch_one(&mut *connection).await?;
         let cutoff = now - i64::from(days) * DAY_MS;
-        let batch = sqlx::query_as(
-            "SELECT id, tenant, created_at FROM revisions WHERE id > $1 ORDER BY id LIMIT $2",
-        );
-        let batch: Vec<(i64, String, i64)> =
-            batch.bind(after_id).bind(BATCH).fetch_all(&mut *connection).await?;
-        let tenants: BTreeSet<&String> = batch
-            .iter()
-            .filter(|(.., created_at)| *created_at < cutoff)
-            .map(|(_, tenant, _)| tenant)
-            .collect();
-        let Some(&(last_id, ..)) = batch.last().filter(|_| !tenants.is_empty()) else {
+        let select =
+            "SELECT id, tenant, created_at FROM revisions WHERE id > $1 ORDER BY id LIMIT $2";
+        let batch =
+            sqlx::query(select).bind(after_id).bind(BATCH).fetch_all(&mut *connection).await?;
+        let (mut last_id, mut tenants) = (after_id, BTreeSet::<String>::new());
+        for row in batch {
+            last_id = row.try_get("id")?;
+            if row.try_get::<i64, _>("created_at")? < cutoff {
+                tenants.insert(row.try_get("tenant")?);
+            }
+        }
+        if tenants.is_empty() {
             return Ok(None);
-        };
+        }
         let mut pruned = 0;
-        for tenant in tenants {
+        for tenant in &tenants {
             let mut transaction = self.begin(connection).await?;
             // A revision needs a place before it goes, or no reader could be told it missed it.
             place_revisions(&mut transaction, tenant).await?;

@@ -81,33 +81,33 @@ macro_rules! select_revisions {
 }
 pub(super) use select_revisions;
 
-fn time(row: &AnyRow, column: usize) -> sqlx::Result<Timestamp> {
+fn time(row: &AnyRow, column: &str) -> sqlx::Result<Timestamp> {
     Ok(Timestamp::from_millisecond(row.try_get(column)?).unwrap_or_default())
 }
 
 fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
     Ok(WatchItem {
-        name: row.try_get(0)?,
-        hash: row.try_get(1)?,
-        revision: row.try_get(2)?,
-        acknowledged_revision: row.try_get(3)?,
-        changed_at: time(row, 4)?,
-        evaluated_at: time(row, 5)?,
+        name: row.try_get("name")?,
+        hash: row.try_get("hash")?,
+        revision: row.try_get("revision")?,
+        acknowledged_revision: row.try_get("acknowledged_revision")?,
+        changed_at: time(row, "changed_at")?,
+        evaluated_at: time(row, "evaluated_at")?,
     })
 }
 
 pub(super) fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
     let json =
-        |column: usize| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
+        |column: &str| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
     Ok(Revision {
-        watch: row.try_get(0)?,
-        revision: row.try_get(1)?,
-        hash: row.try_get(2)?,
-        previous_hash: row.try_get(3)?,
-        changed_fields: json(4)?,
-        labels: json(5)?,
-        actor: row.try_get(6)?,
-        created_at: time(row, 7)?,
+        watch: row.try_get("watch")?,
+        revision: row.try_get("revision")?,
+        hash: row.try_get("hash")?,
+        previous_hash: row.try_get("previous_hash")?,
+        changed_fields: json("changed_fields")?,
+        labels: json("labels")?,
+        actor: row.try_get("actor")?,
+        created_at: time(row, "created_at")?,
     })
 }
 
@@ -189,27 +189,22 @@ impl Store {
     }
 
     pub async fn delete(&self, tenant: &str, name: &WatchName) -> StoreResult<()> {
-        let statements = [
-            "UPDATE watches SET version = version + 1, present = 0, acknowledged_revision = 0, hash = '', state_digest = '', \
-                definition_digest = '', snapshots = '{}', seen = '', lease = '', lease_expires_at = 0 \
-                WHERE tenant = $1 AND name = $2 AND present = 1",
-            "DELETE FROM revisions WHERE tenant = $1 AND watch = $2",
-            "DELETE FROM answers WHERE tenant = $1 AND watch = $2",
-        ];
+        // The row stays, so that a watch that comes back goes on counting its revisions.
+        const CLEAR: &str = "UPDATE watches SET version = version + 1, present = 0, acknowledged_revision = 0, hash = '', state_digest = '', \
+            definition_digest = '', snapshots = '{}', seen = '', lease = '', lease_expires_at = 0 \
+            WHERE tenant = $1 AND name = $2 AND present = 1";
+        const DELETE_REVISIONS: &str = "DELETE FROM revisions WHERE tenant = $1 AND watch = $2";
+        const DELETE_ANSWERS: &str = "DELETE FROM answers WHERE tenant = $1 AND watch = $2";
+        let on_watch = |sql: &'static str| sqlx::query(sql).bind(tenant).bind(name.as_str());
         self.with_connection(async |connection| {
             let mut transaction = self.begin(connection).await?;
             // The feed's lock comes first for everyone who touches many revisions.
             super::feed::lock_feed(&mut transaction, tenant).await?;
-            for (index, statement) in statements.into_iter().enumerate() {
-                let done = sqlx::query(statement)
-                    .bind(tenant)
-                    .bind(name.as_str())
-                    .execute(&mut *transaction)
-                    .await?;
-                if index == 0 && done.rows_affected() == 0 {
-                    return Err(StoreError::NoSuchWatch);
-                }
+            if on_watch(CLEAR).execute(&mut *transaction).await?.rows_affected() == 0 {
+                return Err(StoreError::NoSuchWatch);
             }
+            on_watch(DELETE_REVISIONS).execute(&mut *transaction).await?;
+            on_watch(DELETE_ANSWERS).execute(&mut *transaction).await?;
             Ok(transaction.commit().await?)
         })
         .await

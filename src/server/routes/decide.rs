@@ -3,20 +3,35 @@
 use std::sync::Arc;
 
 use axum::extract::{RawQuery, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
+use utoipa_axum::routes;
 
+use super::Route;
 use crate::api::answers::{PlanResponse, StrategyResponse, VersionsResponse};
 use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, StrategyRequest};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
 use crate::merge::MergeResponse;
 use crate::server::App;
+use crate::server::accept::prefers_markdown;
+use crate::server::auth::{Access, Scope};
 use crate::server::body::{Cost, Payload};
 use crate::server::extract::{json, typed};
 use crate::server::problem::Reply;
+
+pub fn routes() -> Vec<Route> {
+    let decide = Access::Scope(Scope::Decide);
+    vec![
+        Route::new(decide, routes!(decide_strategy)),
+        Route::new(decide, routes!(list_versions)),
+        Route::new(decide, routes!(hash_resources)),
+        Route::new(decide, routes!(merge_object)).failing_with(&[ErrorCode::MergeConflict]),
+        Route::new(decide, routes!(make_plan)).failing_with(&[ErrorCode::PlanRejected]),
+    ]
+}
 
 /// Each side is a tar archive, gzipped or not, or one manifest file.
 #[derive(ToSchema)]
@@ -57,11 +72,7 @@ fn answer_or_problem(answer: Reply<impl Serialize>) -> Response {
 #[utoipa::path(post, path = "/v1/strategy", tag = "decide",
     request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses((status = 200, description = "The verdict and every reason for it.", body = StrategyResponse)))]
-pub async fn decide_strategy(
-    State(app): State<Arc<App>>,
-    query: RawQuery,
-    payload: Payload,
-) -> Reply {
+async fn decide_strategy(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     let job = move |payload: &mut Payload| {
         let decided = requests::decide_strategy(payload.submission()?)?;
@@ -75,7 +86,7 @@ pub async fn decide_strategy(
 #[utoipa::path(post, path = "/v1/versions", tag = "decide",
     request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses((status = 200, description = "Each distinct image.", body = VersionsResponse)))]
-pub async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
+async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     payload
         .answer(Cost::Multiplied, |payload| {
@@ -87,7 +98,7 @@ pub async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
 /// Hash the watched fields of objects
 #[utoipa::path(post, path = "/v1/hash", tag = "decide", request_body = HashRequest,
     responses((status = 200, description = "The hashes.", body = HashResponse)))]
-pub async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
+async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     payload.answer(Cost::Linear, |payload| Ok(json(&payload.read::<HashRequest>()?.run()?))).await
 }
@@ -95,9 +106,8 @@ pub async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
 /// What does applying this object leave, and whose edits does it overwrite?
 #[utoipa::path(post, path = "/v1/merge", tag = "decide", request_body = MergeRequest, responses(
     (status = 200, description = "The merged object.", body = MergeResponse),
-    (status = 409, description = "`MergeConflict`: there are conflicts, and `failOnConflict` is set."),
 ))]
-pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
+async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     let job = move |payload: &mut Payload| {
         let merged = payload.read::<MergeRequest>()?.run()?;
@@ -105,28 +115,6 @@ pub async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload:
         Ok(answer_or_problem(merged.into_answer()))
     };
     payload.answer(Cost::Linear, job).await
-}
-
-fn prefers_markdown(headers: &HeaderMap) -> bool {
-    let ranges = || {
-        headers
-            .get_all(header::ACCEPT)
-            .iter()
-            .filter_map(|value| value.to_str().ok())
-            .flat_map(|value| value.split(','))
-    };
-    let weight = |media_type: &str| {
-        let range = ranges().find(|range| {
-            range.split(';').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(media_type))
-        });
-        range.map_or(0.0, |range| {
-            range
-                .split(';')
-                .find_map(|part| part.trim().strip_prefix("q=")?.parse().ok())
-                .unwrap_or(1.0_f32)
-        })
-    };
-    weight("text/markdown") > 0.0 && weight("text/markdown") >= weight("application/json")
 }
 
 /// What will this change do, to each object of each target?
@@ -139,9 +127,9 @@ fn prefers_markdown(headers: &HeaderMap) -> bool {
             ("Driftgate-Strategy" = String, description = "`PipelineSync` or `QuickSync`."),
             ("Driftgate-Changed" = bool, description = "Whether anything changes."),
         )),
-        (status = 409, description = "`PlanRejected`: the plan trips `failOn`.", content((String = "text/markdown"))),
+        (status = 409, content((String = "text/markdown"))),
     ))]
-pub async fn make_plan(
+async fn make_plan(
     State(app): State<Arc<App>>,
     query: RawQuery,
     headers: HeaderMap,

@@ -6,21 +6,42 @@ use std::time::Duration;
 use axum::Extension;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
+use serde::Deserialize;
 use utoipa::IntoParams;
+use utoipa_axum::routes;
 
+use super::Route;
 use crate::api::Problem;
 use crate::api::requests::EvaluationRequest;
-use crate::diagnostic::{ErrorCode, Result};
+use crate::diagnostic::{ErrorCode, Result, limits};
 use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
-use crate::server::access::Identity;
+use crate::server::auth::{Access, Identity, Scope};
 use crate::server::body::{Cost, Payload};
-use crate::server::extract::{Query, json, typed};
+use crate::server::extract::{json, typed};
 use crate::server::problem::Reply;
-use crate::store::{Caller, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
+use crate::server::query::{self, NoParameters, Parameter};
+use crate::store::{Author, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
 
 const MAX_WAIT_SECONDS: u16 = 300;
 const MAX_KEY_BYTES: usize = 255;
+
+pub fn routes() -> Vec<Route> {
+    use ErrorCode::{CursorExpired, LeaseLost, WatchNotFound};
+    let stored = |scope, handler| {
+        Route::new(Access::Scope(scope), handler)
+            .failing_with(&[ErrorCode::StoreUnavailable, ErrorCode::StoreFailed])
+    };
+    vec![
+        stored(Scope::Write, routes!(evaluate)),
+        stored(Scope::Write, routes!(acknowledge)).failing_with(&[WatchNotFound, LeaseLost]),
+        stored(Scope::Read, routes!(list_watches)),
+        stored(Scope::Read, routes!(get_watch)).failing_with(&[WatchNotFound]),
+        stored(Scope::Delete, routes!(delete_watch)).failing_with(&[WatchNotFound]),
+        stored(Scope::Read, routes!(list_history)).failing_with(&[WatchNotFound, CursorExpired]),
+        stored(Scope::Read, routes!(list_changes)).failing_with(&[CursorExpired]),
+    ]
+}
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -43,9 +64,39 @@ struct Paging<'a> {
 }
 
 impl<'a> Paging<'a> {
-    fn of(query: &'a Query) -> Result<Self> {
-        Ok(Self { cursor: query.text("cursor"), limit: query.number("limit", 1..=1000, 100)? })
+    fn new(cursor: &'a Parameter, limit: &Parameter) -> Result<Self> {
+        Ok(Self { cursor: cursor.text(), limit: limit.number("limit", 1..=1000, 100)? })
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct EvaluationQuery {
+    dry_run: Parameter,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WatchesQuery {
+    prefix: Parameter,
+    cursor: Parameter,
+    limit: Parameter,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct HistoryQuery {
+    cursor: Parameter,
+    limit: Parameter,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ChangesQuery {
+    prefix: Parameter,
+    cursor: Parameter,
+    limit: Parameter,
+    wait: Parameter,
 }
 
 /// Have the watched fields changed since last time?
@@ -56,19 +107,19 @@ impl<'a> Paging<'a> {
         ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "For 24 hours, a repeat gets the first answer again."),
     ),
     responses((status = 200, description = "The hashes, and what they mean for the watch.", body = Evaluation)))]
-pub async fn evaluate(
+async fn evaluate(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: Reply<WatchName>,
-    RawQuery(query): RawQuery,
+    query: RawQuery,
     headers: HeaderMap,
     payload: Payload,
 ) -> Reply {
-    // Refused only now that the body has been read.
+    // A bad name is refused only now that the body has been read, so that its sender sees why.
     let name = name?;
-    let dry_run = Query::parse(query.as_deref(), &["dryRun"])?.flag("dryRun")?;
+    let dry_run = query::read::<EvaluationQuery>(query)?.dry_run.flag("dryRun")?;
     let idempotency_key = headers.get("idempotency-key").filter(|key| !key.is_empty()).cloned();
-    crate::diagnostic::limits::check(
+    limits::check(
         idempotency_key.as_ref().map_or(0, |key| key.len()),
         "bytes in an Idempotency-Key",
         MAX_KEY_BYTES,
@@ -82,20 +133,19 @@ pub async fn evaluate(
         Ok((payload.read::<EvaluationRequest>()?.observe(&key)?, repeat))
     };
     let ((observation, repeat), _in_flight) = payload.work(Cost::Linear, observe).await?;
-    let caller = Caller { tenant: &identity.tenant, actor: identity.token_name.as_deref() };
-    let (answer, outcome) =
-        app.store.evaluate(caller, &name, &observation, dry_run, repeat.as_ref()).await?;
-    outcome.filter(|_| !dry_run).inspect(|outcome| app.metrics.outcome(*outcome));
-    Ok(typed("application/json", answer))
+    let author = Author { tenant: &identity.tenant, actor: identity.actor.as_deref() };
+    let stored = app.store.evaluate(author, &name, &observation, dry_run, repeat.as_ref()).await?;
+    if !dry_run && let Some(outcome) = stored.outcome {
+        app.metrics.outcome(outcome);
+    }
+    Ok(typed("application/json", stored.json))
 }
 
 /// Report how acting on a leased revision went
 #[utoipa::path(post, path = "/v1/watches/{name}/acknowledgements", tag = "history", request_body = Acknowledgement, params(Named), responses(
     (status = 200, description = "The watch.", body = WatchItem),
-    (status = 404, description = "There is no such watch."),
-    (status = 409, description = "`LeaseLost`: another caller has taken the change over."),
 ))]
-pub async fn acknowledge(
+async fn acknowledge(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: Reply<WatchName>,
@@ -110,16 +160,16 @@ pub async fn acknowledge(
 #[utoipa::path(get, path = "/v1/watches", tag = "history",
     params(("prefix" = Option<String>, Query, nullable = false, description = "Only names that start with this."), Paging),
     responses((status = 200, description = "A page of watches.", body = WatchPage)))]
-pub async fn list_watches(
+async fn list_watches(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
-    RawQuery(query): RawQuery,
+    query: RawQuery,
 ) -> Reply {
-    let query = Query::parse(query.as_deref(), &["prefix", "cursor", "limit"])?;
-    let Paging { cursor, limit } = Paging::of(&query)?;
+    let query: WatchesQuery = query::read(query)?;
+    let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
     Ok(json(
         &app.store
-            .watches(&identity.tenant, query.text("prefix").unwrap_or_default(), cursor, limit)
+            .watches(&identity.tenant, query.prefix.text().unwrap_or_default(), cursor, limit)
             .await?,
     ))
 }
@@ -127,9 +177,8 @@ pub async fn list_watches(
 /// Get a watch
 #[utoipa::path(get, path = "/v1/watches/{name}", tag = "history", params(Named), responses(
     (status = 200, description = "The watch.", body = WatchItem),
-    (status = 404, description = "There is no such watch."),
 ))]
-pub async fn get_watch(
+async fn get_watch(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: WatchName,
@@ -140,16 +189,15 @@ pub async fn get_watch(
 /// Delete a watch and its history
 #[utoipa::path(delete, path = "/v1/watches/{name}", tag = "history", params(Named), responses(
     (status = 204, description = "It is gone. If it comes back, its revisions go on counting."),
-    (status = 404, description = "There is no such watch."),
 ))]
-pub async fn delete_watch(
+async fn delete_watch(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: WatchName,
-    RawQuery(query): RawQuery,
+    query: RawQuery,
 ) -> Reply<StatusCode> {
     // `?dryRun=true` must not delete.
-    Query::parse(query.as_deref(), &[])?;
+    query::read::<NoParameters>(query)?;
     app.store.delete(&identity.tenant, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -157,17 +205,15 @@ pub async fn delete_watch(
 /// List a watch's revisions
 #[utoipa::path(get, path = "/v1/watches/{name}/history", tag = "history", params(Named, Paging), responses(
     (status = 200, description = "A page of revisions.", body = RevisionPage),
-    (status = 404, description = "There is no such watch."),
-    (status = 410, description = "`CursorExpired`: the cursor leads into pruned history."),
 ))]
-pub async fn list_history(
+async fn list_history(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: WatchName,
-    RawQuery(query): RawQuery,
+    query: RawQuery,
 ) -> Reply {
-    let query = Query::parse(query.as_deref(), &["cursor", "limit"])?;
-    let Paging { cursor, limit } = Paging::of(&query)?;
+    let query: HistoryQuery = query::read(query)?;
+    let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
     Ok(json(&app.store.history(&identity.tenant, &name, cursor, limit).await?))
 }
 
@@ -180,25 +226,26 @@ pub async fn list_history(
     ),
     responses(
         (status = 200, description = "A page of revisions.", body = ChangePage),
-        (status = 410, description = "`CursorExpired`: revisions after the cursor have been pruned."),
     ))]
-pub async fn list_changes(
+async fn list_changes(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
-    RawQuery(query): RawQuery,
+    query: RawQuery,
 ) -> Reply {
-    let query = Query::parse(query.as_deref(), &["prefix", "cursor", "limit", "wait"])?;
-    let Paging { cursor, limit } = Paging::of(&query)?;
-    let wait = Duration::from_secs(query.number("wait", 0..=MAX_WAIT_SECONDS, 0)?.into());
-    let crowded =
-        |_| Problem::new(ErrorCode::Overloaded, "too many readers are waiting; try again shortly");
-    let _place = (!wait.is_zero())
-        .then(|| app.capacity.waiting_readers.try_acquire())
-        .transpose()
-        .map_err(crowded)?;
+    let query: ChangesQuery = query::read(query)?;
+    let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
+    let wait = Duration::from_secs(query.wait.number("wait", 0..=MAX_WAIT_SECONDS, 0)?.into());
+    let _place_among_waiting = if wait.is_zero() {
+        None
+    } else {
+        let crowded = |_| {
+            Problem::new(ErrorCode::Overloaded, "too many readers are waiting; try again shortly")
+        };
+        Some(app.capacity.waiting_readers.try_acquire().map_err(crowded)?)
+    };
     let feed = FeedQuery {
         tenant: &identity.tenant,
-        prefix: query.text("prefix").unwrap_or_default(),
+        prefix: query.prefix.text().unwrap_or_default(),
         cursor,
         limit,
         wait,

@@ -3,23 +3,36 @@
 use std::sync::Arc;
 
 use axum::extract::State;
+use utoipa_axum::routes;
 
+use super::Route;
+use crate::diagnostic::ErrorCode;
 use crate::server::App;
+use crate::server::auth::Access;
 use crate::server::extract::typed;
 use crate::server::problem::{self, Reply};
 
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::new(Access::Open, routes!(healthz)),
+        Route::new(Access::Open, routes!(readyz)).failing_with(&[ErrorCode::StoreUnavailable]),
+        Route::new(Access::Open, routes!(metrics)),
+    ]
+}
+
 /// Whether the process is alive
 #[utoipa::path(get, path = "/healthz", tag = "service", responses((status = 200, description = "It is.", body = String)))]
-pub async fn healthz() -> &'static str {
+async fn healthz() -> &'static str {
     "ok\n"
 }
 
 /// Whether the database answers
+///
+/// The stateless routes work even if it does not.
 #[utoipa::path(get, path = "/readyz", tag = "service", responses(
     (status = 200, description = "It does.", body = String),
-    (status = 503, description = "It does not. The stateless routes work all the same."),
 ))]
-pub async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
+async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
     app.store.ping().await?;
     Ok("ok\n")
 }
@@ -28,7 +41,7 @@ pub async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
 #[utoipa::path(get, path = "/metrics", tag = "service", responses(
     (status = 200, description = "The metrics.", body = String, content_type = "application/openmetrics-text"),
 ))]
-pub async fn metrics(State(app): State<Arc<App>>) -> Reply {
+async fn metrics(State(app): State<Arc<App>>) -> Reply {
     let text = app.metrics.encode(&app).map_err(|_| problem::internal())?;
     Ok(typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
 }

@@ -1,0 +1,52 @@
+//! Who is calling, and what they may do.
+//!
+//! The two are kept apart. A way of signing in, such as [`Tokens`], turns a request's credentials
+//! into a [`Caller`]. [`Access`] then looks only at the caller's grants, and a handler only at the
+//! identity.
+
+mod access;
+mod tokens;
+
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, header};
+
+pub use access::{Access, Grants, Scope};
+pub use tokens::{TokenEntry, Tokens};
+
+use super::problem::Reply;
+use crate::api::Problem;
+use crate::diagnostic::ErrorCode;
+
+#[derive(Clone)]
+pub struct Identity {
+    pub tenant: Arc<str>,
+    /// What the history and the log call them.
+    pub actor: Option<Arc<str>>,
+}
+
+impl Identity {
+    /// Everyone, on a service that has no tokens.
+    pub fn anonymous() -> Self {
+        Self { tenant: "default".into(), actor: None }
+    }
+}
+
+#[derive(Clone)]
+pub struct Caller {
+    pub identity: Identity,
+    pub grants: Grants,
+}
+
+pub fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Reply<Caller> {
+    let unauthorized = |detail| Problem::new(ErrorCode::Unauthorized, detail);
+    let token = bearer_token(headers)
+        .ok_or_else(|| unauthorized("send a token, as `Authorization: Bearer …`"))?;
+    tokens.caller_with(token).ok_or_else(|| unauthorized("the token is not known"))
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let credentials = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = credentials.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}

@@ -1,0 +1,59 @@
+//! Query strings. An unknown parameter is refused: a misspelt `dryRun` must not store anything.
+
+use std::ops::RangeInclusive;
+
+use axum::extract::RawQuery;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::api::envelope;
+use crate::diagnostic::{Error, ErrorCode, Result};
+
+/// `T` is a struct of [`Parameter`]s that denies unknown fields.
+pub fn read<T: DeserializeOwned>(RawQuery(query): RawQuery) -> Result<T> {
+    serde_urlencoded::from_str(query.as_deref().unwrap_or_default()).map_err(|error| {
+        let message = error.to_string();
+        match message.strip_prefix("duplicate field `") {
+            Some(name) => invalid(name.trim_end_matches('`'), "given once"),
+            None => envelope::explain(&message),
+        }
+    })
+}
+
+/// For a route that takes none.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoParameters {}
+
+/// A parameter as it was written, if it was.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Parameter(Option<String>);
+
+impl Parameter {
+    /// Empty counts as absent, as it is from an unset variable in a script.
+    pub fn text(&self) -> Option<&str> {
+        self.0.as_deref().filter(|text| !text.is_empty())
+    }
+
+    pub fn number(&self, name: &str, range: RangeInclusive<u16>, default: u16) -> Result<u16> {
+        let Some(text) = self.text() else { return Ok(default) };
+        match text.parse() {
+            Ok(number) if range.contains(&number) => Ok(number),
+            _ => Err(invalid(
+                name,
+                &format!("a whole number from {} to {}", range.start(), range.end()),
+            )),
+        }
+    }
+
+    /// Empty is refused, since `?dryRun` with no value must not pass for false.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        let Some(text) = &self.0 else { return Ok(false) };
+        text.parse().map_err(|_| invalid(name, "true or false"))
+    }
+}
+
+fn invalid(name: &str, what: &str) -> Error {
+    Error::new(ErrorCode::InvalidParameter, format!("the query parameter `{name}` must be {what}"))
+}
