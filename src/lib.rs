@@ -1,7 +1,7 @@
 //! Driftgate tells CI what a Kubernetes change will do, without cluster credentials.
 //!
-//! Its interfaces are the HTTP API and the command line. The library exposes only [`run`], so that
-//! the engines stay free to change.
+//! Its interfaces are the HTTP API and the command line. The library's public API is [`run`] alone,
+//! so that the engines stay free to change. `docs/code-map.md` says how the modules are layered.
 
 // Pure: no async, clock, I/O, HTTP or SQL.
 mod api;
@@ -25,5 +25,8 @@ mod warning;
 mod cli;
 mod server;
 mod store;
+
+#[doc(hidden)]
+pub mod unstable;
 
 pub use cli::run;

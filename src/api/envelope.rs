@@ -130,7 +130,7 @@ pub fn explain(message: &str) -> Error {
     if let Some(name) = found.strip_prefix("unknown field `") {
         // The known names stand between backticks.
         let known = expected.split('`').skip(1).step_by(2);
-        unknown_field(name.trim_end_matches('`'), known)
+        unknown_field(name.strip_suffix('`').unwrap_or(name), known)
     } else if found.starts_with("invalid ") || found.starts_with("unknown variant") {
         let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
         Error::new(ErrorCode::InvalidRequest, format!("expected {expected}"))

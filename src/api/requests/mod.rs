@@ -10,7 +10,7 @@ mod strategy;
 
 pub use hash::{EvaluationRequest, HashRequest};
 pub use merge::MergeRequest;
-pub use plan::PlanRequest;
+pub use plan::{PlanRequest, Planned, make_plan};
 pub use strategy::{StrategyRequest, decide_strategy, list_versions};
 
 fn default_field_manager() -> String {

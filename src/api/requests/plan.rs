@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::strategy::FilesInput;
 use super::{StrategyRequest, default_field_manager};
 use crate::api::answers::PlanResponse;
-use crate::api::{Problem, Uploads};
+use crate::api::{Problem, Submission, Uploads};
 use crate::data::null_as_empty;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -129,6 +129,11 @@ impl PlanRequest {
         let plan = plan::plan(&proposal, &options, &self.fail_on)?;
         Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes })
     }
+}
+
+pub fn make_plan(submission: Submission) -> Result<Planned> {
+    let (request, uploads): (PlanRequest, _) = submission.read(PlanRequest::REQUIRED_SIDES)?;
+    request.run(uploads)
 }
 
 /// A plan, before its caller has chosen the form of the answer.

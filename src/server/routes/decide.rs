@@ -138,9 +138,7 @@ async fn make_plan(
     refuse_query(query)?;
     let wants_comment = prefers_markdown(&headers);
     let job = move |payload: &mut Payload| {
-        let (request, uploads) =
-            payload.submission()?.read::<PlanRequest>(PlanRequest::REQUIRED_SIDES)?;
-        let planned = request.run(uploads)?;
+        let planned = requests::make_plan(payload.submission()?)?;
         let plan = &planned.plan;
         app.metrics.decision(plan.strategy());
         app.metrics.conflicts(plan.resources().map(|resource| resource.conflicts.len()).sum());

@@ -1,21 +1,17 @@
 //! Starts the service, and calls it.
 
 pub mod database;
-pub mod objects;
+pub mod postgres;
 
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
 use tempfile::NamedTempFile;
-use ureq::http::{HeaderMap, Request};
+use ureq::http::Request;
 
-pub fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
+use crate::support::Answer;
 
 /// The program, without the settings of whoever runs the tests.
 pub fn driftgate() -> Command {
@@ -47,49 +43,6 @@ pub struct Service {
     process: Child,
     log: NamedTempFile,
     agent: ureq::Agent,
-}
-
-#[derive(Debug)]
-pub struct Answer {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-    pub json: Value,
-}
-
-impl Answer {
-    #[track_caller]
-    pub fn ok(self) -> Value {
-        assert_eq!(self.status, 200, "{}", self.text);
-        self.json
-    }
-
-    /// Asserts the status and the code, and gives the problem's detail.
-    #[track_caller]
-    pub fn refused(&self, status: u16, code: &str) -> &str {
-        assert_eq!(
-            (self.status, self.json["code"].as_str()),
-            (status, Some(code)),
-            "{}",
-            self.text
-        );
-        assert_eq!(self.header("content-type"), "application/problem+json");
-        self.json["detail"].as_str().unwrap()
-    }
-
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
-    }
-}
-
-/// One field of each item of a list, as text.
-pub fn each(list: &Value, field: &str) -> Vec<String> {
-    let show = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    list.as_array()
-        .unwrap_or_else(|| panic!("not a list: {list}"))
-        .iter()
-        .map(|item| show(&item[field]))
-        .collect()
 }
 
 impl Service {
@@ -167,13 +120,8 @@ impl Service {
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let mut response = self.agent.run(request.body(body)?)?;
         let text = text(&response.body_mut().with_config().limit(u64::MAX).read_to_vec()?);
-        let json = serde_json::from_str(&text).unwrap_or_default();
-        Ok(Answer {
-            status: response.status().as_u16(),
-            headers: response.headers().clone(),
-            text,
-            json,
-        })
+        let headers = Some(response.headers().clone());
+        Ok(Answer { headers, ..Answer::new(response.status().as_u16(), text) })
     }
 
     pub fn send(&self, method: &str, route: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
@@ -187,14 +135,6 @@ impl Service {
     /// Takes JSON values and YAML text alike.
     pub fn post(&self, route: &str, body: impl ToString) -> Answer {
         self.send("POST", route, &[], body.to_string().as_bytes())
-    }
-
-    /// What a YAML text means, by way of a merge that changes nothing.
-    pub fn read_yaml(&self, yaml: &str) -> Value {
-        let indented = yaml.replace('\n', "\n  ");
-        let local =
-            format!("apiVersion: a/v1\nkind: A\nmetadata: {{name: a}}\nspec:\n  {indented}");
-        self.post("/v1/merge", serde_json::json!({"local": local})).ok()["merged"]["spec"].take()
     }
 }
 

@@ -6,8 +6,9 @@ use sha2::{Digest, Sha256};
 
 use super::{acknowledge, evaluate, evaluations, gist, state};
 use crate::harness::database::Database;
-use crate::harness::objects::*;
-use crate::harness::{each, eventually, project};
+use crate::harness::eventually;
+use crate::support::objects::*;
+use crate::support::{each, project};
 
 crate::on_both_stores!(
     a_change_is_explained_and_kept,

@@ -6,7 +6,8 @@ use sqlx::Executor;
 
 use super::{evaluate, read_feed, state};
 use crate::harness::database::{Database, block_on};
-use crate::harness::{Service, each, eventually};
+use crate::harness::{Service, eventually};
+use crate::support::each;
 
 crate::on_both_stores!(
     waiting_readers_hold_no_connection_and_wake_across_replicas,

@@ -1,4 +1,5 @@
 mod evaluations;
+mod failures;
 mod feed;
 mod model;
 mod opening;
@@ -7,8 +8,9 @@ mod replicas;
 
 use serde_json::{Value, json};
 
-use crate::harness::objects::*;
-use crate::harness::{Answer, Service};
+use crate::harness::Service;
+use crate::support::Answer;
+use crate::support::objects::*;
 
 /// An evaluation whose watched state is this number.
 fn state(number: usize) -> Value {

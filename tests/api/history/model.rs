@@ -5,9 +5,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 use super::{acknowledge, evaluations, read_feed, state};
+use crate::harness::Service;
 use crate::harness::database::Database;
-use crate::harness::objects::with;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::objects::with;
 
 crate::on_both_stores!(the_store_follows_the_model);
 

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::{evaluate, gist};
-use crate::harness::database::{Database, PASSWORD};
-use crate::harness::objects::secret;
+use crate::harness::database::Database;
+use crate::harness::postgres::PASSWORD;
 use crate::harness::{Service, driftgate};
+use crate::support::objects::secret;
 
 crate::on_both_stores!(
     another_hash_key_is_refused_until_accepted,

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::harness::database::Database;
-use crate::harness::project;
+use crate::support::project;
 
 crate::on_both_stores!(what_each_release_stored_opens_whole);
 
@@ -27,13 +27,13 @@ fn what_each_release_stored_opens_whole(empty: &Database) {
         .collect();
     assert!(!releases.is_empty());
     for release in releases {
-        let database = if store == "sqlite" { Database::sqlite() } else { Database::postgres() };
-        if store == "sqlite" {
-            std::fs::copy(release.join("history.db"), database.folder.path().join("history.db"))
-                .unwrap();
+        let database = if store == "sqlite" {
+            Database::copy_of_sqlite(&release.join("history.db"))
         } else {
+            let database = Database::postgres();
             database.sql(&std::fs::read_to_string(release.join("history.sql")).unwrap());
-        }
+            database
+        };
         // Idempotency keys would expire as the fixture ages.
         database.sql("UPDATE answers SET created_at = (SELECT now FROM clock)");
         let service = database.service();

@@ -9,9 +9,11 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::{evaluate, evaluations, feed_item, gist, read_feed, state};
-use crate::harness::database::{Database, PASSWORD};
-use crate::harness::objects::with;
-use crate::harness::{Answer, Service, eventually};
+use crate::harness::database::Database;
+use crate::harness::postgres::{PASSWORD, Postgres};
+use crate::harness::{Service, eventually};
+use crate::support::Answer;
+use crate::support::objects::with;
 
 crate::on_both_stores!(racing_callers_get_one_lease_and_one_answer);
 
@@ -66,7 +68,8 @@ impl Drop for Running<'_> {
 
 #[test]
 fn no_answered_write_is_lost_when_a_service_is_killed_and_postgres_crashes() {
-    let mut database = Database::postgres();
+    let mut server = Postgres::private();
+    let database = server.database();
     let replicas = start_together(&database);
     let (is_running, answered) = (AtomicBool::new(true), Mutex::new(Vec::new()));
     let attempt = |replica: &Service, method, route: &str, body: &str| {
@@ -118,8 +121,8 @@ fn no_answered_write_is_lost_when_a_service_is_killed_and_postgres_crashes() {
         (0..6).for_each(|writer| drop(scope.spawn(move || write(writer))));
         let reader = scope.spawn(read);
         more_writes();
-        database.crash();
-        database.start();
+        server.crash();
+        server.start();
         more_writes();
         replicas[0].signal(Signal::KILL);
         more_writes();
@@ -171,15 +174,16 @@ fn assert_only_stateless_routes_work(service: &Service) {
 
 #[test]
 fn the_service_outlasts_a_database_that_is_down_or_hangs() {
-    let mut database = Database::postgres();
-    database.crash();
+    let mut server = Postgres::private();
+    let database = server.database();
+    server.crash();
     let service = database.service();
     assert_only_stateless_routes_work(&service);
-    database.start();
+    server.start();
     eventually("it is ready", || service.get("/readyz").status == 200);
     assert_eq!(gist(&evaluate(&service, "w", state(1))), "first 1 act");
 
-    let frozen = database.freeze();
+    let frozen = server.freeze();
     assert_only_stateless_routes_work(&service);
     drop(frozen);
     eventually("it is ready again", || service.get("/readyz").status == 200);

@@ -1,5 +1,3 @@
-mod actions;
-mod comment;
 mod program;
 mod recipes;
 mod uploads;

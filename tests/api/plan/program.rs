@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::write;
-use crate::harness::objects::*;
-use crate::harness::{driftgate, each, text};
+use crate::harness::{driftgate, text};
+use crate::support::each;
+use crate::support::objects::*;
 
 /// The exit code, the output and the complaints. `old` runs a Deployment and a claim.
 fn plan(arguments: &[&str], input: &str, environment: &[(&str, &str)]) -> (i32, String, String) {

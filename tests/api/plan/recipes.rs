@@ -9,7 +9,9 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::shell;
-use crate::harness::{Service, project, text};
+use crate::harness::{Service, text};
+use crate::support::engine::read_yaml;
+use crate::support::project;
 
 /// The comments, and the method and path of each write.
 type Forge = Arc<Mutex<(Vec<Value>, Vec<String>)>>;
@@ -36,8 +38,8 @@ async fn comments(
 fn run(recipe: usize, script_at: &str) -> Vec<String> {
     let service = Service::start();
     let page = std::fs::read_to_string(project("docs/ci.md")).unwrap();
-    let workflow = service
-        .read_yaml(page.split("```yaml\n").nth(recipe).unwrap().split("```").next().unwrap());
+    let workflow =
+        read_yaml(page.split("```yaml\n").nth(recipe).unwrap().split("```").next().unwrap());
     let script = workflow.pointer(script_at).unwrap().as_str().unwrap();
 
     let quoting = json!({"id": 3, "body": "<!-- driftgate:plan -->", "user": {"type": "User"}, "author": {"id": 2}});

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{shell, write};
-use crate::harness::objects::*;
-use crate::harness::{Service, driftgate, each, project};
+use crate::harness::{Service, driftgate};
+use crate::support::objects::*;
+use crate::support::{each, project};
 
 fn curl(service: &Service, folder: &Path, route: &str, form: &str) -> Value {
     serde_json::from_str(&shell(

@@ -3,7 +3,8 @@ use tempfile::NamedTempFile;
 
 use super::hash_request;
 use crate::harness::database::Database;
-use crate::harness::{Answer, Service, driftgate, each, eventually, text};
+use crate::harness::{Service, driftgate, eventually, text};
+use crate::support::{Answer, each};
 
 crate::on_both_stores!(tenants_see_nothing_of_each_other);
 

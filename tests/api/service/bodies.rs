@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{gzip, hash_request};
 use crate::harness::Service;
-use crate::harness::objects::*;
+use crate::support::objects::*;
 
 const YAML: &str =
     "resources:\n  apiVersion: v1\n  kind: ConfigMap\n  metadata: {name: a}\n  data:\n    k: é\n";

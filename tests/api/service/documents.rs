@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Service, driftgate, project, text};
+use crate::harness::{Service, driftgate, text};
+use crate::support::project;
 
 fn page(path: &str) -> String {
     std::fs::read_to_string(project(path)).unwrap()
@@ -75,7 +76,7 @@ fn the_operations_page_lists_every_setting_and_metric() {
         (word.starts_with("--") && *word != "--help") || word.starts_with("DRIFTGATE_")
     });
     service
-        .post("/v1/strategy", crate::harness::objects::change(json!([]), json!([]), json!({})))
+        .post("/v1/strategy", crate::support::objects::change(json!([]), json!([]), json!({})))
         .ok();
     service.post("/v1/watches/w/evaluations", super::hash_request()).ok();
     let metrics = service.get("/metrics").text;
@@ -84,4 +85,36 @@ fn the_operations_page_lists_every_setting_and_metric() {
         .collect();
     assert!(names.len() > 30);
     assert_eq!(names.into_iter().filter(|name| !page.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_request_that_extends_another_has_all_its_fields() {
+    let document = Service::start().get("/openapi.json").ok();
+    let fields = |name: &str| &document["components"]["schemas"][name]["properties"];
+    for (base, extended) in
+        [("StrategyRequest", "PlanRequest"), ("HashRequest", "EvaluationRequest")]
+    {
+        // Only the strategy's `running` may be left out, for versions.
+        for (name, field) in
+            fields(base).as_object().unwrap().iter().filter(|(name, _)| *name != "running")
+        {
+            assert_eq!(&fields(extended)[name], field, "{extended}.{name}");
+        }
+    }
+}
+
+#[test]
+fn every_field_of_a_plan_request_is_a_flag() {
+    let document = Service::start().get("/openapi.json").ok();
+    let help = text(&driftgate().args(["plan", "--help"]).output().unwrap().stdout);
+    let without_dashes = help.replace("--", "%").replace('-', "");
+    for name in
+        document["components"]["schemas"]["PlanRequest"]["properties"].as_object().unwrap().keys()
+    {
+        let is_argument = help.contains(&format!("<{}>", name.to_uppercase()));
+        assert!(
+            is_argument || without_dashes.contains(&format!("%{}", name.to_lowercase())),
+            "{name}"
+        );
+    }
 }

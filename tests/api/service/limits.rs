@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use serde_json::{Value, json};
 
 use super::{gzip, hash_request};
-use crate::harness::objects::*;
 use crate::harness::{Service, eventually};
+use crate::support::objects::*;
 
 #[test]
 fn a_client_that_is_still_uploading_gets_its_refusal() {

@@ -1,12 +1,13 @@
 mod access;
 mod bodies;
 mod documents;
+mod engines;
 mod limits;
 mod operation;
 
 use serde_json::json;
 
-use crate::harness::objects::config_map;
+use crate::support::objects::config_map;
 
 fn hash_request() -> String {
     json!({"resources": config_map("a", json!({"k": "é"}))}).to_string()

@@ -6,8 +6,8 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::hash_request;
-use crate::harness::objects::*;
 use crate::harness::{Service, driftgate, eventually};
+use crate::support::objects::*;
 
 #[test]
 fn json_logs_carry_the_request_id_and_no_text_of_the_callers() {

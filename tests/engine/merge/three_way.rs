@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use super::{LAST_APPLIED, merge, pod, request, told};
-use crate::harness::objects::*;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
 #[test]
 fn keyed_lists_take_locals_order_and_then_what_only_remote_has() {
-    let service = Service::start();
     for (sides, merged, conflicts) in [
         (["a=1 b=1", "b=2 c=1", "x=1 a=1 b=1"], "b=2 c=1 x=1", &[][..]),
         (["a=1", "a=1", "a=2"], "a=1", &["Modified env[name=a].value"]),
@@ -16,11 +16,8 @@ fn keyed_lists_take_locals_order_and_then_what_only_remote_has() {
         (["a=1 a=2", "a=1", "a=1 a=3"], "a=1", &["Modified env[1].value"]),
         (["a=1", "a=1 b=1", "a=1 b=2"], "a=1 b=1", &[]),
     ] {
-        let answer = merge(
-            &service,
-            sides.map(|pairs| deployment_with(json!({"env": env(pairs)}))),
-            json!({}),
-        );
+        let answer =
+            merge(sides.map(|pairs| deployment_with(json!({"env": env(pairs)}))), json!({}));
         assert_eq!(pod(&answer)["containers"][0]["env"], env(merged), "{sides:?}");
         assert_eq!(told(&answer["conflicts"], "reason"), conflicts, "{sides:?}");
     }
@@ -28,11 +25,9 @@ fn keyed_lists_take_locals_order_and_then_what_only_remote_has() {
 
 #[test]
 fn changes_name_each_field_and_a_new_order_is_one_replace() {
-    let service = Service::start();
     let changes = |old: &str, new: &str| {
         told(
             &merge(
-                &service,
                 [old, new, old].map(|pairs| deployment_with(json!({"env": env(pairs)}))),
                 json!({}),
             )["changes"],
@@ -62,9 +57,7 @@ fn the_result_is_ready_for_put() {
         config_map("a", json!({"kept": "2", "nulled": null})),
         json!({"metadata": {"resourceVersion": "1"}}),
     );
-    let merged = Service::start().post("/v1/merge", json!({"local": local, "remote": remote})).ok()
-        ["merged"]
-        .take();
+    let merged = post("/v1/merge", json!({"local": local, "remote": remote})).ok()["merged"].take();
     assert_eq!(merged["data"], json!({"kept": "2", "theirs": "1"}));
     assert_eq!(
         [
@@ -83,7 +76,7 @@ fn the_result_is_ready_for_put() {
 fn status_is_always_remotes() {
     let with_status =
         |ready| with(deployment("web:1"), json!({"status": {"readyReplicas": ready}}));
-    let answer = merge(&Service::start(), [0, 1, 3].map(with_status), json!({}));
+    let answer = merge([0, 1, 3].map(with_status), json!({}));
     assert_eq!(
         (&answer["merged"]["status"], &answer["changed"], &answer["conflicts"]),
         (&json!({"readyReplicas": 3}), &json!(false), &json!([]))
@@ -100,7 +93,7 @@ fn sets_merge_without_duplicates_and_conflict_by_member() {
             json!({"metadata": {"finalizers": members.split(' ').collect::<Vec<_>>()}}),
         )
     };
-    let answer = merge(&Service::start(), ["a b c", "d a d b", "x b c x"].map(side), json!({}));
+    let answer = merge(["a b c", "d a d b", "x b c x"].map(side), json!({}));
     assert_eq!(answer["merged"]["metadata"]["finalizers"], json!(["d", "a", "b", "x"]));
     assert_eq!(told(&answer["conflicts"], "reason"), ["Deleted metadata.finalizers[=a]"]);
 }
@@ -109,18 +102,16 @@ fn sets_merge_without_duplicates_and_conflict_by_member() {
 fn other_lists_are_replaced_whole() {
     let sides = [json!(["a"]), json!(["b"]), json!(["a", "x"])]
         .map(|args| deployment_with(json!({"args": args})));
-    let answer = merge(&Service::start(), sides, json!({}));
+    let answer = merge(sides, json!({}));
     assert_eq!(pod(&answer)["containers"][0]["args"], json!(["b"]));
     assert_eq!(told(&answer["conflicts"], "reason"), ["Modified args"]);
 }
 
 #[test]
 fn retain_keys_and_replace_come_from_the_schema() {
-    let service = Service::start();
     let volume =
         |source: Value| deployment_of(json!({"volumes": [with(json!({"name": "v"}), source)]}));
     let answer = merge(
-        &service,
         [json!({}), json!({"secret": {"secretName": "s"}}), json!({"emptyDir": {}})].map(volume),
         json!({}),
     );
@@ -134,7 +125,6 @@ fn retain_keys_and_replace_come_from_the_schema() {
         )
     };
     let answer = merge(
-        &service,
         [json!({"a": "1"}), json!({"a": "1"}), json!({"a": "1", "b": "1"})].map(budget),
         json!({}),
     );
@@ -150,7 +140,7 @@ fn a_dropped_field_takes_its_defaults_and_leaves_what_others_added() {
     let remote = deployment_with(
         json!({"livenessProbe": probe, "resources": {"limits": {"cpu": "1", "memory": "1Gi"}}}),
     );
-    let answer = merge(&Service::start(), [recorded, deployment("web:1"), remote], json!({}));
+    let answer = merge([recorded, deployment("web:1"), remote], json!({}));
     assert_eq!(
         pod(&answer)["containers"][0],
         json!({"name": "app", "image": "web:1", "resources": {"limits": {"memory": "1Gi"}}})
@@ -164,21 +154,19 @@ fn a_dropped_service_account_does_not_come_back_by_its_old_name() {
         json!({}),
         json!({"serviceAccountName": "a", "serviceAccount": "a"}),
     ];
-    assert_eq!(*pod(&merge(&Service::start(), sides.map(deployment_of), json!({}))), json!({}));
+    assert_eq!(*pod(&merge(sides.map(deployment_of), json!({}))), json!({}));
 }
 
 #[test]
 fn what_is_set_is_read_as_sent_and_compared_as_stored() {
-    let service = Service::start();
     let sides = [false, false, true].map(|flag| deployment_of(json!({"hostNetwork": flag})));
-    let answer = merge(&service, sides, json!({}));
+    let answer = merge(sides, json!({}));
     assert_eq!(pod(&answer)["hostNetwork"], false);
     assert_eq!(told(&answer["conflicts"], "reason"), ["Modified hostNetwork"]);
     let limits = |(cpu, memory): (Value, &str)| {
         deployment_with(json!({"resources": {"limits": {"cpu": cpu, "memory": memory}}}))
     };
     let answer = merge(
-        &service,
         [(json!(0.5), "1024Mi"), (json!("0.5"), "1073741824"), (json!("500m"), "1Gi")].map(limits),
         json!({}),
     );
@@ -187,7 +175,6 @@ fn what_is_set_is_read_as_sent_and_compared_as_stored() {
 
 #[test]
 fn an_empty_value_does_not_unset_what_kubernetes_filled_in() {
-    let service = Service::start();
     let web = |address, port| {
         object(
             "v1",
@@ -209,7 +196,6 @@ fn an_empty_value_does_not_unset_what_kubernetes_filled_in() {
     {
         for mode in super::MODES {
             let answer = merge(
-                &service,
                 [sent.clone(), sent.clone(), live.clone()],
                 json!({"mode": mode, "failOnConflict": true}),
             );
@@ -220,14 +206,13 @@ fn an_empty_value_does_not_unset_what_kubernetes_filled_in() {
 
 #[test]
 fn fail_on_conflict_lists_every_conflict() {
-    let service = Service::start();
     let sides = [
         json!({"a": "1", "b": "1", "c": "1"}),
         json!({"a": "1", "b": "2", "c": "1"}),
         json!({"a": "9", "b": "2"}),
     ]
     .map(|data| config_map("a", data));
-    let answer = service.post("/v1/merge", request(sides.clone(), json!({"failOnConflict": true})));
+    let answer = post("/v1/merge", request(sides.clone(), json!({"failOnConflict": true})));
     answer.refused(409, "MergeConflict");
     assert_eq!(
         answer.json["conflicts"][0],
@@ -238,33 +223,26 @@ fn fail_on_conflict_lists_every_conflict() {
         ["false data.a", "true data.b", "false data.c"]
     );
     assert_eq!(
-        each(&merge(&service, sides, json!({"ignoreConverged": true}))["conflicts"], "path"),
+        each(&merge(sides, json!({"ignoreConverged": true}))["conflicts"], "path"),
         ["data.a", "data.c"]
     );
 }
 
 #[test]
 fn without_a_baseline_it_warns_or_refuses_to_gate() {
-    let service = Service::start();
     let request =
         json!({"local": config_map("a", json!({})), "remote": config_map("a", json!({"k": "1"}))});
-    assert_eq!(each(&service.post("/v1/merge", &request).ok()["warnings"], "code"), ["NoBaseline"]);
-    service
-        .post("/v1/merge", with(request, json!({"failOnConflict": true})))
-        .refused(422, "NoBaseline");
+    assert_eq!(each(&post("/v1/merge", &request).ok()["warnings"], "code"), ["NoBaseline"]);
+    post("/v1/merge", with(request, json!({"failOnConflict": true}))).refused(422, "NoBaseline");
 }
 
 #[test]
 fn the_sides_must_be_one_and_the_same_object() {
-    let service = Service::start();
     let [a, b] = ["a", "b"].map(|name| config_map(name, json!({})));
-    service.post("/v1/merge", json!({"local": a, "remote": b})).refused(422, "IdentityMismatch");
-    service.post("/v1/merge", json!({"local": [a, b]})).refused(422, "NotOneObject");
+    post("/v1/merge", json!({"local": a, "remote": b})).refused(422, "IdentityMismatch");
+    post("/v1/merge", json!({"local": [a, b]})).refused(422, "NotOneObject");
     let scaler = |version| object(version, "HorizontalPodAutoscaler", "a", json!({}));
-    let answer = merge(
-        &service,
-        ["autoscaling/v2", "autoscaling/v2", "autoscaling/v1"].map(scaler),
-        json!({}),
-    );
+    let answer =
+        merge(["autoscaling/v2", "autoscaling/v2", "autoscaling/v1"].map(scaler), json!({}));
     assert_eq!(each(&answer["warnings"], "code"), ["VersionMismatch"]);
 }

@@ -6,8 +6,9 @@ mod three_way;
 
 use serde_json::{Value, json};
 
-use crate::harness::objects::with;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::with;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const MODES: [&str; 3] = ["three-way", "client-side", "server-side"];
@@ -17,8 +18,8 @@ fn request([recorded, local, remote]: [Value; 3], options: Value) -> Value {
 }
 
 /// The sides are recorded, local and remote.
-fn merge(service: &Service, sides: [Value; 3], options: Value) -> Value {
-    service.post("/v1/merge", request(sides, options)).ok()
+fn merge(sides: [Value; 3], options: Value) -> Value {
+    post("/v1/merge", request(sides, options)).ok()
 }
 
 fn pod(answer: &Value) -> &Value {

@@ -1,10 +1,11 @@
 use serde_json::{Value, json};
 
-use crate::harness::objects::*;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
-fn plan(service: &Service, running: Value, desired: Value, options: Value) -> Value {
-    service.post("/v1/plan", change(running, desired, options)).ok()
+fn plan(running: Value, desired: Value, options: Value) -> Value {
+    post("/v1/plan", change(running, desired, options)).ok()
 }
 
 fn live(objects: Value) -> Value {
@@ -17,7 +18,6 @@ fn first(plan: &Value) -> &Value {
 
 #[test]
 fn every_action_in_every_mode() {
-    let service = Service::start();
     let frozen =
         |value| with(config_map("frozen", json!({"k": value})), json!({"immutable": true}));
     let hook =
@@ -26,7 +26,7 @@ fn every_action_in_every_mode() {
     let desired =
         json!([deployment("web:2"), frozen("2"), secret("a"), config_map("new", json!({})), hook]);
     for mode in ["three-way", "client-side", "server-side"] {
-        let answer = plan(&service, running.clone(), desired.clone(), json!({"mode": mode}));
+        let answer = plan(running.clone(), desired.clone(), json!({"mode": mode}));
         assert_eq!(
             each(&answer["targets"][0]["resources"], "action"),
             ["update", "replace", "unchanged", "create", "create", "delete"],
@@ -40,7 +40,6 @@ fn every_action_in_every_mode() {
         assert_eq!(each(&answer["warnings"], "code"), ["DataLoss"]);
     }
     let kept = plan(
-        &service,
         json!([secret("a"), claim()]),
         secret("a"),
         json!({"prune": false, "failOn": ["change", "delete"]}),
@@ -53,7 +52,6 @@ fn every_action_in_every_mode() {
 
 #[test]
 fn each_rule_of_fail_on_trips_on_its_own_cause() {
-    let service = Service::start();
     let (web, edited) = (deployment("web:1"), deployment("hotfix:1"));
     let labelled = with(web.clone(), json!({"metadata": {"labels": {"a": "b"}}}));
     let reselected =
@@ -68,20 +66,17 @@ fn each_rule_of_fail_on_trips_on_its_own_cause() {
         (json!([web, claim()]), json!([web, claim()]), json!(web), "conflict drift change"),
         (json!(web), json!([web, claim()]), json!([web, claim()]), "conflict"),
     ] {
-        let answer =
-            service.post("/v1/plan", change(running, desired, with(live(snapshot), all.clone())));
+        let answer = post("/v1/plan", change(running, desired, with(live(snapshot), all.clone())));
         answer.refused(409, "PlanRejected");
         assert_eq!(each(&answer.json["violations"], "rule").join(" "), rules);
         assert!(answer.json["plan"]["counts"].is_object());
     }
-    service
-        .post("/v1/plan", change(web.clone(), web, json!({"failOn": ["drift"]})))
+    post("/v1/plan", change(web.clone(), web, json!({"failOn": ["drift"]})))
         .refused(422, "NoBaseline");
 }
 
 #[test]
 fn drift_names_the_hand_and_leaves_out_kubernetes() {
-    let service = Service::start();
     let revised = with(
         scaled(deployment("web:1"), 7),
         json!({"metadata": {"annotations": {"deployment.kubernetes.io/revision": "3"}}}),
@@ -89,7 +84,7 @@ fn drift_names_the_hand_and_leaves_out_kubernetes() {
     let drift = |running: Value, manager| {
         let snapshot =
             owned_by(revised.clone(), &[(manager, json!({"f:spec": {"f:replicas": {}}}))]);
-        first(&plan(&service, running.clone(), running, live(snapshot)))["drift"].clone()
+        first(&plan(running.clone(), running, live(snapshot)))["drift"].clone()
     };
     assert_eq!(drift(deployment("web:1"), "kube-controller-manager"), json!([]));
     assert_eq!(
@@ -105,7 +100,11 @@ fn drift_names_the_hand_and_leaves_out_kubernetes() {
 #[test]
 fn live_snapshots_are_divided_like_the_other_sides() {
     let side = |eu: &str| json!({"files": {"eu/a.yaml": config_map("a", json!({"k": eu})), "us/a.yaml": config_map("a", json!({"k": "1"}))}});
-    let answer = Service::start().post("/v1/plan", json!({"running": side("1"), "desired": side("1"), "live": side("2"), "targetsFrom": "*"})).ok();
+    let answer = post(
+        "/v1/plan",
+        json!({"running": side("1"), "desired": side("1"), "live": side("2"), "targetsFrom": "*"}),
+    )
+    .ok();
     assert_eq!(each(&answer["targets"], "changed"), ["true", "false"]);
     assert_eq!(
         (&answer["strategy"], &first(&answer)["conflicts"][0]["path"]),
@@ -125,24 +124,22 @@ fn a_crd_among_the_manifests_gives_its_immutable_fields() {
         json!({"spec": spec}),
     );
     let side = |spec| json!([object("a.io/v1", "Disk", "d", json!({"spec": spec})), crd]);
-    let service = Service::start();
-    let moved = plan(&service, side(json!({"zone": "a"})), side(json!({"zone": "b"})), json!({}));
+    let moved = plan(side(json!({"zone": "a"})), side(json!({"zone": "b"})), json!({}));
     assert_eq!(
         (&first(&moved)["action"], &first(&moved)["immutableFields"]),
         (&json!("replace"), &json!(["spec.zone"]))
     );
     assert_eq!(
-        first(&plan(&service, side(json!({})), side(json!({"zone": "b"})), json!({})))["action"],
+        first(&plan(side(json!({})), side(json!({"zone": "b"})), json!({})))["action"],
         "update"
     );
 }
 
 #[test]
 fn a_claim_may_grow_but_not_shrink() {
-    let service = Service::start();
     let sized =
         |size| with(claim(), json!({"spec": {"resources": {"requests": {"storage": size}}}}));
-    let action = |size| first(&plan(&service, claim(), sized(size), json!({})))["action"].clone();
+    let action = |size| first(&plan(claim(), sized(size), json!({})))["action"].clone();
     assert_eq!(
         [action("2Gi"), action("1024Mi"), action("500Mi")],
         ["update", "unchanged", "replace"]
@@ -151,7 +148,6 @@ fn a_claim_may_grow_but_not_shrink() {
 
 #[test]
 fn replicas_under_an_autoscaler_are_a_warning() {
-    let service = Service::start();
     let scaler = object(
         "autoscaling/v2",
         "HorizontalPodAutoscaler",
@@ -160,7 +156,8 @@ fn replicas_under_an_autoscaler_are_a_warning() {
     );
     let (free, fixed) = (deployment("web:1"), scaled(deployment("web:1"), 3));
     let warnings = |running: &Value, desired: &Value, options| {
-        each(&plan(&service, json!([running, scaler]), json!([desired, scaler]), options)["warnings"], "code").join(" ")
+        each(&plan(json!([running, scaler]), json!([desired, scaler]), options)["warnings"], "code")
+            .join(" ")
     };
     assert_eq!(
         [warnings(&free, &fixed, json!({})), warnings(&fixed, &free, json!({}))],
@@ -179,7 +176,6 @@ fn replicas_under_an_autoscaler_are_a_warning() {
 fn a_sops_secret_is_not_compared_with_its_decrypted_self() {
     let encrypted = with(secret("ENC[AES256_GCM,data:abc]"), json!({"sops": {"version": "3.9.0"}}));
     let answer = plan(
-        &Service::start(),
         encrypted.clone(),
         encrypted,
         with(live(secret("walnut")), json!({"failOn": ["drift", "change"]})),
@@ -201,14 +197,13 @@ fn the_same_request_gives_the_same_bytes_however_it_is_spread_over_threads() {
         json!({"files": (0..100).map(|n| (format!("c{n}/all.json"), format!(r#"{{"kind":"List","items":{}}}"#, file(n)))).collect::<Value>()})
     };
     let request = json!({"running": side(1), "desired": side(2), "targetsFrom": "*"});
-    let [one, two] = [(); 2].map(|()| Service::start().post("/v1/plan", &request));
+    let [one, two] = [(); 2].map(|()| post("/v1/plan", &request));
     assert_eq!(one.text, two.text);
     assert_eq!(one.ok()["counts"]["update"], 100);
 }
 
 #[test]
 fn a_hand_edit_is_drift_even_where_kubernetes_could_have_made_it() {
-    let service = Service::start();
     let spec = |kind, spec| {
         object(
             if kind == "Ingress" { "networking.k8s.io/v1" } else { "v1" },
@@ -244,11 +239,8 @@ fn a_hand_edit_is_drift_even_where_kubernetes_could_have_made_it() {
         ),
     ] {
         assert_eq!(
-            each(
-                &first(&plan(&service, running.clone(), running, live(snapshot)))["drift"],
-                "path"
-            )
-            .join(" "),
+            each(&first(&plan(running.clone(), running, live(snapshot)))["drift"], "path")
+                .join(" "),
             paths
         );
     }
@@ -257,8 +249,7 @@ fn a_hand_edit_is_drift_even_where_kubernetes_could_have_made_it() {
 #[test]
 fn new_ciphertext_is_an_update() {
     let encrypted = |text| with(secret(text), json!({"sops": {"mac": text}}));
-    let answer =
-        plan(&Service::start(), encrypted("ENC[a]"), encrypted("ENC[b]"), live(secret("walnut")));
+    let answer = plan(encrypted("ENC[a]"), encrypted("ENC[b]"), live(secret("walnut")));
     assert_eq!(
         (&first(&answer)["action"], each(&first(&answer)["changes"], "path")),
         (&json!("update"), vec!["data.password".into()])
@@ -267,9 +258,8 @@ fn new_ciphertext_is_an_update() {
 
 #[test]
 fn an_object_that_only_live_has_a_past_for_trips_conflict_in_every_mode() {
-    let service = Service::start();
     for mode in ["three-way", "client-side", "server-side"] {
-        let answer = service.post(
+        let answer = post(
             "/v1/plan",
             change(
                 json!([]),

@@ -1,17 +1,8 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
-use crate::harness::objects::*;
-use crate::harness::{Answer, Service};
-
-fn comment(service: &Service, request: Value) -> Answer {
-    service.send(
-        "POST",
-        "/v1/plan",
-        &[("Accept", "text/markdown, */*;q=0.1")],
-        request.to_string().as_bytes(),
-    )
-}
+use crate::support::engine::comment;
+use crate::support::objects::*;
 
 /// 60 clusters get one image. One also deletes a claim, and one has been edited by hand.
 fn fleet() -> Value {
@@ -31,12 +22,8 @@ fn fleet() -> Value {
 
 #[test]
 fn the_verdict_comes_first_then_the_dangers_then_grouped_changes() {
-    let answer = comment(&Service::start(), with(fleet(), json!({"failOn": ["delete"]})));
-    assert_eq!(
-        (answer.status, answer.header("driftgate-strategy"), answer.header("driftgate-changed")),
-        (409, "PipelineSync", "true")
-    );
-    assert_eq!(answer.header("content-type"), "text/markdown; charset=utf-8");
+    let answer = comment(with(fleet(), json!({"failOn": ["delete"]})));
+    assert_eq!(answer.status, 409);
     let mut rest = answer.text.as_str();
     for expected in [
         "### Driftgate: rejected (delete): PipelineSync",
@@ -63,22 +50,18 @@ fn a_hash_suffixed_config_map_is_a_rename_and_is_compared_by_line() {
             json!({"web.toml": format!("a = 1\nb = 2\nc = 3\nlevel = {level}\n"), "same": "1"}),
         )
     };
-    let text = comment(
-        &Service::start(),
-        change(config("web-5t8gh2k9bm", 1), config("web-c72fd4mm6h", 2), json!({})),
-    )
-    .text;
+    let text =
+        comment(change(config("web-5t8gh2k9bm", 1), config("web-c72fd4mm6h", 2), json!({}))).text;
     let diff = "# rename ConfigMap web-5t8gh2k9bm to web-c72fd4mm6h\n  data[\"web.toml\"]:\n    …\n    b = 2\n    c = 3\n-   level = 1\n+   level = 2\n```";
     assert!(text.contains(diff) && !text.contains("deletes"), "{text}");
 }
 
 #[test]
 fn it_stays_within_its_size_and_says_what_it_left_out() {
-    let service = Service::start();
-    let whole = comment(&service, fleet()).text;
+    let whole = comment(fleet()).text;
     assert!(!whole.contains("eft out"));
     for limit in (400..whole.len()).step_by(97) {
-        let text = comment(&service, with(fleet(), json!({"maxCommentBytes": limit}))).text;
+        let text = comment(with(fleet(), json!({"maxCommentBytes": limit}))).text;
         assert!(
             text.len() <= limit
                 && text.contains("Left out to fit")
@@ -91,7 +74,6 @@ fn it_stays_within_its_size_and_says_what_it_left_out() {
 
 #[test]
 fn names_and_values_stay_text() {
-    let service = Service::start();
     for hostile in [
         "```\n</details><img src=x>\n# @all",
         "`` ` [a](http://x.io) @team #12 www.x.io",
@@ -106,7 +88,7 @@ fn names_and_values_stay_text() {
         };
         let side = |value: &str| json!({"files": {"a.yaml": [named(value), deployment(value)], format!("{hostile}.txt"): value}});
         let snapshot = json!({"files": {"a.yaml": owned_by(named("edited"), &[(hostile, json!({"f:data": {format!("f:{hostile}"): {}}}))])}});
-        let text = comment(&service, json!({"running": side("1"), "desired": side(hostile), "live": snapshot, "targets": [{"name": hostile}]})).text;
+        let text = comment(json!({"running": side("1"), "desired": side(hostile), "live": snapshot, "targets": [{"name": hostile}]})).text;
         let (mut in_code, mut prose, mut headings) = (false, String::new(), 0);
         for event in Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
         {
@@ -145,7 +127,7 @@ fn no_secret_value_is_in_a_comment() {
         json!([secret("walnut-1"), named("a-5t8gh2k9bm", "walnut-3")]),
         json!([secret("walnut-2"), named("a-c72fd4mm6h", "walnut-4"), named("new", "walnut-5")]),
     );
-    let text = comment(&Service::start(), change(running, desired, json!({}))).text;
+    let text = comment(change(running, desired, json!({}))).text;
     assert!(
         text.contains("+ data.password: (redacted)")
             && !text.contains("walnut")

@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::harness::objects::*;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
 fn snapshot() -> Value {
     let containers = json!([
@@ -17,7 +18,6 @@ fn snapshot() -> Value {
 /// Stored hashes depend on these projections, so none may ever change.
 #[test]
 fn list_selectors_keep_the_matching_items_with_their_keys() {
-    let service = Service::start();
     let available = r#"{"status":{"conditions":[{"status":"False","type":"Available"}]}}"#;
     for (paths, projected) in [
         (json!(["status.conditions[type=Available].status"]), available),
@@ -41,26 +41,23 @@ fn list_selectors_keep_the_matching_items_with_their_keys() {
         (json!([r#"metadata.finalizers[="b.io/y"]"#]), r#"{"metadata":{"finalizers":["b.io/y"]}}"#),
         (json!(["spec.containers[name=none].image"]), "{}"),
     ] {
-        let answer =
-            service.post("/v1/hash", json!({"resources": snapshot(), "watchFields": paths})).ok();
+        let answer = post("/v1/hash", json!({"resources": snapshot(), "watchFields": paths})).ok();
         assert_eq!(answer["refs"][0]["hash"], hex::encode(Sha256::digest(projected)), "{paths}");
     }
 }
 
 #[test]
 fn a_path_that_matches_nothing_is_listed_or_refused() {
-    let service = Service::start();
     let request = json!({"resources": snapshot(), "watchFields": ["status.redy"]});
-    let answer = service.post("/v1/hash", &request).ok();
+    let answer = post("/v1/hash", &request).ok();
     assert_eq!(answer["refs"][0]["missingFields"], json!(["status.redy"]));
     assert_eq!(each(&answer["warnings"], "code"), ["NoFieldMatched"]);
-    let strict = service.post("/v1/hash", with(request, json!({"requireFields": true})));
+    let strict = post("/v1/hash", with(request, json!({"requireFields": true})));
     assert!(strict.refused(422, "FieldNotFound").contains("status.redy"));
 }
 
 #[test]
 fn what_cannot_be_hashed_is_refused() {
-    let service = Service::start();
     let named =
         json!({"identifier": "A", "resource": {"apiVersion": "v1", "kind": "Pod", "name": "web"}});
     let other = with(snapshot(), json!({"status": {"phase": "Failed"}}));
@@ -79,7 +76,7 @@ fn what_cannot_be_hashed_is_refused() {
             "/watchFields/1",
         ),
     ] {
-        let answer = service.post("/v1/hash", request);
+        let answer = post("/v1/hash", request);
         answer.refused(422, code);
         assert_eq!(answer.json["errors"][0]["pointer"], pointer);
     }

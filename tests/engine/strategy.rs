@@ -1,11 +1,12 @@
 use serde_json::{Value, json};
 
-use crate::harness::objects::*;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
 /// The strategy, then the codes of the first target's reasons, then those of the warnings.
-fn verdict(service: &Service, request: Value) -> String {
-    let answer = service.post("/v1/strategy", request).ok();
+fn verdict(request: Value) -> String {
+    let answer = post("/v1/strategy", request).ok();
     let codes = |list: &Value| each(list, "code").join(" ");
     format!(
         "{}: {}; {}",
@@ -24,9 +25,8 @@ fn a_change_in_one_cluster_names_the_cluster_and_the_image() {
     let (old, new) = (deployment("web:1"), deployment("web:2"));
     let running = json!({"./cluster-us/deployment.yaml": old, "./cluster-eu/deployment.yaml": old});
     let desired = json!({"cluster-us/deployment.yaml": old, "cluster-eu/deployment.yaml": new});
-    let answer = Service::start()
-        .post("/v1/strategy", files(running, desired, json!({"targetsFrom": "cluster-*"})))
-        .ok();
+    let answer =
+        post("/v1/strategy", files(running, desired, json!({"targetsFrom": "cluster-*"}))).ok();
     assert_eq!(
         answer["summary"],
         "PipelineSync for 1 of 2 targets: in cluster-eu, Deployment default/web changes image from web:1 to web:2."
@@ -40,7 +40,6 @@ fn a_change_in_one_cluster_names_the_cluster_and_the_image() {
 
 #[test]
 fn the_two_rule_sets_differ_as_documented() {
-    let service = Service::start();
     let (web, config) = (deployment("web:1"), config_map("a", json!({"k": "1"})));
     let spelled = deployment_with(json!({"terminationMessagePolicy": "File"}));
     let labelled = with(config.clone(), json!({"metadata": {"labels": {"a": "b"}}}));
@@ -73,17 +72,13 @@ fn the_two_rule_sets_differ_as_documented() {
             "QuickSync: ResourceChanged; NotGated",
         ),
     ] {
-        assert_eq!(
-            verdict(&service, change(running.clone(), desired.clone(), json!({}))),
-            standard
-        );
-        assert_eq!(verdict(&service, change(running, desired, json!({"rules": "pipecd"}))), pipecd);
+        assert_eq!(verdict(change(running.clone(), desired.clone(), json!({}))), standard);
+        assert_eq!(verdict(change(running, desired, json!({"rules": "pipecd"}))), pipecd);
     }
 }
 
 #[test]
 fn custom_kinds_are_gated_by_their_pod_templates_or_by_name() {
-    let service = Service::start();
     let template = |image| json!({"spec": {"containers": [{"name": "a", "image": image}]}});
     let nested = |image| {
         object(
@@ -94,7 +89,7 @@ fn custom_kinds_are_gated_by_their_pod_templates_or_by_name() {
         )
     };
     assert_eq!(
-        verdict(&service, change(nested("a:1"), nested("a:2"), json!({}))),
+        verdict(change(nested("a:1"), nested("a:2"), json!({}))),
         "PipelineSync: PodTemplateChanged; "
     );
     let release = |values| {
@@ -102,18 +97,17 @@ fn custom_kinds_are_gated_by_their_pod_templates_or_by_name() {
     };
     let (old, new) = (release(json!({"a": 1})), release(json!({"a": 1, "probe": null})));
     assert_eq!(
-        verdict(&service, change(old.clone(), new.clone(), json!({}))),
+        verdict(change(old.clone(), new.clone(), json!({}))),
         "QuickSync: ResourceChanged; NotGated"
     );
     assert_eq!(
-        verdict(&service, change(old, new, json!({"workloads": [{"kind": "HelmRelease"}]}))),
+        verdict(change(old, new, json!({"workloads": [{"kind": "HelmRelease"}]}))),
         "PipelineSync: SpecChanged; "
     );
 }
 
 #[test]
 fn a_new_image_is_named_even_when_containers_move_or_the_pull_policy_follows() {
-    let service = Service::start();
     let pod = |first: Value, second: Value| deployment_of(json!({"containers": [first, second]}));
     let container = |name, image| json!({"name": name, "image": image});
     let (old, new) = (
@@ -121,18 +115,17 @@ fn a_new_image_is_named_even_when_containers_move_or_the_pull_policy_follows() {
         pod(container("b", "b:2"), container("a", "a:1")),
     );
     assert_eq!(
-        verdict(&service, change(old, new, json!({}))),
+        verdict(change(old, new, json!({}))),
         "PipelineSync: PodTemplateChanged ImageChanged; "
     );
     assert_eq!(
-        verdict(&service, change(deployment("a:1"), deployment("a:latest"), json!({}))),
+        verdict(change(deployment("a:1"), deployment("a:latest"), json!({}))),
         "PipelineSync: ImageChanged; "
     );
 }
 
 #[test]
 fn the_gate_does_not_pass_what_it_cannot_see() {
-    let service = Service::start();
     let web = deployment("web:1");
     let config =
         |input: &str| format!("spec: {{plugins: {{kubernetes_multicluster: {{input: {input}}}}}}}");
@@ -196,13 +189,10 @@ fn the_gate_does_not_pass_what_it_cannot_see() {
             "/targets/1/name",
         ),
     ] {
-        let answer =
-            service.post("/v1/strategy", files(json!({"a/web.yaml": web}), desired, options));
+        let answer = post("/v1/strategy", files(json!({"a/web.yaml": web}), desired, options));
         assert!(answer.refused(422, code).contains(named), "{}", answer.text);
     }
-    service
-        .post("/v1/strategy", json!({"desired": {"manifests": web}}))
-        .refused(422, "InvalidRequest");
+    post("/v1/strategy", json!({"desired": {"manifests": web}})).refused(422, "InvalidRequest");
 }
 
 #[test]
@@ -213,18 +203,13 @@ fn allow_empty_lets_a_folder_go_with_a_warning() {
         json!({"b/web.yaml": web}),
         json!({"targetsFrom": "*", "allowEmpty": true}),
     );
-    assert_eq!(
-        verdict(&Service::start(), request),
-        "QuickSync: TargetRemoved WorkloadRemoved; TargetRemoved"
-    );
+    assert_eq!(verdict(request), "QuickSync: TargetRemoved WorkloadRemoved; TargetRemoved");
 }
 
 #[test]
 fn a_changed_file_that_no_target_reads_is_a_warning() {
     let side = |text: &str, newline: &str| json!({"web.yaml": deployment("web:1"), "notes.txt": text, ".hidden/a.yaml": text, ".git/HEAD": text, "README.md": format!("a{newline}")});
-    let answer = Service::start()
-        .post("/v1/strategy", files(side("1", "\n"), side("2", "\r\n"), json!({})))
-        .ok();
+    let answer = post("/v1/strategy", files(side("1", "\n"), side("2", "\r\n"), json!({}))).ok();
     let names: Vec<_> = each(&answer["warnings"], "message")
         .iter()
         .map(|message| message.split(' ').next().unwrap().to_owned())
@@ -237,8 +222,7 @@ fn an_application_config_in_a_folder_gives_paths_namespace_and_workloads() {
     let config = "spec:\n  plugins:\n    kubernetes_multicluster:\n      workloads: [{name: web}]\n      input:\n        namespace: shop\n        \
         multiTargets: [{target: {name: eu}, manifests: [eu.yaml, ../base]}]";
     let side = |image| json!({"app/app.pipecd.yaml": config, "app/eu.yaml": config_map("a", json!({})), "base/web.yaml": deployment(image)});
-    let answer =
-        Service::start().post("/v1/strategy", files(side("web:1"), side("web:2"), json!({}))).ok();
+    let answer = post("/v1/strategy", files(side("web:1"), side("web:2"), json!({}))).ok();
     assert_eq!(each(&answer["targets"], "name"), ["eu"]);
     assert_eq!(answer["targets"][0]["reasons"][0]["resource"]["namespace"], "shop");
 }
@@ -253,16 +237,15 @@ fn a_default_namespace_never_applies_to_a_cluster_scoped_kind() {
         "a",
         json!({"metadata": {"namespace": "stray"}}),
     );
-    let answer = Service::start()
-        .post(
-            "/v1/strategy",
-            change(
-                json!([crd]),
-                json!([crd, role, object("a.io/v1", "Zone", "a", json!({}))]),
-                json!({}),
-            ),
-        )
-        .ok();
+    let answer = post(
+        "/v1/strategy",
+        change(
+            json!([crd]),
+            json!([crd, role, object("a.io/v1", "Zone", "a", json!({}))]),
+            json!({}),
+        ),
+    )
+    .ok();
     assert_eq!(
         each(&answer["targets"][0]["reasons"], "message"),
         ["ClusterRole a is added", "Zone a is added"]
@@ -271,18 +254,16 @@ fn a_default_namespace_never_applies_to_a_cluster_scoped_kind() {
 
 #[test]
 fn rules_hide_and_ignore_only_where_they_say() {
-    let service = Service::start();
     let side = |value: &str| json!({"web.yaml": deployment_with(json!({"env": env(&format!("TOKEN={value}"))}))});
     let path = "spec.template.spec.containers[*].env[name=TOKEN].value";
     let options = json!({"targets": [{"name": "a"}, {"name": "b"}], "ignore": [{"targets": ["a"], "paths": [path]}], "redact": [{"paths": [path]}]});
-    let answer = service.post("/v1/strategy", files(side("walnut-1"), side("walnut-2"), options));
+    let answer = post("/v1/strategy", files(side("walnut-1"), side("walnut-2"), options));
     assert!(!answer.text.contains("walnut"), "{}", answer.text);
     assert_eq!(each(&answer.ok()["targets"], "changed"), ["false", "true"]);
 }
 
 #[test]
 fn what_no_verdict_covers_is_a_warning() {
-    let service = Service::start();
     let flink = |image| {
         object(
             "a.io/v1",
@@ -315,13 +296,12 @@ fn what_no_verdict_covers_is_a_warning() {
             "QuickSync: ResourceAdded; FirstDeployment",
         ),
     ] {
-        assert_eq!(verdict(&service, request), expected);
+        assert_eq!(verdict(request), expected);
     }
 }
 
 #[test]
 fn a_named_workload_is_gated_whatever_it_holds_or_was_called() {
-    let service = Service::start();
     let release = |version| {
         object(
             "a.io/v2",
@@ -331,11 +311,8 @@ fn a_named_workload_is_gated_whatever_it_holds_or_was_called() {
         )
     };
     let named = json!({"workloads": [{"kind": "HelmRelease"}]});
-    assert_eq!(
-        verdict(&service, change(release(1), release(2), named)),
-        "PipelineSync: SpecChanged; "
-    );
+    assert_eq!(verdict(change(release(1), release(2), named)), "PipelineSync: SpecChanged; ");
     let old = with(deployment("a:1"), json!({"metadata": {"name": "old"}}));
     let renamed = change(old, deployment("a:2"), json!({"workloads": [{"name": "web"}]}));
-    assert_eq!(verdict(&service, renamed), "PipelineSync: WorkloadAdded ResourceRemoved; ");
+    assert_eq!(verdict(renamed), "PipelineSync: WorkloadAdded ResourceRemoved; ");
 }

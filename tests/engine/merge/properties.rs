@@ -7,8 +7,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 use super::merge;
-use crate::harness::Service;
-use crate::harness::objects::*;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
 fn some_of(fields: Vec<(&'static str, BoxedStrategy<Value>)>) -> BoxedStrategy<Value> {
     let optional = |(name, value)| {
@@ -119,10 +119,8 @@ fn tidied(value: &Value) -> Value {
 
 #[test]
 fn a_merge_is_stable_complete_and_explained_by_its_changes() {
-    let service = Service::start();
     let stored = |object: &Value| {
-        service.post("/v1/merge", json!({"local": object, "serverDefaults": true})).ok()["merged"]
-            .take()
+        post("/v1/merge", json!({"local": object, "serverDefaults": true})).ok()["merged"].take()
     };
     let config = Config {
         cases: 300,
@@ -132,11 +130,11 @@ fn a_merge_is_stable_complete_and_explained_by_its_changes() {
     };
     let outcome =
         TestRunner::new(config).run(&[side(), side(), side()], |[recorded, local, remote]| {
-            let first = merge(&service, [recorded, local.clone(), remote.clone()], json!({}));
+            let first = merge([recorded, local.clone(), remote.clone()], json!({}));
             let merged = &first["merged"];
             prop_assert!(sets_all(merged, &local), "{merged}");
 
-            let again = merge(&service, [local.clone(), local, merged.clone()], json!({}));
+            let again = merge([local.clone(), local, merged.clone()], json!({}));
             prop_assert_eq!((&again["merged"], &again["changes"]), (merged, &json!([])));
 
             let mut replayed = stored(&remote);

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{merge, told};
-use crate::harness::objects::*;
-use crate::harness::{Service, each};
+use crate::support::each;
+use crate::support::engine::post;
+use crate::support::objects::*;
 
 fn widget(spec: Value) -> Value {
     object("a.io/v1", "Widget", "w", json!({"spec": spec}))
@@ -17,7 +18,6 @@ fn definitions(prefix: &str, spec: Value) -> Value {
 
 #[test]
 fn both_versions_of_openapi_give_merge_keys_of_several_fields() {
-    let service = Service::start();
     let spec = json!({"properties": {"ports": {"type": "array", "items": {}, "x-kubernetes-patch-strategy": "merge", "x-kubernetes-patch-merge-key": "protocol,port"}}});
     let port = |protocol, name| json!({"port": 53, "protocol": protocol, "name": name});
     let sides = [
@@ -30,11 +30,11 @@ fn both_versions_of_openapi_give_merge_keys_of_several_fields() {
         json!({"definitions": definitions("#/definitions", spec.clone())}),
         json!({"components": {"schemas": definitions("#/components/schemas", spec)}}),
     ] {
-        let answer = merge(&service, sides.clone(), json!({"openapi": document}));
+        let answer = merge(sides.clone(), json!({"openapi": document}));
         assert_eq!(answer["merged"]["spec"]["ports"], json!([port("TCP", "b"), port("UDP", "u")]));
         assert_eq!(answer["warnings"], json!([]));
     }
-    let unknown = merge(&service, sides, json!({}));
+    let unknown = merge(sides, json!({}));
     assert_eq!(
         (told(&unknown["changes"], "op"), each(&unknown["warnings"], "code")),
         (vec!["replace spec.ports".into()], vec!["NoSchema".into()])
@@ -53,14 +53,13 @@ fn a_crd_defaults_and_prunes() {
     );
     let request = json!({"local": widget(json!({"typo": 1, "free": {"any": 1}})), "crds": crd, "serverDefaults": true});
     assert_eq!(
-        Service::start().post("/v1/merge", request).ok()["merged"],
+        post("/v1/merge", request).ok()["merged"],
         widget(json!({"size": 3, "free": {"any": 1}}))
     );
 }
 
 #[test]
 fn a_schema_that_is_broken_or_never_ends_is_refused() {
-    let service = Service::start();
     let own = json!({"$ref": "#/definitions/Spec", "default": {}});
     for (spec, code) in [
         (json!({"$ref": "#/definitions/Nowhere"}), "InvalidSchema"),
@@ -68,9 +67,8 @@ fn a_schema_that_is_broken_or_never_ends_is_refused() {
         (json!({"properties": {"a": own, "b": own}}), "LimitExceeded"),
     ] {
         let request = json!({"local": widget(json!({})), "openapi": {"definitions": definitions("#/definitions", spec)}});
-        service.post("/v1/merge", request).refused(422, code);
+        post("/v1/merge", request).refused(422, code);
     }
-    service
-        .post("/v1/merge", json!({"local": widget(json!({})), "crds": secret("a")}))
+    post("/v1/merge", json!({"local": widget(json!({})), "crds": secret("a")}))
         .refused(422, "InvalidSchema");
 }
