@@ -1,20 +1,19 @@
 //! What must hold for any input, beyond not panicking.
 
 use arbitrary::Unstructured;
+use driftgate::unstable::quantity::{amount, canonicalise};
+use driftgate::unstable::{
+    self, Code, ErrorCode, FieldPath, FieldSet, KubernetesVersion, Schemas, Value, go_json, yaml,
+};
+use serde_json::json;
 
-use crate::object::go_json;
-use crate::ownership::FieldSet;
-use crate::path::FieldPath;
-use crate::schema::Schemas;
-use crate::stored::quantity::{amount, canonicalise};
-use crate::value::{Value, json};
-use crate::{generate, yaml};
+use crate::generate;
 
 /// What is read, written as JSON, reads as the same.
 pub fn yaml(bytes: &[u8]) {
     let Ok(documents) = yaml::decode(bytes).and_then(|text| yaml::documents(&text)) else { return };
     for document in documents.into_iter().filter(|document| document.value.is_object()) {
-        let again = yaml::documents(&go_json::to_string(&document.value));
+        let again = yaml::documents(&go_json::to_string(&document.value.as_json()));
         assert_eq!(again.expect("JSON is readable")[0].value, document.value);
     }
 }
@@ -49,37 +48,46 @@ pub fn managed_fields(bytes: &[u8]) {
     assert!(doubled.is_empty());
 }
 
-/// Applies three objects in turn, each to what the last left. No object conflicts with itself.
+/// Applies three objects in turn, each to what the last left. Every merge succeeds, unless the server
+/// would refuse it too, and no object conflicts with itself.
 pub fn merge(bytes: &[u8]) {
-    let run = |request: Value| {
-        serde_json::from_value(request.into())
-            .ok()
-            .and_then(|request| crate::merge::merge(request).ok())
-    };
-    let play = |bytes: &mut Unstructured| -> arbitrary::Result<()> {
-        let (kind, schemas, mut remote) = (generate::kind(bytes)?, Schemas::default(), Value::Null);
-        for _ in 0..3 {
-            let local = generate::object(bytes, kind, schemas.kind(kind.0, kind.1).shape)?;
-            let mode = *bytes.choose(&["three-way", "client-side", "server-side"])?;
-            let paths = [
-                "spec.template.spec.containers[*].env[name=a]",
-                "spec.ports[0]",
-                "data.a",
-                "spec.a[=a].a",
-            ];
-            let rules = [json!([]), json!([{"paths": paths}]), json!([{"managers": ["other"]}])];
-            let request = json!({
-                "local": local, "remote": remote, "mode": mode, "serverDefaults": bytes.arbitrary::<bool>()?,
-                "fieldManager": bytes.choose(&["kubectl", "other"])?, "ignore": bytes.choose(&rules)?,
-                "redact": bytes.choose(&rules[..2])?,
-            });
-            if let Some(answer) = run(request) {
-                remote = answer.merged;
-                let same = run(json!({"local": remote, "remote": remote, "recorded": remote}));
-                assert!(same.is_none_or(|same| same.conflicts.is_empty()), "{remote}");
-            }
+    // This only fails when the fuzzer's bytes run out.
+    apply_in_turn(&mut Unstructured::new(bytes)).ok();
+}
+
+fn apply_in_turn(bytes: &mut Unstructured) -> arbitrary::Result<()> {
+    let kind = generate::kind(bytes)?;
+    let schemas = Schemas::new(KubernetesVersion::LATEST.built_in());
+    let shape = schemas.kind(kind.api_version, kind.name).shape;
+    let paths =
+        ["spec.template.spec.containers[*].env[name=a]", "spec.ports[0]", "data.a", "spec.a[=a].a"];
+    let redact_rules = [json!([]), json!([{"paths": paths}])];
+    let ignore_rules = [json!([]), json!([{"paths": paths}]), json!([{"managers": ["other"]}])];
+    let mut remote = json!(null);
+    for _ in 0..3 {
+        let request = json!({
+            "local": generate::object(bytes, kind, shape)?,
+            "remote": remote,
+            "mode": bytes.choose(&["three-way", "client-side", "server-side"])?,
+            "serverDefaults": bytes.arbitrary::<bool>()?,
+            "fieldManager": bytes.choose(&["kubectl", "other"])?,
+            "ignore": bytes.choose(&ignore_rules)?,
+            "redact": bytes.choose(&redact_rules)?,
+        });
+        let mut answer = post_merge(&request);
+        if request["mode"] == "server-side" && answer["code"] == ErrorCode::ApplyRefused.name() {
+            continue;
         }
-        Ok(())
-    };
-    play(&mut Unstructured::new(bytes)).ok();
+        assert!(answer["merged"].is_object(), "{request} gave {answer}");
+        remote = answer["merged"].take();
+        let onto_itself =
+            post_merge(&json!({"local": remote, "remote": remote, "recorded": remote}));
+        assert_eq!(onto_itself["conflicts"], json!([]), "{remote} gave {onto_itself}");
+    }
+    Ok(())
+}
+
+fn post_merge(request: &serde_json::Value) -> serde_json::Value {
+    let answer = unstable::post("/v1/merge", request.to_string().as_bytes());
+    serde_json::from_str(&answer.text).expect("every answer is JSON")
 }

@@ -1,26 +1,31 @@
 //! Objects from a fuzzer's bytes. They use few words, so that the sides of a merge meet.
 
 use arbitrary::{Result, Unstructured};
-
-use crate::schema::{Form, Shape};
-use crate::value::{Value, json};
+use driftgate::unstable::{Form, Shape};
+use serde_json::{Value, json};
 
 const FIELDS: &str = "spec template metadata containers env ports volumes resources limits labels \
     annotations finalizers data stringData selector strategy type name port containerPort protocol \
     value image args serviceAccountName serviceAccount clusterIP nodePort rules status cpu";
 
-const KINDS: [(&str, &str); 8] = [
-    ("apps/v1", "Deployment"),
-    ("apps/v1", "DaemonSet"),
-    ("batch/v1", "Job"),
-    ("v1", "Pod"),
-    ("v1", "Service"),
-    ("v1", "Secret"),
-    ("v1", "Namespace"),
-    ("a.io/v1", "Widget"),
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub api_version: &'static str,
+    pub name: &'static str,
+}
+
+const KINDS: [Kind; 8] = [
+    Kind { api_version: "apps/v1", name: "Deployment" },
+    Kind { api_version: "apps/v1", name: "DaemonSet" },
+    Kind { api_version: "batch/v1", name: "Job" },
+    Kind { api_version: "v1", name: "Pod" },
+    Kind { api_version: "v1", name: "Service" },
+    Kind { api_version: "v1", name: "Secret" },
+    Kind { api_version: "v1", name: "Namespace" },
+    Kind { api_version: "a.io/v1", name: "Widget" },
 ];
 
-pub fn kind(bytes: &mut Unstructured) -> Result<(&'static str, &'static str)> {
+pub fn kind(bytes: &mut Unstructured) -> Result<Kind> {
     bytes.choose(&KINDS).copied()
 }
 
@@ -45,21 +50,18 @@ pub fn value(bytes: &mut Unstructured, shape: Shape, depth: usize) -> Result<Val
         _ => {
             let scalars =
                 json!(["a", "b", "", 0, 53, null, true, "TCP", "UDP", "NodePort", "1Gi", 0.5]);
-            bytes.choose(crate::object::items(&scalars)).cloned()
+            bytes.choose(scalars.as_array().expect("it is a list")).cloned()
         }
     }
 }
 
-pub fn object(
-    bytes: &mut Unstructured,
-    (api_version, kind): (&str, &str),
-    shape: Shape,
-) -> Result<Value> {
+pub fn object(bytes: &mut Unstructured, kind: Kind, shape: Shape) -> Result<Value> {
     let mut object = Some(value(bytes, shape, 0)?).filter(Value::is_object).unwrap_or(json!({}));
     if !object["metadata"].is_object() {
         object["metadata"] = json!({});
     }
     object["metadata"]["name"] = "a".into();
-    (object["apiVersion"], object["kind"]) = (api_version.into(), kind.into());
+    object["apiVersion"] = kind.api_version.into();
+    object["kind"] = kind.name.into();
     Ok(object)
 }
