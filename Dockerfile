@@ -5,10 +5,10 @@ COPY benches benches
 COPY examples/requests examples/requests
 COPY migrations migrations
 COPY src src
-RUN cargo build --release --locked && strip target/release/driftgate && mkdir data
+RUN cargo build --profile dist --locked && strip target/dist/driftgate && mkdir data
 
 FROM gcr.io/distroless/cc-debian12:nonroot
-COPY --from=build /build/target/release/driftgate /usr/local/bin/driftgate
+COPY --from=build /build/target/dist/driftgate /usr/local/bin/driftgate
 # Where the SQLite file goes if there is no DATABASE_URL.
 COPY --from=build --chown=65532:65532 /build/data /data
 ENV DRIFTGATE_LISTEN=0.0.0.0:8080 XDG_DATA_HOME=/data

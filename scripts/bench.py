@@ -27,7 +27,7 @@ def arguments() -> argparse.Namespace:
     add("--keep", type=Path, metavar="FOLDER", help="write the inputs here and leave them")
     add("--binary", type=Path, help="measure this driftgate instead of building one")
     add("--bare", type=Path, help="use this build of benches/bare.rs")
-    add("--profile", default="release", help="the Cargo profile to build (default: release)")
+    add("--profile", default="dist", help="the Cargo profile to build (default: dist)")
     add("--clusters", type=int, default=300, help="clusters in the plan (default: 300)")
     add("--seconds", type=int, default=5, help="length of each load test (default: 5)")
     add(BESIDE_API_SERVER, action="store_true", help=argparse.SUPPRESS)
