@@ -1,4 +1,4 @@
-"""Holds a response against a case. tests/api/recorded.rs does the same, and has the format."""
+"""Holds a response against a case. tests/recorded does the same, and has the format."""
 
 import copy
 import json

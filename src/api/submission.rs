@@ -1,4 +1,8 @@
 //! A request for a fleet, whose sides may arrive beside it as uploads or as folders.
+//!
+//! The request structs hold their sides as required fields. Where a side is uploaded instead, an
+//! empty one stands in for it while the other fields are read, and the upload takes its place when
+//! the request is converted.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

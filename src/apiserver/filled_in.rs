@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::kinds::KnownKind;
+use super::kinds::{ADMITTED_KEY_PREFIX, KnownKind, ON_EVERY_KIND};
 use crate::data::path::{FieldPath, Step, steps_after};
 use crate::data::value::{Value, items, text};
 use crate::kube::schema::Shape;
@@ -47,13 +47,6 @@ impl FilledIn {
         Self { never: Some(value), ..self }
     }
 }
-
-const ON_EVERY_KIND: &[FilledIn] = &[
-    FilledIn::once(r#"metadata.finalizers[="kubernetes.io/*"]"#),
-    FilledIn::once(r#"metadata.finalizers[="service.kubernetes.io/*"]"#),
-    FilledIn::once(r#"metadata.finalizers[="networking.k8s.io/*"]"#),
-    FilledIn::once(r#"metadata.annotations["deployment.kubernetes.io/*"]"#),
-];
 
 /// A [`FilledIn`] with its path parsed.
 struct Pattern {
@@ -150,8 +143,7 @@ pub fn is_filled_in(
 fn only_gains_admitted(written: &[Value], found: &[Value]) -> bool {
     let written_keys: HashSet<&Value> = written.iter().map(|item| &item["key"]).collect();
     let is_admitted = |item: &Value| {
-        text(&item["key"]).starts_with("node.kubernetes.io/")
-            && !written_keys.contains(&item["key"])
+        text(&item["key"]).starts_with(ADMITTED_KEY_PREFIX) && !written_keys.contains(&item["key"])
     };
     found.iter().filter(|item| !is_admitted(item)).eq(written)
 }

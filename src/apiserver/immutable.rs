@@ -74,14 +74,14 @@ pub fn immutable_fields(
     } else {
         let (paths, new) = (PathBudget::default(), redaction.screen(update.new));
         let mut report = |trail: Trail| found.push(paths.path(trail));
-        frozen_by_crd(update.old, new.root(), kind.shape, Trail::Root, &mut report);
+        immutable_by_crd(update.old, new.root(), kind.shape, Trail::Root, &mut report);
     }
     found
 }
 
-/// Reports each changed field that a CRD freezes with `self == oldSelf`. Such a rule only applies
+/// Reports each changed field that a CRD fixes with `self == oldSelf`. Such a rule only applies
 /// where both objects have a value.
-fn frozen_by_crd(
+fn immutable_by_crd(
     old: &Value,
     new: Screened,
     shape: Shape,
@@ -91,7 +91,7 @@ fn frozen_by_crd(
     if old.is_null() || new.raw().is_null() || old == new.raw() {
         return;
     }
-    let is_frozen = shape.constraints().is_immutable;
+    let is_immutable = shape.constraints().is_immutable;
     if let (Value::Array(old_items), Value::Array(new_items), Some(keyer)) =
         (old, new.raw(), shape.keyer())
     {
@@ -102,21 +102,27 @@ fn frozen_by_crd(
         };
         let is_equal =
             || old_items.len() == new_items.len() && new_items.iter().zip(&partners).all(is_kept);
-        if is_frozen && !is_equal() {
+        if is_immutable && !is_equal() {
             return report(trail);
         }
         let names = ListNames::new(keyer, new, old_items);
         for (position, partner) in partners.into_iter().enumerate() {
             if let Some(at) = partner {
                 let trail = Trail::Item(&trail, &names, position);
-                frozen_by_crd(&old_items[at], new.item(position), keyer.item, trail, report);
+                immutable_by_crd(&old_items[at], new.item(position), keyer.item, trail, report);
             }
         }
-    } else if is_frozen && !diff::same(old, new.raw(), shape) {
+    } else if is_immutable && !diff::same(old, new.raw(), shape) {
         report(trail);
     } else {
         for (name, field) in new.fields() {
-            frozen_by_crd(&old[name], field, shape.field(name), Trail::Field(&trail, name), report);
+            immutable_by_crd(
+                &old[name],
+                field,
+                shape.field(name),
+                Trail::Field(&trail, name),
+                report,
+            );
         }
     }
 }

@@ -13,8 +13,8 @@ pub enum ErrorCode {
     UnknownField,
     /// A field is missing, has the wrong type, or has a value that is not allowed.
     InvalidRequest,
-    /// A query parameter is repeated, has a value that is not allowed, or is on a route that takes
-    /// none.
+    /// A query parameter is repeated, has a value that is not allowed, or is sent to a stateless
+    /// route.
     InvalidParameter,
     /// The body is a Kubernetes manifest, not a request that holds one.
     MissingEnvelope,

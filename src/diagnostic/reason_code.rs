@@ -15,7 +15,7 @@ pub enum ReasonCode {
     SpecChanged,
     /// A ConfigMap or Secret is new.
     ConfigAdded,
-    /// A ConfigMap or Secret changes.
+    /// A ConfigMap or Secret changes outside its metadata.
     ConfigChanged,
     /// A ConfigMap or Secret is removed.
     ConfigRemoved,

@@ -36,14 +36,14 @@ pub struct RedactRule {
 }
 
 /// What a rule asks of an object's identity. A part that it leaves out may be anything.
-struct Selector<'a> {
+struct WantedIdentity<'a> {
     group: &'a Option<String>,
     kind: &'a Option<String>,
     namespace: &'a Option<String>,
     name: &'a Option<String>,
 }
 
-impl Selector<'_> {
+impl WantedIdentity<'_> {
     fn selects(&self, resource: &Resource) -> bool {
         let fits = |wanted: &Option<String>, actual| {
             wanted.as_deref().is_none_or(|wanted| wanted == actual)
@@ -64,7 +64,7 @@ impl IgnoreRule {
             Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
             None => true,
         };
-        is_in_target && Selector { group, kind, namespace, name }.selects(resource)
+        is_in_target && WantedIdentity { group, kind, namespace, name }.selects(resource)
     }
 
     /// The length of each list that it has, by the list's name.
@@ -103,7 +103,7 @@ impl IgnoreRule {
 impl RedactRule {
     pub(super) fn selects(&self, resource: &Resource) -> bool {
         let Self { group, kind, namespace, name, .. } = self;
-        Selector { group, kind, namespace, name }.selects(resource)
+        WantedIdentity { group, kind, namespace, name }.selects(resource)
     }
 
     pub(super) fn entries(&self) -> usize {

@@ -27,7 +27,7 @@ pub struct File {
 pub struct FileId(usize);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum Arrival {
     /// The request does not have this side.
     Absent,
     /// It came as `manifests`: one file, to which paths do not apply.
@@ -38,14 +38,14 @@ enum Form {
 pub struct Files {
     /// The request's field that these came in, for the places of errors.
     field: &'static str,
-    form: Form,
+    arrival: Arrival,
     /// Sorted by name.
     files: Vec<File>,
 }
 
 impl Files {
     pub fn absent(field: &'static str) -> Self {
-        Self { field, form: Form::Absent, files: Vec::new() }
+        Self { field, arrival: Arrival::Absent, files: Vec::new() }
     }
 
     pub fn new(field: &'static str, source: Source) -> Result<Self> {
@@ -53,7 +53,7 @@ impl Files {
             Source::Files(contents) => Self::named(field, contents),
             Source::Manifests { content, label } => {
                 let file = File { name: label.unwrap_or_default(), content };
-                Ok(Self { field, form: Form::Loose, files: vec![file] })
+                Ok(Self { field, arrival: Arrival::Loose, files: vec![file] })
             }
         }
     }
@@ -76,15 +76,15 @@ impl Files {
                 Error::new(ErrorCode::InvalidRequest, message).at_pointer(format!("/{field}"))
             );
         }
-        Ok(Self { field, form: Form::Named, files })
+        Ok(Self { field, arrival: Arrival::Named, files })
     }
 
     pub fn is_given(&self) -> bool {
-        self.form != Form::Absent
+        self.arrival != Arrival::Absent
     }
 
     pub fn is_loose(&self) -> bool {
-        self.form == Form::Loose
+        self.arrival == Arrival::Loose
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &File)> {

@@ -28,11 +28,11 @@ pub struct LoadedTarget<'a> {
 /// One resource, as each side has it.
 pub struct Pair<'a> {
     pub resource: Resource,
-    found: BySide<Option<Found<'a>>>,
+    found: BySide<Option<InFile<'a>>>,
 }
 
 #[derive(Clone, Copy)]
-struct Found<'a> {
+struct InFile<'a> {
     object: &'a Object,
     file: FileId,
 }
@@ -59,10 +59,10 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn objects_in(parsed: &[Parsed]) -> impl Iterator<Item = Found<'_>> {
+fn objects_in(parsed: &[Parsed]) -> impl Iterator<Item = InFile<'_>> {
     parsed
         .iter()
-        .flat_map(|parsed| parsed.objects.iter().map(|object| Found { object, file: parsed.file }))
+        .flat_map(|parsed| parsed.objects.iter().map(|object| InFile { object, file: parsed.file }))
 }
 
 impl<'a> LoadedTarget<'a> {
@@ -167,17 +167,17 @@ impl<'a> LoadedTarget<'a> {
 /// For a resource that one side has twice: an error if the copies differ, else a warning.
 fn accept_equal_copies(
     resource: &Resource,
-    first: Found,
-    second: Found,
+    first: InFile,
+    second: InFile,
     files: &Files,
 ) -> Result<Warning> {
-    let place_of = |found: Found| Place {
+    let place_of = |found: InFile| Place {
         document: found.object.place.document,
         line: found.object.place.line,
         ..files.origin(found.file)
     };
     // One copy may spell out the namespace that the other gets by default.
-    let content_of = |found: Found| {
+    let content_of = |found: InFile| {
         let mut value = found.object.value.clone();
         value["metadata"]["namespace"] = Value::Null;
         value

@@ -54,7 +54,7 @@ pub(super) fn select(
     if by_name.len() > 1 || layout.targets_from.is_some() {
         sides.iter().try_for_each(require_file_names)?;
     }
-    let selector = Selector {
+    let picker = FilePicker {
         layout,
         sides,
         files: Tally::new("files summed over the targets", MAX_TARGET_OBJECTS),
@@ -63,7 +63,7 @@ pub(super) fn select(
     let weights = BySide::from_fn(|side| sides[side].each(|file| file.content.weight()));
     let mut targets = Vec::new();
     for (name, declarations) in by_name {
-        let target = selector.target(name, declarations)?;
+        let target = picker.target(name, declarations)?;
         for side in Side::ALL {
             bytes.add(target.sides[side].files.iter().map(|&id| weights[side][id]).sum())?;
         }
@@ -87,14 +87,14 @@ fn match_by_name(declared: &Compared<Declared>) -> IndexMap<&str, Declarations<'
     by_name
 }
 
-struct Selector<'a> {
+struct FilePicker<'a> {
     layout: &'a Layout,
     sides: &'a BySide<Files>,
     /// The files selected so far, in all targets.
     files: Tally,
 }
 
-impl Selector<'_> {
+impl FilePicker<'_> {
     fn target(&self, name: &str, declared: Declarations) -> Result<Target> {
         let mut target = Target {
             name: name.into(),

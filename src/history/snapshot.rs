@@ -65,7 +65,7 @@ impl Snapshot {
 
     /// Seals what was stored in the clear before a rule hid it.
     pub fn seal(&mut self, redaction: &Redaction, identifier: &str, key: &HashKey) {
-        let screen = redaction.with_shape(self.shape()).screen(&self.value);
+        let screen = redaction.with_shape(self.shape()).screen_excerpt(&self.value);
         let sealed = screen.root().replace_hidden(&mut |value| {
             if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
         });

@@ -3,13 +3,14 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::apiserver::is_filled_in;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Text, Value, items, size};
 use crate::diagnostic::WarningCode;
+use crate::diff::same;
 use crate::kube::schema::Shape;
 use crate::redaction::{PathBudget, Screened, Shown, Trail};
 use crate::warning::Warning;
-use crate::{apiserver, diff};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub enum ConflictReason {
@@ -136,7 +137,7 @@ impl Sides<'_> {
     }
 
     pub fn is_converged(self) -> bool {
-        diff::same(self.local.stored, self.remote.stored, self.shape)
+        same(self.local.stored, self.remote.stored, self.shape)
     }
 }
 
@@ -158,7 +159,7 @@ impl<'a> Conflicts<'a> {
     /// A hand edit, from recorded to remote.
     pub fn edited(&mut self, sides: Sides, trail: Trail) {
         let (recorded, local) = (sides.recorded.stored, sides.local.stored);
-        if diff::same(recorded, sides.remote.stored, sides.shape) {
+        if same(recorded, sides.remote.stored, sides.shape) {
             return;
         }
         let reason =
@@ -186,7 +187,7 @@ impl<'a> Conflicts<'a> {
     }
 
     fn is_filled_in(&self, path: &FieldPath, written: &Value, found: &Value) -> bool {
-        apiserver::is_filled_in(&path.0, written, found, self.live, self.shape)
+        is_filled_in(&path.0, written, found, self.live, self.shape)
     }
 
     fn describe(&self, sides: Sides, trail: Trail, reason: ConflictReason) -> Conflict {

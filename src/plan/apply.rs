@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::resource::BlindSpot;
 use super::{Action, Drift, ResourcePlan, drift, warnings};
-use crate::apiserver::kinds::is_config;
+use crate::apiserver::kinds::{SOPS_FIELDS, is_config};
 use crate::apiserver::ownership::{Owner, owner_of};
 use crate::apiserver::{Body, Update, View, immutable_fields};
 use crate::data::path::FieldPath;
@@ -32,13 +32,13 @@ pub struct Applier<'a> {
     pub gates_edits: bool,
 }
 
-pub struct Outcome {
+pub struct AppliedResource {
     pub plan: ResourcePlan,
     /// They name no resource yet.
     pub warnings: Vec<Warning>,
 }
 
-impl Outcome {
+impl AppliedResource {
     fn quiet(plan: ResourcePlan) -> Self {
         Self { plan, warnings: Vec::new() }
     }
@@ -70,14 +70,14 @@ impl<'a> Existing<'a> {
 impl Applier<'_> {
     /// None for a dropped object with a `generateName`: its real name is unknown, so there is
     /// nothing to delete.
-    pub fn apply(&self, subject: &Subject) -> Result<Option<Outcome>> {
+    pub fn apply(&self, subject: &Subject) -> Result<Option<AppliedResource>> {
         let mut outcome = if subject.has_generated_name() {
             let Some(desired) = subject.desired_body()? else { return Ok(None) };
             self.apply_desired(subject, desired, Existing::default())?
         } else if subject.filters.ignores_object
             && (subject.running.is_some() || subject.live.is_some())
         {
-            return Ok(Some(Outcome::quiet(ResourcePlan::new(
+            return Ok(Some(AppliedResource::quiet(ResourcePlan::new(
                 subject.resource,
                 Action::Unchanged,
             ))));
@@ -88,13 +88,16 @@ impl Applier<'_> {
         Ok(Some(outcome))
     }
 
-    fn apply_named(&self, subject: &Subject) -> Result<Outcome> {
+    fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
         if subject.is_untouched && !self.has_live {
-            return Ok(Outcome::quiet(ResourcePlan::new(subject.resource, Action::Unchanged)));
+            return Ok(AppliedResource::quiet(ResourcePlan::new(
+                subject.resource,
+                Action::Unchanged,
+            )));
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
-            None => Outcome::quiet(self.removal(subject)?),
+            None => AppliedResource::quiet(self.removal(subject)?),
             Some(desired) if is_missing => {
                 self.apply_desired(subject, desired, Existing::default())?
             }
@@ -111,7 +114,7 @@ impl Applier<'_> {
     }
 
     /// Only a gate on edits takes the absence for one, since the snapshot may just be partial.
-    fn note_missing_from_snapshot(&self, subject: &Subject, outcome: &mut Outcome) {
+    fn note_missing_from_snapshot(&self, subject: &Subject, outcome: &mut AppliedResource) {
         let message = "The live snapshot lacks this running object: it was deleted by hand, or left out of the snapshot.";
         outcome.warnings.push(Warning::new(WarningCode::NotInSnapshot, message));
         if self.gates_edits {
@@ -143,7 +146,7 @@ impl Applier<'_> {
         subject: &Subject,
         desired: &Body,
         existing: Existing,
-    ) -> Result<Outcome> {
+    ) -> Result<AppliedResource> {
         let mode = self.options.mode;
         let ignored = not_compared(subject);
         let recorded = self.applied_last(subject, existing)?;
@@ -184,7 +187,7 @@ impl Applier<'_> {
             warnings.extend(Warning::version_mismatch(&live.body.sent, &desired.sent));
         }
         warnings.extend(applied.warnings);
-        Ok(Outcome { plan, warnings })
+        Ok(AppliedResource { plan, warnings })
     }
 
     /// What was applied last: the running object, or live's annotation where there is no running
@@ -232,8 +235,9 @@ impl Applier<'_> {
 fn not_compared<'a>(subject: &'a Subject) -> Cow<'a, PathTree> {
     let mut paths = Cow::Borrowed(&subject.ignored);
     if subject.live.is_some() && subject.is_encrypted() {
-        paths.to_mut().add(&FieldPath::of_fields(&["data"]));
-        paths.to_mut().add(&FieldPath::of_fields(&["sops"]));
+        for field in SOPS_FIELDS {
+            paths.to_mut().add(&FieldPath::of_fields(&[field]));
+        }
     }
     paths
 }

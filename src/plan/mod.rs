@@ -53,7 +53,7 @@ pub struct TargetPlan {
 }
 
 pub fn decide(proposal: &Proposal) -> Result<Decision> {
-    let pass::Outcome { targets, versions, warnings } = pass::run(proposal, None)?;
+    let pass::FleetFindings { targets, versions, warnings } = pass::run(proposal, None)?;
     let verdicts = targets.into_iter().map(|target| target.verdict).collect();
     Ok(Decision { verdicts, versions, warnings })
 }
@@ -64,7 +64,7 @@ pub fn plan(proposal: &Proposal, options: &ApplyOptions, fail_on: &[FailOn]) -> 
         has_live: proposal.fleet.has_live(),
         gates_edits: fail_on.iter().any(|gate| gate.needs_live()),
     };
-    let pass::Outcome { targets, versions, warnings } = pass::run(proposal, Some(applier))?;
+    let pass::FleetFindings { targets, versions, warnings } = pass::run(proposal, Some(applier))?;
     let violations = violations::find(&targets, fail_on);
     Ok(Plan { targets, versions, warnings, violations })
 }

@@ -13,7 +13,7 @@ use crate::kube::Resource;
 use crate::strategy::{Judge, Judgement, Verdict, Version, versions_by_image};
 use crate::warning::Warning;
 
-pub struct Outcome {
+pub struct FleetFindings {
     pub targets: Vec<TargetPlan>,
     pub versions: Vec<Version>,
     pub warnings: Vec<Warning>,
@@ -42,7 +42,7 @@ struct TargetFindings {
     warnings: Vec<Warning>,
 }
 
-pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<Outcome> {
+pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
     let Proposal { fleet, filters, rule_set } = proposal;
     // Files that many targets share make an answer that is many times its request.
     let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
@@ -66,7 +66,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<Outcome> {
     }
     warnings.extend(fleet.unclaimed_changes());
     warnings.extend(filters.unused());
-    Ok(Outcome { targets, versions, warnings })
+    Ok(FleetFindings { targets, versions, warnings })
 }
 
 impl Pass<'_> {

@@ -7,7 +7,7 @@ use crate::data::value::{Text, Value, items};
 use crate::kube::schema::Shape;
 use crate::kube::{PathTree, Selector};
 
-/// A tree with the layout of its value, holding only the branches that lead to something hidden.
+/// A tree with the layout of its value, without the branches in which nothing can be hidden.
 #[derive(Default)]
 pub(super) struct Mask {
     hides_all: bool,
@@ -19,7 +19,7 @@ pub(super) static CLEAR: Mask = Mask::uniform(false);
 pub(super) static HIDDEN: Mask = Mask::uniform(true);
 
 impl Mask {
-    const fn uniform(hides_all: bool) -> Self {
+    pub const fn uniform(hides_all: bool) -> Self {
         Self { hides_all, fields: BTreeMap::new(), items: BTreeMap::new() }
     }
 
@@ -77,6 +77,7 @@ impl Mask {
         self.hides_all
     }
 
+    /// A quick look: a mask with branches may hide nothing all the same.
     pub fn is_clear(&self) -> bool {
         !self.hides_all && self.fields.is_empty() && self.items.is_empty()
     }

@@ -1,9 +1,9 @@
 //! The only way from a manifest's values into an answer.
 //!
-//! A [`Value`] cannot be serialised or formatted, so an answer cannot hold one. It holds a
+//! A [`Value`] has neither `Serialize` nor `Display`, so an answer cannot hold one. It holds a
 //! [`Shown`], which only [`Screened::show`] makes. A [`Screened`] is reached by walking down from
-//! [`Redaction::screen`], and so carries what is hidden at its place. A value that was reached or
-//! copied in any other way has no means of being shown.
+//! [`Redaction::screen`], and so carries what is hidden at its place. Hashing and storing need ways
+//! round this, and a test lists the files that may use each.
 //!
 //! Paths hold values too, as the keys of list items. They are made from a [`Trail`], which names
 //! items through the same screen.
@@ -44,9 +44,20 @@ impl<'s> Redaction<'s> {
         Redaction::new(self.paths.clone(), shape)
     }
 
-    /// `object` is a whole object, since the paths start at its root.
+    /// The paths start at the root of a whole object. In anything else they would miss the secrets,
+    /// so all of it is hidden.
     pub fn screen<'a>(&self, object: &'a Value) -> Screen<'a> {
-        Screen::new(object, Mask::at_paths(&self.paths, object, self.shape))
+        let is_whole = || object["kind"].is_string() && object["metadata"].is_object();
+        if self.hides_nothing() || is_whole() {
+            Screen::new(object, Mask::at_paths(&self.paths, object, self.shape))
+        } else {
+            Screen::new(object, Mask::uniform(true))
+        }
+    }
+
+    /// For some of an object's fields, each still at its own path.
+    pub fn screen_excerpt<'a>(&self, excerpt: &'a Value) -> Screen<'a> {
+        Screen::new(excerpt, Mask::at_paths(&self.paths, excerpt, self.shape))
     }
 }
 

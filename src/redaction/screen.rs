@@ -57,13 +57,13 @@ impl<'a> Screened<'a> {
         Self { value: &self.value[position], mask: self.mask.item(position) }
     }
 
-    /// None unless this is a map.
+    /// Empty unless this is a map.
     pub fn fields(self) -> impl Iterator<Item = (&'a Text, Self)> {
         let entries = self.value.as_object().into_iter().flatten();
         entries.map(move |(name, value)| (name, Self { value, mask: self.mask.field(name) }))
     }
 
-    /// None unless this is a list.
+    /// Empty unless this is a list.
     pub fn items(self) -> impl Iterator<Item = Self> {
         (0..items(self.value).len()).map(move |position| self.item(position))
     }

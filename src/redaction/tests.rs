@@ -26,7 +26,7 @@ fn with_pod_redaction(path: &str, check: impl FnOnce(&Redaction, Shape)) {
 
 fn pod() -> Value {
     let env = json!([{"name": "A", "value": "open"}, {"name": "TOKEN", "value": "walnut"}]);
-    json!({"spec": {"containers": [{"name": "app", "env": env.as_json()}]}})
+    json!({"kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [{"name": "app", "env": env.as_json()}]}})
 }
 
 #[test]
@@ -61,5 +61,14 @@ fn an_item_whose_key_is_hidden_goes_by_its_position() {
             PathBudget::default().path(Trail::Item(&list, &names, position)).to_string()
         };
         assert_eq!([path(0), path(1)], ["env[name=A]", "env[1]"]);
+    });
+}
+
+#[test]
+fn a_part_that_is_screened_as_if_it_were_an_object_is_hidden_whole() {
+    with_pod_redaction("spec.containers[*].env[name=TOKEN].value", |redaction, _| {
+        let object = pod();
+        let shown = redaction.screen(&object["spec"]).root().show();
+        assert!(!shown.value().as_json().to_string().contains("walnut"));
     });
 }

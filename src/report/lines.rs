@@ -89,59 +89,61 @@ fn is_block(value: &Value) -> bool {
 }
 
 pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
-    let (before, after) =
-        (change.before.as_ref().map(Shown::value), change.after.as_ref().map(Shown::value));
-    let sides = [(Mark::Removed, before), (Mark::Added, after)];
-    if !before.into_iter().chain(after).any(is_block) {
-        lines.extend(sides.iter().filter_map(|(mark, value)| {
-            Some((*mark, format!("{}: {}", change.path, inline((*value)?))))
-        }));
+    let path = &change.path;
+    let before = change.before.as_ref().map(Shown::value);
+    let after = change.after.as_ref().map(Shown::value);
+    if !before.is_some_and(is_block) && !after.is_some_and(is_block) {
+        lines.extend(before.map(|value| (Mark::Removed, format!("{path}: {}", inline(value)))));
+        lines.extend(after.map(|value| (Mark::Added, format!("{path}: {}", inline(value)))));
         return;
     }
-    let [mut old, mut new] = sides.map(|(_, value)| value.map(value_lines).unwrap_or_default());
+    let mut old = before.map(value_lines).unwrap_or_default();
+    let mut new = after.map(value_lines).unwrap_or_default();
     // The line break that ends a text is only worth a line if it is what changed.
-    if [&old, &new].iter().all(|side| side.last().is_none_or(String::is_empty)) {
+    if old.last().is_none_or(String::is_empty) && new.last().is_none_or(String::is_empty) {
         old.pop();
         new.pop();
     }
-    let heading = match (&change.before, &change.after) {
+    let heading = match (before, after) {
         (None, _) => Mark::Added,
         (_, None) => Mark::Removed,
         _ => Mark::Context,
     };
-    lines.push((heading, format!("{}:", change.path)));
+    lines.push((heading, format!("{path}:")));
     if old == new {
-        return lines.push((Mark::Context, format!("  a value that is {REDACTED} changes")));
+        lines.push((Mark::Context, format!("  a value that is {REDACTED} changes")));
+    } else {
+        diff_lines(&old, &new, lines);
     }
+}
+
+/// The lines that differ between two blocks, with some context, indented.
+fn diff_lines(old: &[String], new: &[String], lines: &mut Vec<Line>) {
     let mut show =
         |mark, shown: &[String]| lines.extend(shown.iter().map(|line| (mark, format!("  {line}"))));
-    let start =
-        old.iter().zip(&new).take_while(|(old, new)| old == new).count().saturating_sub(CONTEXT);
+    let equal_at_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let start = equal_at_start.saturating_sub(CONTEXT);
     let (old, new) = (&old[start..], &new[start..]);
-    let end = old
-        .iter()
-        .rev()
-        .zip(new.iter().rev())
-        .take_while(|(old, new)| old == new)
-        .count()
-        .saturating_sub(CONTEXT);
+    let from_the_end = old.iter().rev().zip(new.iter().rev());
+    let equal_at_end = from_the_end.take_while(|(old, new)| old == new).count();
+    let end = equal_at_end.saturating_sub(CONTEXT);
     let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
     if old.len() + new.len() > MAX_DIFFED_LINES {
         show(Mark::Removed, old);
-        return show(Mark::Added, new);
+        show(Mark::Added, new);
+        return;
     }
-    for (index, hunk) in
-        group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT).iter().enumerate()
-    {
+    let hunks = group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT);
+    for (index, hunk) in hunks.iter().enumerate() {
         if index > 0 || start > 0 {
             show(Mark::Context, &["…".into()]);
         }
-        for (tag, in_old, in_new) in hunk.iter().map(|op| op.as_tag_tuple()) {
-            if tag == DiffTag::Equal {
-                show(Mark::Context, &old[in_old]);
+        for operation in hunk {
+            if operation.tag() == DiffTag::Equal {
+                show(Mark::Context, &old[operation.old_range()]);
             } else {
-                show(Mark::Removed, &old[in_old]);
-                show(Mark::Added, &new[in_new]);
+                show(Mark::Removed, &old[operation.old_range()]);
+                show(Mark::Added, &new[operation.new_range()]);
             }
         }
     }

@@ -26,12 +26,16 @@ pub fn plural(count: usize, noun: &str) -> String {
 
 pub fn listed<T: ToString>(items: impl ExactSizeIterator<Item = T>) -> Sentence {
     let more = items.len().saturating_sub(NAMED);
-    let mut spans: Sentence = items
-        .take(NAMED)
-        .flat_map(|item| [prose(", "), Span::Code(item.to_string())])
-        .skip(1)
-        .collect();
-    spans.extend((more > 0).then(|| prose(format!(" and {more} more"))));
+    let mut spans = Sentence::new();
+    for item in items.take(NAMED) {
+        if !spans.is_empty() {
+            spans.push(prose(", "));
+        }
+        spans.push(Span::Code(item.to_string()));
+    }
+    if more > 0 {
+        spans.push(prose(format!(" and {more} more")));
+    }
     spans
 }
 

@@ -114,7 +114,7 @@ impl FromRequest<Arc<App>> for Payload {
                 "the body did not arrive within {} seconds (--client-timeout)",
                 patience.as_secs()
             );
-            return Err(Problem::new(ErrorCode::RequestTimeout, detail).into());
+            return Err(Problem::new(ErrorCode::RequestTimeout, detail));
         };
         if let Err(error) = outcome {
             drop((bytes, reservation));

@@ -15,7 +15,7 @@ use crate::fleet::{BySide, Side};
 const OPTIONS: &str = "options";
 
 #[derive(Default)]
-struct Form {
+struct FormParts {
     sides: BySide<Option<Part>>,
     options: Option<Part>,
 }
@@ -49,10 +49,10 @@ pub fn read(body: Vec<u8>, boundary: String, reservation: &mut Reservation) -> R
     Ok(Submission::Parts { options, uploads: uploads.into() })
 }
 
-fn split(body: Vec<u8>, boundary: String) -> Result<Form> {
+fn split(body: Vec<u8>, boundary: String) -> Result<FormParts> {
     let whole = futures_util::stream::iter([Ok::<_, Infallible>(body)]);
     let mut multipart = multer::Multipart::new(whole, boundary);
-    let mut form = Form::default();
+    let mut form = FormParts::default();
     while let Some(field) = at_once(multipart.next_field())? {
         let name = field.name().unwrap_or_default().to_owned();
         let slot = match name.parse::<Side>() {

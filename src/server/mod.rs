@@ -5,13 +5,13 @@ pub mod auth;
 mod body;
 mod capacity;
 mod connections;
-mod extract;
 mod form;
 mod metrics;
 mod middleware;
 mod openapi;
 mod problem;
 mod query;
+mod respond;
 mod routes;
 
 use std::num::NonZeroU32;

@@ -12,7 +12,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::App;
 use super::auth::Access;
-use super::extract::typed;
+use super::respond::typed;
 use super::routes::{RouteTable, Terms};
 use crate::api::{Problem, ProblemDetails, envelope};
 use crate::diagnostic::{Code, ErrorCode};

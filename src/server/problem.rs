@@ -3,7 +3,7 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::extract::json_as;
+use super::respond::json_as;
 use crate::api::Problem;
 use crate::diagnostic::ErrorCode;
 use crate::store::StoreError;

@@ -49,11 +49,15 @@ fn code_of(refusal: &dyn DatabaseError) -> String {
     refusal.code().unwrap_or_default().into_owned()
 }
 
+/// Not among them: a read-only server, which a failover ends, and an unsupported feature, which is
+/// also how a cached plan fails once after a migration.
 fn is_lasting_in_postgres(sqlstate: &str) -> bool {
-    const LASTING_CLASSES: [&str; 8] = [
+    const LASTING_CLASSES: [&str; 10] = [
         "21", // Too many rows came back.
         "22", // A value is not valid.
         "23", // A constraint is violated.
+        "28", // The password or role is refused.
+        "3D", // There is no such database.
         "3F", // There is no such schema.
         "42", // A table, column or privilege is missing.
         "54", // A limit of Postgres is exceeded.
@@ -69,6 +73,7 @@ fn is_lasting_in_postgres(sqlstate: &str) -> bool {
 fn is_lasting_in_sqlite(extended_code: u32) -> bool {
     /// Also for a missing table or column.
     const ERROR: u32 = 1;
+    const READ_ONLY: u32 = 8;
     const CORRUPT: u32 = 11;
     const TOO_BIG: u32 = 18;
     const CONSTRAINT: u32 = 19;
@@ -77,6 +82,6 @@ fn is_lasting_in_sqlite(extended_code: u32) -> bool {
     // The lowest byte is the primary code.
     matches!(
         extended_code & 0xff,
-        ERROR | CORRUPT | TOO_BIG | CONSTRAINT | MISMATCH | NOT_A_DATABASE
+        ERROR | READ_ONLY | CORRUPT | TOO_BIG | CONSTRAINT | MISMATCH | NOT_A_DATABASE
     )
 }

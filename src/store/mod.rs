@@ -88,8 +88,12 @@ impl Store {
         (self.pool.size(), self.pool.num_idle())
     }
 
+    /// A probe only asks whether the database answers, so to it every failure is an outage.
     pub async fn ping(&self) -> StoreResult<()> {
-        self.with_connection(async |connection| Ok(connection.ping().await?)).await
+        match self.with_connection(async |connection| Ok(connection.ping().await?)).await {
+            Err(StoreError::Failed(cause)) => Err(StoreError::Unavailable(cause)),
+            outcome => outcome,
+        }
     }
 
     pub async fn close(&self) {
@@ -101,11 +105,7 @@ impl Store {
         work: impl AsyncFnOnce(&mut AnyConnection) -> StoreResult<T>,
     ) -> StoreResult<T> {
         self.key()?;
-        let mut connection = self
-            .pool
-            .acquire()
-            .await
-            .map_err(|error| StoreError::Unavailable(error.to_string()))?;
+        let mut connection = self.pool.acquire().await?;
         if !self.is_postgres {
             // A file does not hang, and an in-memory database would go with its connection.
             return work(&mut connection).await;

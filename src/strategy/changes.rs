@@ -18,20 +18,22 @@ use crate::redaction::{ListNames, PathBudget, Redaction, Shown, Trail};
 use crate::warning::Warning;
 
 #[derive(Default)]
-pub struct Found {
+pub struct Reasons {
     pub reasons: Vec<Reason>,
     pub warnings: Vec<Warning>,
 }
 
-pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) -> Result<Found> {
+pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) -> Result<Reasons> {
     let (resource, shape) = (subject.resource, subject.kind.shape);
     let (Some(running), Some(desired)) = (subject.running_body()?, subject.desired_body()?) else {
-        return Ok(Found::default());
+        return Ok(Reasons::default());
     };
     let desired = with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
     let before = as_compared(running, shape, judge.rule_set)?;
     let after = as_compared(&desired, shape, judge.rule_set)?;
     let mut changes = differences(&before, &after, shape, &subject.redaction)?;
+    // Fields come in alphabetical order, so a pull policy is right after its image, and `dedup_by`
+    // gives the later of two neighbours first.
     changes.dedup_by(|policy, image| only_follows(policy, image));
 
     let classifier = Classifier {
@@ -54,7 +56,7 @@ pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) ->
     warnings.extend(pruned_change(&running.sent, &desired.sent, subject.kind, &subject.redaction));
     warnings.extend(unseen_status(subject));
     warnings.extend(not_gated.map(|message| Warning::new(WarningCode::NotGated, message)));
-    Ok(Found { reasons, warnings })
+    Ok(Reasons { reasons, warnings })
 }
 
 /// PipeCD compares manifests without the server's defaults, so spelling one out is a change to it.

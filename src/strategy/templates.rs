@@ -105,11 +105,14 @@ impl<'a> Templates<'a> {
     /// Whether a change at this path is in a template, or replaces something around one that differs.
     pub fn are_changed_at(&self, path: &FieldPath) -> bool {
         let fields: Vec<&str> = path.fields().collect();
-        let is_inside =
-            (1..=fields.len()).any(|length| self.places.contains_key(&fields[..length]));
-        let mut around =
-            self.places.range(fields.clone()..).take_while(|(place, _)| place.starts_with(&fields));
-        is_inside || around.any(|(_, templates)| templates.running != templates.desired)
+        let mut enclosing = (1..=fields.len()).map(|length| &fields[..length]);
+        if enclosing.any(|place| self.places.contains_key(place)) {
+            return true;
+        }
+        // The places that start with these fields sort right after them.
+        let from_here = self.places.range(fields.clone()..);
+        let mut enclosed = from_here.take_while(|(place, _)| place.starts_with(&fields));
+        enclosed.any(|(_, templates)| templates.running != templates.desired)
     }
 }
 

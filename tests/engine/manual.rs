@@ -1,4 +1,4 @@
-//! The manual's tables of codes, and its code map, say what the code does.
+//! The manual's tables of codes, and the rules of its code map, say what the code does.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -81,6 +81,11 @@ fn each_module_uses_only_those_above_it_in_the_code_map() {
     for (position, module) in layers.iter().enumerate() {
         for file in sources_of(module) {
             for path in code_in(&file).split("crate::").skip(1) {
+                assert!(
+                    !path.starts_with('{'),
+                    "{}: give each module a `use` of its own",
+                    file.display()
+                );
                 let used = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
                 assert!(
                     layers[..=position].contains(&used),
@@ -102,6 +107,46 @@ fn the_engines_have_no_async_clock_or_io() {
         for word in ["async ", "tokio", "axum", "sqlx", "std::fs", "std::env", "std::net", "::now("]
         {
             assert!(!code.contains(word), "{} has {word}", file.display());
+        }
+    }
+}
+
+/// The compiler stops a value from reaching an answer by accident. These are the ways round it, so
+/// a new use of one has to be listed here, where a reviewer sees it.
+#[test]
+fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
+    let ways: [(&str, &[&str]); 6] = [
+        ("Redaction::new(", &["filters/object.rs", "redaction/"]),
+        ("Screen::hiding(", &["history/snapshot.rs"]),
+        (".screen_excerpt(", &["history/snapshot.rs"]),
+        ("Unredacted(", &["merge/whole.rs", "redaction/"]),
+        (".exact_steps(", &["plan/drift.rs"]),
+        // To parse, hash, store or compare, and to write a value that is already `Shown`.
+        (
+            ".as_json()",
+            &[
+                "apiserver/kinds/autoscaling.rs",
+                "apiserver/kinds/config.rs",
+                "apiserver/ownership/",
+                "data/",
+                "fleet/content.rs",
+                "hash/",
+                "history/",
+                "kube/",
+                "merge/annotation.rs",
+                "merge/client_side/lists.rs",
+                "redaction/",
+                "report/lines.rs",
+                "strategy/reason.rs",
+            ],
+        ),
+    ];
+    for file in sources_of(".") {
+        let code = code_in(&file);
+        let name = file.strip_prefix(project("src")).unwrap().to_string_lossy();
+        for (way, allowed) in ways {
+            let is_allowed = allowed.iter().any(|prefix| name.starts_with(prefix));
+            assert!(is_allowed || !code.contains(way), "{name} uses {way}");
         }
     }
 }

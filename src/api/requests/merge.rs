@@ -49,7 +49,7 @@ pub struct MergeRequest {
 }
 
 impl MergeRequest {
-    pub fn run(self) -> Result<Merged> {
+    pub fn run(self) -> Result<UngatedMerge> {
         let definitions = Definitions { crds: self.crds, openapi: self.openapi };
         let options = MergeOptions {
             mode: self.mode,
@@ -67,7 +67,7 @@ impl MergeRequest {
         let remote = at_most_one(self.remote, "/remote")?;
         let recorded = at_most_one(self.recorded, "/recorded")?;
         let response = merge::merge(MergeObjects { local, remote, recorded }, &options)?;
-        Ok(Merged { response, fail_on_conflict: self.fail_on_conflict })
+        Ok(UngatedMerge { response, fail_on_conflict: self.fail_on_conflict })
     }
 }
 
@@ -76,12 +76,12 @@ fn at_most_one(manifests: Option<Manifests>, pointer: &str) -> Result<Option<Obj
 }
 
 /// A merge, before `failOnConflict` has had its say.
-pub struct Merged {
+pub struct UngatedMerge {
     pub response: MergeResponse,
     fail_on_conflict: bool,
 }
 
-impl Merged {
+impl UngatedMerge {
     pub fn into_answer(self) -> Result<MergeResponse, Problem> {
         if self.fail_on_conflict && !self.response.conflicts.is_empty() {
             return Err(Problem::merge_conflict(self.response.conflicts, self.response.warnings));

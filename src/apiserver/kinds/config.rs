@@ -13,6 +13,9 @@ const SECRET: &str = "core.v1.Secret";
 /// Where a Secret has values that no answer shows.
 pub const SECRET_FIELDS: [&[&str]; 3] = [&["data"], &["stringData"], &["metadata", "annotations"]];
 
+/// What SOPS writes anew each time it encrypts a Secret.
+pub const SOPS_FIELDS: [&str; 2] = ["data", "sops"];
+
 pub(super) const FAMILY: Family = Family {
     kinds: &[
         KnownKind {

@@ -22,7 +22,9 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 pub use autoscaling::ScaleTarget;
-pub use config::{SECRET_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted};
+pub use config::{
+    SECRET_FIELDS, SOPS_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted,
+};
 pub use pod::aliases;
 pub use workloads::count_template_change;
 
@@ -47,6 +49,17 @@ const FAMILIES: &[Family] = &[
     workloads::FAMILY,
 ];
 
+/// What Kubernetes' controllers put into the metadata of more than one kind.
+pub(super) const ON_EVERY_KIND: &[FilledIn] = &[
+    FilledIn::once(r#"metadata.finalizers[="kubernetes.io/*"]"#),
+    FilledIn::once(r#"metadata.finalizers[="service.kubernetes.io/*"]"#),
+    FilledIn::once(r#"metadata.finalizers[="networking.k8s.io/*"]"#),
+    FilledIn::once(r#"metadata.annotations["deployment.kubernetes.io/*"]"#),
+];
+
+/// How the `key` starts of what admission adds to an `admitted_list`.
+pub(super) const ADMITTED_KEY_PREFIX: &str = "node.kubernetes.io/";
+
 struct Family {
     kinds: &'static [KnownKind],
     defaults: &'static [Defaults],
@@ -63,7 +76,7 @@ pub struct KnownKind {
     pub(super) filled_in: &'static [FilledIn],
     /// Whether `filled_in` applies to this object.
     pub(super) is_filled_into: fn(object: &Value) -> bool,
-    /// A list in `spec` to which admission appends items whose `key` is `node.kubernetes.io/…`.
+    /// A list in `spec` to which admission appends tolerations or taints.
     pub(super) admitted_list: Option<&'static str>,
     /// Puts back what admission added to the live object and would add again.
     pub(super) readmit: fn(merged: &mut Value, live: &Value),

@@ -8,6 +8,7 @@ mod convert;
 mod map;
 mod serde;
 
+use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use serde_json::Number;
@@ -17,7 +18,7 @@ pub use map::{Map, compare};
 
 pub type Text = compact_str::CompactString;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub enum Value {
     #[default]
     Null,
@@ -26,6 +27,13 @@ pub enum Value {
     String(Text),
     Array(Vec<Value>),
     Object(Map),
+}
+
+/// Says nothing outside tests, so that `{:?}` cannot put a secret into a message or the log.
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if cfg!(test) { write!(f, "{}", self.as_json()) } else { f.write_str("Value(..)") }
+    }
 }
 
 /// A literal, written as for `serde_json::json!`.

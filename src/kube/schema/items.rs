@@ -146,24 +146,34 @@ impl<'a> Repeats<'a> {
     }
 
     pub fn is_repeated(&self, position: usize) -> bool {
+        // Up to here, counting is quicker than building a table.
         const SHORT: usize = 4;
         if self.items.len().max(self.others.len()) <= SHORT {
             let key = self.keyer.key(&self.items[position]);
-            let repeats = |list: &'a [Value]| {
-                list.iter().filter(|item| self.keyer.key(item) == key).count() > 1
-            };
-            return repeats(self.items) || repeats(self.others);
+            let count =
+                |list: &'a [Value]| list.iter().filter(|item| self.keyer.key(item) == key).count();
+            return count(self.items) > 1 || count(self.others) > 1;
         }
-        self.repeated.get_or_init(|| {
-            let mut counts: HashMap<Key, [usize; 2]> = HashMap::with_capacity(self.items.len());
-            for (side, list) in [self.items, self.others].into_iter().enumerate() {
-                list.iter()
-                    .for_each(|item| counts.entry(self.keyer.key(item)).or_default()[side] += 1);
-            }
-            self.items
-                .iter()
-                .map(|item| counts[&self.keyer.key(item)].iter().any(|&count| count > 1))
-                .collect()
-        })[position]
+        self.repeated.get_or_init(|| self.find_repeated())[position]
+    }
+
+    fn find_repeated(&self) -> Vec<bool> {
+        #[derive(Default)]
+        struct Counts {
+            in_items: usize,
+            in_others: usize,
+        }
+        let mut counts: HashMap<Key, Counts> = HashMap::with_capacity(self.items.len());
+        for item in self.items {
+            counts.entry(self.keyer.key(item)).or_default().in_items += 1;
+        }
+        for item in self.others {
+            counts.entry(self.keyer.key(item)).or_default().in_others += 1;
+        }
+        let is_repeated = |item| {
+            let counts = &counts[&self.keyer.key(item)];
+            counts.in_items > 1 || counts.in_others > 1
+        };
+        self.items.iter().map(is_repeated).collect()
     }
 }

@@ -19,8 +19,8 @@ use crate::server::App;
 use crate::server::accept::prefers_markdown;
 use crate::server::auth::{Access, Scope};
 use crate::server::body::{Cost, Payload};
-use crate::server::extract::{json, typed};
 use crate::server::problem::Reply;
+use crate::server::respond::{json, typed};
 
 pub fn routes() -> Vec<Route> {
     let decide = Access::Scope(Scope::Decide);

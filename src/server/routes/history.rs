@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Extension;
-use axum::extract::{RawQuery, State};
+use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -18,9 +19,9 @@ use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
 use crate::server::auth::{Access, Identity, Scope};
 use crate::server::body::{Cost, Payload};
-use crate::server::extract::{json, typed};
 use crate::server::problem::Reply;
 use crate::server::query::{self, NoParameters, Parameter};
+use crate::server::respond::{json, typed};
 use crate::store::{Author, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
 
 const MAX_WAIT_SECONDS: u16 = 300;
@@ -50,6 +51,15 @@ struct Named {
     /// The watch's name.
     #[param(example = "shop.eu-1", pattern = "^[A-Za-z0-9][A-Za-z0-9._:@-]{0,252}$")]
     name: String,
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for WatchName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
+        let name = Path::<String>::from_request_parts(parts, state).await.map(|Path(name)| name);
+        Ok(Self::new(name.unwrap_or_default())?)
+    }
 }
 
 #[derive(IntoParams)]

@@ -9,8 +9,8 @@ use super::Route;
 use crate::diagnostic::ErrorCode;
 use crate::server::App;
 use crate::server::auth::Access;
-use crate::server::extract::typed;
 use crate::server::problem::{self, Reply};
+use crate::server::respond::typed;
 
 pub fn routes() -> Vec<Route> {
     vec![

@@ -118,6 +118,11 @@ impl Postgres {
         Database::at(self.url(&name))
     }
 
+    pub fn drop_database(&self, database: &Database) {
+        let name = database.url.rsplit('/').next().unwrap();
+        try_sql(&self.url("postgres"), &format!("DROP DATABASE {name} WITH (FORCE)")).unwrap();
+    }
+
     /// Ends it with no checkpoint, so that the next start has to recover.
     pub fn crash(&mut self) {
         if let Some(mut process) = self.process.take() {

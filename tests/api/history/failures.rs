@@ -4,6 +4,8 @@ use sqlx::Executor;
 
 use super::{evaluate, evaluations, gist, state};
 use crate::harness::database::{Database, block_on};
+use crate::harness::eventually;
+use crate::harness::postgres::Postgres;
 
 crate::on_both_stores!(a_missing_table_is_not_worth_a_retry, a_damaged_row_is_not_worth_a_retry);
 
@@ -39,4 +41,14 @@ fn a_locked_row_is_worth_a_retry() {
         holder.execute("ROLLBACK").await.unwrap();
     });
     assert_eq!(evaluate(&service, "w", state(2))["revision"], 2);
+}
+
+#[test]
+fn a_dropped_database_is_not_worth_a_retry_and_the_service_is_not_ready() {
+    let database = Database::postgres();
+    let service = database.service();
+    Postgres::shared().drop_database(&database);
+    // A connection that was open fails first, as in any outage.
+    eventually("it is told", || service.get("/v1/watches").json["code"] == "StoreFailed");
+    service.get("/readyz").refused(503, "StoreUnavailable");
 }

@@ -111,3 +111,21 @@ fn colour_is_only_where_it_is_wanted_and_never_from_a_manifest() {
         plan(&["--help"], "", &[]).1.contains("helm template shop ./chart | driftgate plan old/ -")
     );
 }
+
+/// The flags reach the request by name, which only a run can check.
+#[test]
+fn every_flag_is_a_field_that_the_request_knows() {
+    let flags = "old old --live=old --paths=. --workloads=Deployment/web --namespace=shop --rules=pipecd \
+        --allow-empty --mode=server-side --field-manager=ci --openapi=- --ignore-converged=false \
+        --prune=false --ignore={kind:\tJob} --redact={paths:\t[a]} --fail-on=drift --max-comment-bytes=500";
+    let flags: Vec<&str> = flags.split(' ').collect();
+    let (code, _, complaint) = plan(&[&flags[..], &["--targets=eu"]].concat(), "{}", &[]);
+    assert_eq!((code, complaint.as_str()), (0, ""));
+    // These two get as far as being refused for what they hold.
+    for (flag, said) in
+        [("--targets-from=none", "[PathNotFound]"), ("--crds=old", "[InvalidSchema]")]
+    {
+        let (_, _, complaint) = plan(&["old", "old", flag], "", &[]);
+        assert!(complaint.contains(said), "{flag}: {complaint}");
+    }
+}

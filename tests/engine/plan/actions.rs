@@ -274,3 +274,11 @@ fn an_object_that_only_live_has_a_past_for_trips_conflict_in_every_mode() {
         );
     }
 }
+
+#[test]
+fn a_hand_edit_under_an_empty_key_is_drift() {
+    let widget = |value| object("a.io/v1", "Widget", "a", json!({"spec": {"": value}}));
+    let answer = plan(widget(1), widget(1), live(widget(2)));
+    assert_eq!(each(&first(&answer)["drift"], "path"), [r#"spec[""]"#]);
+    assert_eq!(each(&first(&answer)["conflicts"], "reason"), ["Modified"]);
+}
