@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Overloads the release build on loopback with large plans and bodies over the limit.
+"""Overloads the dist build on loopback with large plans and bodies over the limit.
 
 Fails unless every request gets its answer or a clear refusal, and the service stays under 1 GiB.
 """
@@ -36,7 +36,7 @@ def client(server: Server, requests: dict[str, bytes], seed: int, until: float) 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", type=Path, default=ROOT / "target/release/driftgate")
+    parser.add_argument("--binary", type=Path, default=ROOT / "target/dist/driftgate")
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--seconds", type=int, default=120)
     options = parser.parse_args()
