@@ -29,7 +29,10 @@ pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
     loop {
         match decoder.read(&mut chunk) {
             Ok(0) => return Ok(inflated),
-            Ok(length) => grant(length).map(|()| inflated.extend_from_slice(&chunk[..length]))?,
+            Ok(length) => {
+                grant(length)?;
+                inflated.extend_from_slice(&chunk[..length]);
+            }
             Err(error) => {
                 return Err(Error::new(
                     ErrorCode::BadGzip,
@@ -119,65 +122,90 @@ fn read_tar(bytes: &[u8]) -> Result<BTreeMap<String, Entry>> {
     Ok(entries)
 }
 
+/// An entry under a name that it has, or that links give it.
+struct Reached<'a> {
+    name: String,
+    entry: &'a Entry,
+    /// The links on the way to it.
+    hops: usize,
+}
+
 /// The files under their own names, and under every name that links give them.
 fn follow_links(entries: BTreeMap<String, Entry>) -> Result<BTreeMap<String, Content>> {
     let mut files = BTreeMap::new();
-    let mut pending: Vec<(String, &Entry, usize)> =
-        entries.iter().map(|(name, entry)| (name.clone(), entry, 0)).collect();
+    let mut pending: Vec<Reached> = entries
+        .iter()
+        .map(|(name, entry)| Reached { name: name.clone(), entry, hops: 0 })
+        .collect();
     let mut names = pending.len();
-    while let Some((name, entry, hops)) = pending.pop() {
-        let refuse = |why: &str| Err(bad_archive(format!("the link {name} {why}")));
-        match entry {
+    while let Some(reached) = pending.pop() {
+        match reached.entry {
             Entry::Folder => {}
-            Entry::File(bytes) => drop(files.insert(name, Content::Bytes(bytes.clone()))),
+            Entry::File(bytes) => {
+                files.insert(reached.name, Content::Bytes(bytes.clone()));
+            }
             Entry::Link(target) => {
-                let Some(target) = resolve(target, &entries)
-                    .filter(|_| hops < MAX_LINK_HOPS && name.len() < MAX_NAME_BYTES)
-                else {
-                    return refuse("leads in a circle");
-                };
-                if leaves(&target) {
-                    return refuse("leaves the archive; pack what it leads to, as `tar -h` does");
-                }
-                let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
-                let inside = entries
-                    .range(folder.clone()..)
-                    .map_while(|(inner, entry)| Some((inner.strip_prefix(&folder)?, entry)));
-                let reached =
-                    inside.map(|(inner, entry)| (format!("{name}/{inner}"), entry, hops + 1));
-                let before = pending.len();
-                pending.extend(
-                    entries
-                        .get(&target)
-                        .map(|entry| (name.clone(), entry, hops + 1))
-                        .into_iter()
-                        .chain(reached),
-                );
-                if pending.len() == before {
-                    return refuse("leads to nothing in the archive");
-                }
-                names += pending.len() - before;
+                let behind = behind_link(&reached, target, &entries)?;
+                names += behind.len();
                 limits::check(names, "files on one side", MAX_FILES)?;
+                pending.extend(behind);
             }
         }
     }
     Ok(files)
 }
 
+/// What a link leads to: one entry, and if that is a folder, all that is in it.
+fn behind_link<'a>(
+    link: &Reached,
+    target: &str,
+    entries: &'a BTreeMap<String, Entry>,
+) -> Result<Vec<Reached<'a>>> {
+    let refusal = |why: &str| bad_archive(format!("the link {} {why}", link.name));
+    let may_go_on = link.hops < MAX_LINK_HOPS && link.name.len() < MAX_NAME_BYTES;
+    let target = match resolve(target, entries) {
+        Some(target) if may_go_on => target,
+        _ => return Err(refusal("leads in a circle")),
+    };
+    if leaves(&target) {
+        return Err(refusal("leaves the archive; pack what it leads to, as `tar -h` does"));
+    }
+    let hops = link.hops + 1;
+    let mut behind = Vec::new();
+    if let Some(entry) = entries.get(&target) {
+        behind.push(Reached { name: link.name.clone(), entry, hops });
+    }
+    let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
+    for (name, entry) in entries.range(folder.clone()..) {
+        let Some(inner) = name.strip_prefix(&folder) else { break };
+        behind.push(Reached { name: format!("{}/{inner}", link.name), entry, hops });
+    }
+    if behind.is_empty() {
+        return Err(refusal("leads to nothing in the archive"));
+    }
+    Ok(behind)
+}
+
 /// The path with no link left on its way. None if that never ends.
 fn resolve(path: &str, entries: &BTreeMap<String, Entry>) -> Option<String> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINK_HOPS {
-        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
-        let link = ends.find_map(|end| {
-            if let Some(Entry::Link(target)) = entries.get(&path[..end]) {
-                Some((end, target))
-            } else {
-                None
-            }
-        });
-        let Some((end, target)) = link else { return Some(path) };
-        path = clean_name(&[target, &path[end..]].concat());
+        match through_first_link(&path, entries) {
+            Some(further) => path = further,
+            None => return Some(path),
+        }
+    }
+    None
+}
+
+/// The path with its first link replaced by that link's target. None if it has no link.
+fn through_first_link(path: &str, entries: &BTreeMap<String, Entry>) -> Option<String> {
+    let segment_ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+    for end in segment_ends {
+        let (start, rest) = path.split_at(end);
+        if let Some(Entry::Link(target)) = entries.get(start) {
+            return Some(clean_name(&format!("{target}{rest}")));
+        }
     }
     None
 }

@@ -1,7 +1,7 @@
 //! Ignoring a field: giving it back the value it has on the other side.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
@@ -73,59 +73,105 @@ fn is_hollow(value: &Value) -> bool {
     value.as_object().is_some_and(Map::is_empty) || value.as_array().is_some_and(Vec::is_empty)
 }
 
+/// An item that an ignored path selects, by its position on each side that has it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Selected {
+    in_old: Option<usize>,
+    in_new: Option<usize>,
+}
+
+/// For each item of a keyed list, its partner's position in the other list.
+struct Partners {
+    of_old: Vec<Option<usize>>,
+    of_new: Vec<Option<usize>>,
+}
+
+/// Pairs the items that one step selects in each list: by key if there are `partners`, and else in
+/// their order.
+fn pair_selected(
+    in_old: &[usize],
+    in_new: &[usize],
+    partners: Option<&Partners>,
+) -> BTreeSet<Selected> {
+    let Some(partners) = partners else {
+        let nth =
+            |n: usize| Selected { in_old: in_old.get(n).copied(), in_new: in_new.get(n).copied() };
+        return (0..in_old.len().max(in_new.len())).map(nth).collect();
+    };
+    let from_old =
+        in_old.iter().map(|&at| Selected { in_old: Some(at), in_new: partners.of_old[at] });
+    let from_new =
+        in_new.iter().map(|&at| Selected { in_old: partners.of_new[at], in_new: Some(at) });
+    from_old.chain(from_new).collect()
+}
+
 fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shape) {
     if !(into.is_array() || into.is_null()) {
         return;
     }
     let (old, new) = (items(from), items(into));
-    let by_key = shape.keyer().map(|keyer| (keyer.pair(old, new), keyer.pair(new, old)));
-    let (mut old_selector, mut new_selector) =
-        (Selector::new(old, shape.item()), Selector::new(new, shape.item()));
-    let (mut pairs, mut missing, mut extra) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let partners = shape
+        .keyer()
+        .map(|keyer| Partners { of_old: keyer.pair(old, new), of_new: keyer.pair(new, old) });
+    let mut old_selector = Selector::new(old, shape.item());
+    let mut new_selector = Selector::new(new, shape.item());
+    let (mut on_both_sides, mut missing, mut extra) =
+        (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (step, inner) in ignored.children() {
-        let (in_old, in_new) = (old_selector.positions(step), new_selector.positions(step));
-        let selected: BTreeSet<(Option<usize>, Option<usize>)> = match &by_key {
-            Some((forth, back)) if !matches!(step, Step::Index(_)) => {
-                (in_old.iter().map(|&at| (Some(at), forth[at])))
-                    .chain(in_new.iter().map(|&at| (back[at], Some(at))))
-                    .collect()
-            }
-            _ => (0..in_old.len().max(in_new.len()))
-                .map(|n| (in_old.get(n).copied(), in_new.get(n).copied()))
-                .collect(),
-        };
-        for pair in selected {
-            match pair {
-                (Some(from), Some(into)) => pairs.push((inner, from, into)),
-                (Some(from), None) if inner.whole || inner.presence => drop(missing.insert(from)),
-                (None, Some(into)) if inner.whole => drop(extra.insert(into)),
+        let by_key = partners.as_ref().filter(|_| !matches!(step, Step::Index(_)));
+        for selected in
+            pair_selected(&old_selector.positions(step), &new_selector.positions(step), by_key)
+        {
+            match (selected.in_old, selected.in_new) {
+                (Some(in_old), Some(in_new)) => on_both_sides.push((inner, in_old, in_new)),
+                (Some(in_old), None) if inner.whole || inner.presence => {
+                    missing.insert(in_old);
+                }
+                (None, Some(in_new)) if inner.whole => {
+                    extra.insert(in_new);
+                }
                 _ => {}
             }
         }
     }
-    if pairs.is_empty() && missing.is_empty() && extra.is_empty() {
+    if on_both_sides.is_empty() && missing.is_empty() && extra.is_empty() {
         return;
     }
     let mut new = into.as_array_mut().map(std::mem::take).unwrap_or_default();
-    for (inner, from, into) in pairs {
-        restore(inner, &old[from], &mut new[into], shape.item());
+    for (inner, in_old, in_new) in on_both_sides {
+        restore(inner, &old[in_old], &mut new[in_new], shape.item());
     }
-    // A missing item goes back after the item that it followed, so that no order changes.
-    let mut placed = Vec::new();
-    let mut slot = 0;
-    for (position, item) in old.iter().enumerate() {
-        if missing.contains(&position) {
-            placed.push(((slot, false), item.clone()));
-        } else {
-            slot = by_key
-                .as_ref()
-                .map_or(slot + 1, |(forth, _)| forth[position].map_or(slot, |at| at + 1));
+    let mut returning = places_of_missing(old, &missing, partners.as_ref());
+    let mut restored = Vec::with_capacity(new.len() + missing.len());
+    for (position, item) in new.into_iter().enumerate() {
+        restored.extend(returning.remove(&position).unwrap_or_default());
+        if !extra.contains(&position) {
+            restored.push(item);
         }
     }
-    let kept = new.into_iter().enumerate().filter(|(position, _)| !extra.contains(position));
-    placed.extend(kept.map(|(position, item)| ((position, true), item)));
-    placed.sort_by_key(|(place, _)| *place);
-    *into = placed.into_iter().map(|(_, item)| item).collect();
+    restored.extend(returning.into_values().flatten());
+    *into = restored.into();
+}
+
+/// The missing items, by the position in the new list that they go before. Each goes back after the
+/// item that it followed, so that no order changes.
+fn places_of_missing(
+    old: &[Value],
+    missing: &BTreeSet<usize>,
+    partners: Option<&Partners>,
+) -> BTreeMap<usize, Vec<Value>> {
+    let mut places: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
+    let mut place = 0;
+    for (position, item) in old.iter().enumerate() {
+        if missing.contains(&position) {
+            places.entry(place).or_default().push(item.clone());
+        } else if let Some(partners) = partners {
+            place = partners.of_old[position].map_or(place, |partner| partner + 1);
+        } else {
+            place += 1;
+        }
+    }
+    places
 }
 
 /// Adds the fields of `live` that are in `owned`. Owning a map or an item is not owning all in it.

@@ -113,24 +113,33 @@ pub struct Seen {
 }
 
 impl Seen {
-    fn newer_mark(&self, other: &Self) -> Option<String> {
-        let time =
-            self.observed_at.filter(|known| other.observed_at.is_some_and(|given| *known > given));
-        let version = |(uid, version)| {
-            let known = self.resource_versions.get(uid).filter(|known| *known > version)?;
-            Some(format!("resourceVersion {known} of the object with uid {uid} has been seen"))
-        };
-        time.map(|time| format!("observedAt {time} has been seen"))
-            .or_else(|| other.resource_versions.iter().find_map(version))
+    /// What has been seen that is newer than `given`, as the end of a sentence.
+    fn newer_mark(&self, given: &Self) -> Option<String> {
+        if let (Some(known), Some(time)) = (self.observed_at, given.observed_at)
+            && known > time
+        {
+            return Some(format!("observedAt {known} has been seen"));
+        }
+        for (uid, version) in &given.resource_versions {
+            if let Some(known) = self.resource_versions.get(uid)
+                && known > version
+            {
+                return Some(format!(
+                    "resourceVersion {known} of the object with uid {uid} has been seen"
+                ));
+            }
+        }
+        None
     }
 
     /// A forced evaluation sets the marks back, or all that follows it would be stale as well.
     fn advance(&mut self, to: &Self, is_forced: bool) {
-        self.observed_at = to.observed_at.or(self.observed_at.filter(|_| !is_forced));
-        let mut gone: Vec<_> =
-            std::mem::replace(&mut self.resource_versions, to.resource_versions.clone())
-                .into_iter()
-                .collect();
+        if to.observed_at.is_some() || is_forced {
+            self.observed_at = to.observed_at;
+        }
+        let before = std::mem::replace(&mut self.resource_versions, to.resource_versions.clone());
+        // Of the objects that have left the watch, the newest are remembered.
+        let mut gone = Vec::from_iter(before);
         gone.retain(|(uid, _)| !to.resource_versions.contains_key(uid));
         gone.sort_by_key(|(_, version)| std::cmp::Reverse(*version));
         self.resource_versions.extend(gone.into_iter().take(REMEMBERED_OBJECTS));
