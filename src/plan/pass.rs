@@ -51,9 +51,9 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     let pass = Pass { proposal, judge, applier, answer };
 
     let found = fleet.map_targets(|target| pass.target(&target))?;
-    pass.judge.require_named_workloads(|position| {
-        found.iter().any(|target| target.named_workloads.contains(&position))
-    })?;
+    let named_workloads =
+        found.iter().flat_map(|target| &target.named_workloads).copied().collect();
+    pass.judge.require_named_workloads(&named_workloads)?;
 
     let versions =
         versions_by_image(found.iter().map(|target| (target.plan.name(), &target.images)));

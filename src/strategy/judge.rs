@@ -1,5 +1,7 @@
 //! What one resource means for its target's strategy.
 
+use std::collections::BTreeSet;
+
 use super::{Reason, RuleSet, changes, templates};
 use crate::apiserver::kinds::is_config;
 use crate::diagnostic::limits::PathWork;
@@ -106,10 +108,11 @@ impl Judge<'_> {
         Ok(reason)
     }
 
-    /// A misspelt entry of `workloads` would let its workload change without a rollout.
-    pub fn require_named_workloads(&self, is_found: impl Fn(usize) -> bool) -> Result<()> {
+    /// A misspelt entry of `workloads` would let its workload change without a rollout. `found`
+    /// has the positions of the entries that select a desired object in some target.
+    pub fn require_named_workloads(&self, found: &BTreeSet<usize>) -> Result<()> {
         let named = &self.workloads.desired;
-        let Some(position) = (0..named.len()).find(|&position| !is_found(position)) else {
+        let Some(position) = (0..named.len()).find(|position| !found.contains(position)) else {
             return Ok(());
         };
         let kind = named[position].kind();

@@ -140,10 +140,11 @@ async fn make_plan(
     let job = move |payload: &mut Payload| {
         let planned = requests::make_plan(payload.submission()?)?;
         let plan = &planned.plan;
-        app.metrics.decision(plan.strategy());
+        let strategy = plan.strategy();
+        app.metrics.decision(strategy);
         app.metrics.conflicts(plan.resources().map(|resource| resource.conflicts.len()).sum());
         let headers = [
-            ("driftgate-strategy", plan.strategy().name()),
+            ("driftgate-strategy", strategy.name()),
             ("driftgate-changed", if plan.changes_objects() { "true" } else { "false" }),
             ("vary", "accept"),
         ];
