@@ -77,7 +77,7 @@ pub enum ErrorCode {
     /// A gate on conflicts or drift has nothing to compare with. In a merge that is not
     /// server-side, nothing says what was applied last; in a plan, there is no `live`.
     NoBaseline,
-    /// A side of a merge has several objects, or `local` has none.
+    /// A field for one object, such as a side of a merge, has several, or none where it needs one.
     NotOneObject,
     /// A side of a merge is another object than `local`.
     IdentityMismatch,
@@ -87,7 +87,7 @@ pub enum ErrorCode {
     MergeConflict,
 
     // In a hash or an evaluation.
-    /// There are neither resources nor refs.
+    /// There are neither resources nor refs, or the `profile` has no refs.
     NothingToHash,
     /// A ref's resource is missing, and the ref is not `optional`.
     ResourceNotFound,
@@ -95,6 +95,8 @@ pub enum ErrorCode {
     FieldNotFound,
     /// Two refs have the same identifier.
     DuplicateIdentifier,
+    /// A ref's name or namespace holds a template that cannot be filled in from `profileCluster`.
+    UnresolvedTemplate,
 
     // In the history.
     /// The name in the route cannot be a watch's.
@@ -153,7 +155,7 @@ impl ErrorCode {
             | EmptyTarget | WorkloadNotFound | NotRendered | SeveralAppConfigs
             | InvalidAppConfig | NoBaseline | NotOneObject | IdentityMismatch | ApplyRefused
             | NothingToHash | ResourceNotFound | FieldNotFound | DuplicateIdentifier
-            | InvalidWatchName | IdempotencyKeyReused | InvalidCursor => 422,
+            | UnresolvedTemplate | InvalidWatchName | IdempotencyKeyReused | InvalidCursor => 422,
             RateLimited => 429,
             StoreFailed | InternalError => 500,
             Overloaded | StoreUnavailable => 503,

@@ -7,11 +7,13 @@ use super::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumIter, EnumMessage, IntoStaticStr)]
 pub enum ReasonCode {
-    /// A workload's container or init container, paired by name, has another image.
+    /// A workload's container or init container, paired by name, has another image, or a named
+    /// custom workload has another `spec.image` or `spec.imageName`.
     ImageChanged,
     /// Something other than an image changes in a workload's pod template.
     PodTemplateChanged,
-    /// The `spec` changes of a named workload that has no pod template, such as a HelmRelease.
+    /// The `spec` changes of a workload that has no pod template, or the source of a HelmRelease's
+    /// chart changes its version.
     SpecChanged,
     /// A ConfigMap or Secret is new.
     ConfigAdded,
@@ -38,6 +40,14 @@ pub enum ReasonCode {
     /// The application config drops the target or, with `allowEmpty`, its folder is gone. This
     /// overrides the target's other reasons.
     TargetRemoved,
+    /// Under `rules: pipecd`, the config has no pipeline. This overrides the target's other reasons.
+    NoPipeline,
+    /// Under `rules: pipecd`, the config sets `planner.alwaysUsePipeline`. This overrides the
+    /// target's other reasons.
+    AlwaysUsePipeline,
+    /// Under `rules: pipecd`, `commitMessage` matches the config's `commitMatcher`. It is a QuickSync
+    /// if only the `quickSync` pattern matches. This overrides the target's other reasons.
+    CommitMatched,
 }
 
 impl Code for ReasonCode {}

@@ -14,40 +14,59 @@ pub enum WarningCode {
     ApplyLosesData,
     /// `replicas` is set or dropped on a workload that an autoscaler controls.
     AutoscaledReplicas,
+    /// The live object is already being deleted.
+    BeingDeleted,
     /// Client-side apply finds no conflicts in custom resources.
     ConflictsNotChecked,
     /// Something that holds data or other objects is deleted or replaced.
     DataLoss,
+    /// No `deployer` is named, and naming one would change the answer.
+    DeployerUnknown,
     /// A target has two equal copies of an object.
     DuplicateResource,
     /// SOPS encrypts the Secret, so its values cannot be compared.
     EncryptedSecret,
     /// The running side lacks this path or target.
     FirstDeployment,
+    /// The manifest changes a field that is left as it is, because an ignored manager owns it.
+    IgnoredChange,
+    /// An object gains or loses a mark, so its deployer starts or stops applying it.
+    MarkChanged,
     /// Server-side apply wants `--force-conflicts`, though only a spelling differs.
     NeedsForce,
     /// Nothing says what was applied last, so deletions and conflicts cannot be seen.
     NoBaseline,
+    /// A PipeCD config goes by the commit message, and `commitMessage` is not given.
+    NoCommitMessage,
     /// None of the `watchFields` matches.
     NoFieldMatched,
     /// The live object has no managedFields. `kubectl get` needs `--show-managed-fields`.
     NoManagedFields,
     /// A target is empty on both sides.
     NoObjects,
+    /// The change calls for a progressive rollout, but its PipeCD config has no pipeline.
+    NoPipeline,
     /// The kind is not known, so its lists are replaced whole and its defaults are not filled in.
     NoSchema,
-    /// A pod template or HelmRelease changes but is not a workload, or a custom workload changes
-    /// outside its template.
+    /// The manifests differ, but the deployer or the mode does not carry that to the cluster.
+    NotApplied,
+    /// Something that runs Pods is added or changed but is not a workload, or a custom workload
+    /// changes outside its template.
     NotGated,
     /// A field differs that the CRD lacks, so the server would drop it.
     NotInSchema,
     /// `live` lacks a running object.
     NotInSnapshot,
+    /// The live object is as Argo CD or Flux last applied it, which is not as running has it.
+    NotSynced,
+    /// An optional ref's resource is missing, but one of its name is in another namespace.
+    RefInOtherNamespace,
     /// Only the running side has the target.
     TargetRemoved,
-    /// A file changed that is skipped or in no target.
+    /// A file changed that is skipped or in no target, or a PipeCD config changed in a way that
+    /// the plan cannot follow.
     UnclaimedChange,
-    /// An `ignore` rule selects no object.
+    /// An `ignore` rule selects no object, or one of its paths matches nothing.
     UnusedIgnore,
     /// An option has no effect on this request.
     UnusedOption,

@@ -64,9 +64,19 @@ pub fn changes(
     shape: Shape,
     redaction: &Redaction,
 ) -> Result<Vec<Change>> {
+    changes_as(Reading::Stored, before, after, shape, redaction)
+}
+
+pub fn changes_as(
+    reading: Reading,
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    redaction: &Redaction,
+) -> Result<Vec<Change>> {
     let (paths, mut changes) = (PathBudget::default(), Vec::new());
     let (before, after) = (redaction.screen(before), redaction.screen(after));
-    each_difference(&before, &after, shape, Reading::Stored, |difference| {
+    each_difference(&before, &after, shape, reading, |difference| {
         changes.push(Change::new(difference, &paths));
     });
     paths.check()?;

@@ -10,7 +10,9 @@ use crate::redaction::{ListNames, Screen, Screened, Trail};
 pub enum Reading {
     /// As in [`same`].
     Stored,
-    /// The same, but a custom kind's nulls count, and its pod templates are read like built-in ones.
+    /// The same, but the nulls count that the server keeps in a custom kind.
+    WithNulls,
+    /// The same again, and a custom kind's pod templates are read like built-in ones.
     Rollout,
     /// Every byte counts, as it does for a hash.
     Exact,
@@ -57,7 +59,7 @@ impl Walk<'_> {
         let is_stored = match self.reading {
             Reading::Stored => true,
             // To Helm and its like, a null among free-form values is not the same as none.
-            Reading::Rollout => shape.storage().drops_null,
+            Reading::WithNulls | Reading::Rollout => shape.storage().drops_null,
             Reading::Exact => false,
         };
         if is_stored {

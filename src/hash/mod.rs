@@ -2,8 +2,10 @@
 
 mod digest;
 mod frozen;
+mod profile;
 mod projection;
 mod refs;
+mod template;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -24,6 +26,10 @@ const ALGORITHM: &str = "sveltos-1";
 /// What to hash.
 pub struct Watching {
     pub resources: Option<Manifests>,
+    /// A Sveltos profile, whose refs stand in for `refs`.
+    pub profile: Option<Manifests>,
+    /// The cluster that the refs are instantiated for.
+    pub profile_cluster: Option<Manifests>,
     /// Without any, every resource is hashed, under the next two.
     pub refs: Vec<TemplateResourceRef>,
     pub watch_fields: Vec<FieldPath>,
@@ -58,7 +64,7 @@ pub enum HashMode {
     Whole,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RefHash {
     pub identifier: String,
@@ -74,7 +80,7 @@ pub struct RefHash {
     missing_fields: Vec<FieldPath>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct HashResponse {
     #[schema(example = "sveltos-1")]
     algorithm: &'static str,

@@ -1,16 +1,18 @@
 //! Matches a request's refs with its snapshots.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use super::profile::Instance;
 use super::{HashMode, TemplateResourceRef, Watching, frozen_schemas};
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, json};
 use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::kube::{DEFAULT_NAMESPACE, Identity, Object, Resource};
+use crate::kube::{Identity, Object, Resource};
 use crate::warning::Warning;
 
 /// The refs of a request, each with its snapshot if there is one.
@@ -35,8 +37,10 @@ type Positions<'a> = IndexMap<Identity<'a>, usize>;
 
 impl Watched {
     pub fn new(watching: Watching) -> Result<Self> {
-        let Watching { resources, mut refs, watch_fields, ignore_status_changes, require_fields } =
+        let Watching { resources, watch_fields, ignore_status_changes, require_fields, .. } =
             watching;
+        let instance = Instance::new(watching.profile, watching.profile_cluster)?;
+        let mut refs = instance.refs(watching.refs)?;
         let in_refs: usize = refs.iter().map(|named| 1 + named.watch_fields.len()).sum();
         limits::check(watch_fields.len() + in_refs, "refs and paths in them", MAX_RULES)?;
         let mut objects = match resources {
@@ -44,7 +48,7 @@ impl Watched {
             None => Vec::new(),
         };
         for object in &mut objects {
-            object.resource = placed(&object.resource);
+            object.resource = placed(&object.resource, &instance);
         }
         let positions = distinct_positions(&objects)?;
 
@@ -56,7 +60,8 @@ impl Watched {
             let message = "The top-level watchFields and ignoreStatusChanges do not apply to templateResourceRefs.";
             warnings.push(Warning::new(WarningCode::UnusedOption, message));
         }
-        let refs = match_refs(refs, &positions)?;
+        let refs = match_refs(refs, &positions, &instance)?;
+        warnings.extend(in_other_namespaces(&refs, &positions));
         let definition = if has_own_refs {
             definition_of_refs(&refs)
         } else {
@@ -78,8 +83,8 @@ impl TemplateResourceRef {
     }
 }
 
-fn placed(resource: &Resource) -> Resource {
-    resource.placed(frozen_schemas().is_namespaced(resource), DEFAULT_NAMESPACE)
+fn placed(resource: &Resource, instance: &Instance) -> Resource {
+    resource.placed(frozen_schemas().is_namespaced(resource), instance.namespace())
 }
 
 fn distinct_positions(objects: &[Object]) -> Result<Positions<'_>> {
@@ -120,14 +125,18 @@ fn refs_to_all(
     Ok(positions.values().map(ref_to).collect())
 }
 
-fn match_refs(refs: Vec<TemplateResourceRef>, positions: &Positions) -> Result<Vec<MatchedRef>> {
+fn match_refs(
+    refs: Vec<TemplateResourceRef>,
+    positions: &Positions,
+    instance: &Instance,
+) -> Result<Vec<MatchedRef>> {
     let mut identifiers = HashSet::default();
     let mut matched = Vec::with_capacity(refs.len());
     for (index, mut named) in refs.into_iter().enumerate() {
         let refusal = |code, message: String| {
-            Error::new(code, message).at_pointer(format!("/templateResourceRefs/{index}"))
+            Error::new(code, message).at_pointer(instance.pointer_to_ref(index))
         };
-        named.resource = placed(&named.resource);
+        named.resource = placed(&named.resource, instance);
         if named.identifier.is_empty() {
             named.identifier = identifier_of(&named.resource);
         }
@@ -144,6 +153,28 @@ fn match_refs(refs: Vec<TemplateResourceRef>, positions: &Positions) -> Result<V
         matched.push(MatchedRef { named, snapshot });
     }
     Ok(matched)
+}
+
+/// An optional ref that looks in the wrong namespace would hash to nothing for ever.
+fn in_other_namespaces(refs: &[MatchedRef], positions: &Positions) -> Vec<Warning> {
+    let namespaces = LazyCell::new(|| {
+        let anywhere = positions.keys().map(|at| (Identity { namespace: "", ..*at }, at.namespace));
+        anywhere.collect::<HashMap<_, _>>()
+    });
+    let mut warnings = Vec::new();
+    for MatchedRef { named, .. } in refs.iter().filter(|matched| matched.snapshot.is_none()) {
+        if let Some(other) =
+            namespaces.get(&Identity { namespace: "", ..named.resource.identity() })
+        {
+            let message = format!(
+                "The optional ref {} finds nothing, but the namespace {other} has an object of that name.",
+                named.identifier
+            );
+            let warning = Warning::new(WarningCode::RefInOtherNamespace, message);
+            warnings.push(warning.about(named.resource.clone()));
+        }
+    }
+    warnings
 }
 
 fn identifier_of(resource: &Resource) -> String {

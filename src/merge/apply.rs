@@ -9,7 +9,7 @@ use crate::apiserver::{self, Body, View};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::diagnostic::{Result, WarningCode};
-use crate::diff::{self, Change};
+use crate::diff::{self, Change, Reading};
 use crate::filters::{restore, with_ignored_from};
 use crate::kube::PathTree;
 use crate::kube::schema::{Kind, Origin};
@@ -89,8 +89,11 @@ impl Apply<'_> {
             [merged.warnings, conflicts.warnings, left_behind].into_iter().flatten().collect();
         let nothing = Value::Object(Map::new());
         let before = self.remote.map_or(&nothing, |remote| remote.stored);
+        // To the other modes a null means "delete", and only server-side apply stores it.
+        let reading =
+            if self.mode == Mode::ServerSide { Reading::WithNulls } else { Reading::Stored };
         Ok(Applied {
-            changes: diff::changes(before, &merged.body.stored, shape, self.redaction)?,
+            changes: diff::changes_as(reading, before, &merged.body.stored, shape, self.redaction)?,
             merged: merged.body,
             conflicts: conflicts.found,
             unknowns,

@@ -62,6 +62,10 @@ fn split(body: Vec<u8>, boundary: String) -> Result<FormParts> {
         };
         let file_name = field.file_name().filter(|name| !name.is_empty()).map(String::from);
         let bytes = at_once(field.bytes())?;
+        // This is how Swagger UI and browsers send a field that nobody filled in.
+        if file_name.is_none() && bytes.is_empty() {
+            continue;
+        }
         if slot.replace(Part { file_name, bytes }).is_some() {
             return Err(invalid(&name, "this part is here twice; send one archive"));
         }

@@ -20,7 +20,7 @@ pub fn read<T: DeserializeOwned>(RawQuery(query): RawQuery) -> Result<T> {
     })
 }
 
-/// For a route that takes none.
+/// For a route that takes none, on which `?dryRun=true` must not pass for a dry run.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoParameters {}

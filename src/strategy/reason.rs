@@ -35,9 +35,13 @@ impl Strategy {
         use ReasonCode::*;
         match code {
             ImageChanged | PodTemplateChanged | SpecChanged | ConfigAdded | ConfigChanged
-            | ConfigRemoved | WorkloadAdded => Self::PipelineSync,
+            | ConfigRemoved | WorkloadAdded | AlwaysUsePipeline | CommitMatched => {
+                Self::PipelineSync
+            }
             Scaled | WorkloadRemoved | ResourceAdded | ResourceChanged | ResourceRemoved
-            | NoRunningWorkloads | NoDesiredWorkloads | TargetRemoved => Self::QuickSync,
+            | NoRunningWorkloads | NoDesiredWorkloads | TargetRemoved | NoPipeline => {
+                Self::QuickSync
+            }
         }
     }
 }

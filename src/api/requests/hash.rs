@@ -22,6 +22,10 @@ pub struct HashRequest {
     /// As in a Sveltos profile. Without it, every resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
     template_resource_refs: Vec<TemplateResourceRef>,
+    /// Instead of `templateResourceRefs`: a Sveltos ClusterProfile or Profile, as it is.
+    profile: Option<Manifests>,
+    /// The cluster object that the refs are instantiated for.
+    profile_cluster: Option<Manifests>,
     /// For every resource, when there are no refs.
     #[serde(default, deserialize_with = "null_as_empty")]
     watch_fields: Vec<FieldPath>,
@@ -37,6 +41,8 @@ impl HashRequest {
     pub fn run(self) -> Result<HashResponse> {
         hash::hash(Watching {
             resources: self.resources,
+            profile: self.profile,
+            profile_cluster: self.profile_cluster,
             refs: self.template_resource_refs,
             watch_fields: self.watch_fields,
             ignore_status_changes: self.ignore_status_changes,
@@ -53,6 +59,10 @@ pub struct EvaluationRequest {
     /// As in a Sveltos profile. Without it, every resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
     template_resource_refs: Vec<TemplateResourceRef>,
+    /// Instead of `templateResourceRefs`: a Sveltos ClusterProfile or Profile, as it is.
+    profile: Option<Manifests>,
+    /// The cluster object that the refs are instantiated for.
+    profile_cluster: Option<Manifests>,
     /// For every resource, when there are no refs.
     #[serde(default, deserialize_with = "null_as_empty")]
     watch_fields: Vec<FieldPath>,
@@ -82,6 +92,8 @@ impl EvaluationRequest {
     pub fn observe(self, key: &HashKey) -> Result<Observation> {
         let watching = Watching {
             resources: self.resources,
+            profile: self.profile,
+            profile_cluster: self.profile_cluster,
             refs: self.template_resource_refs,
             watch_fields: self.watch_fields,
             ignore_status_changes: self.ignore_status_changes,

@@ -6,6 +6,7 @@ use super::fields::{fill, fill_entries, get, maps_in};
 use super::{Context, Defaults, Family, KnownKind};
 use crate::apiserver::filled_in::FilledIn;
 use crate::apiserver::immutable::Edit;
+use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, items, map_at, text};
 use crate::kube::Image;
 use crate::kube::schema::Shape;
@@ -48,6 +49,24 @@ pub(super) const FAMILY: Family = Family {
 /// Two names that this type has for one field, the stronger first.
 pub fn aliases(shape: Shape) -> Option<[&'static str; 2]> {
     (shape.type_name() == POD_SPEC).then_some(SERVICE_ACCOUNT)
+}
+
+/// The path of a `serviceAccountName` that `new` drops to no effect, since it keeps the field's
+/// deprecated name.
+pub fn account_left_behind(old: &Value, new: &Value, shape: Shape) -> Option<FieldPath> {
+    const POD_SPECS: [&[&str]; 3] = [
+        &["template", "spec"],
+        &["spec", "template", "spec"],
+        &["spec", "jobTemplate", "spec", "template", "spec"],
+    ];
+    let [name, alias] = SERVICE_ACCOUNT;
+    let leads_to_pod_spec = |fields: &&[&str]| {
+        fields.iter().fold(shape, |shape, field| shape.field(field)).type_name() == POD_SPEC
+    };
+    let fields = POD_SPECS.into_iter().find(leads_to_pod_spec)?;
+    let (was, is) = (old.at(fields), new.at(fields));
+    let is_left = !was[name].is_null() && is[name].is_null() && is[alias] == was[name];
+    is_left.then(|| FieldPath::of_fields(&[fields, &[name]].concat()))
 }
 
 /// The server stores the service account under both of its names.

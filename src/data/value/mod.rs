@@ -89,6 +89,11 @@ impl Value {
         self.as_object()?.get(key)
     }
 
+    /// The value inside these nested fields. Null if one is missing.
+    pub fn at(&self, fields: &[&str]) -> &Self {
+        fields.iter().fold(self, |value, name| &value[name])
+    }
+
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         self.as_object_mut()?.get_mut(key)
     }

@@ -7,13 +7,14 @@ use super::apply::Merged;
 use super::conflict::{Conflicts, Positions, Sides, Spot};
 use super::{Apply, annotation};
 use crate::apiserver::Body;
-use crate::apiserver::kinds::KnownKind;
+use crate::apiserver::kinds::{KnownKind, account_left_behind};
 use crate::apiserver::ownership::{Comparison, Element, FieldSet, Owner, item_element, prune};
 use crate::data::value::{Value, items, or_null, text};
-use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::kube::LAST_APPLIED;
 use crate::kube::schema::Shape;
 use crate::redaction::{ListNames, PathBudget, Trail};
+use crate::warning::Warning;
 
 const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
 
@@ -114,7 +115,19 @@ pub(super) fn apply(
         merged = apply.settle(again)?;
         keeps_annotation &= owners.iter().any(owns_annotation);
     }
-    Ok(Merged { keeps_annotation, former_string_data, ..Merged::new(merged) })
+    let warnings = Vec::from_iter(dropped_in_vain(apply, remote.sent, &merged));
+    Ok(Merged { body: merged, keeps_annotation, warnings, former_string_data })
+}
+
+/// The server copies a service account to the field's deprecated name, which no manager owns and so
+/// none removes.
+fn dropped_in_vain(apply: &Apply, live: &Value, merged: &Body) -> Option<Warning> {
+    let shape = apply.kind.shape;
+    let path = account_left_behind(live, &merged.sent, shape)?;
+    let is_meant = account_left_behind(live, &apply.local.sent, shape).is_some();
+    let message = "Applying removes this field, but it comes back through serviceAccount. To leave \
+        the account, name another, such as `default`.";
+    (!is_meant).then(|| Warning::new(WarningCode::ApplyLosesData, message).at(path))
 }
 
 /// The result, and the fields that were taken from each other manager.

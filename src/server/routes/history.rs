@@ -159,8 +159,10 @@ async fn acknowledge(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: Reply<WatchName>,
+    query: RawQuery,
     payload: Payload,
 ) -> Reply {
+    query::read::<NoParameters>(query)?;
     let (report, _) =
         payload.work(Cost::Linear, |payload| Ok(payload.read::<Acknowledgement>()?)).await?;
     Ok(json(&app.store.acknowledge(&identity.tenant, &name?, &report).await?))
@@ -192,7 +194,9 @@ async fn get_watch(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
     name: WatchName,
+    query: RawQuery,
 ) -> Reply {
+    query::read::<NoParameters>(query)?;
     Ok(json(&app.store.watch(&identity.tenant, &name).await?))
 }
 
@@ -206,7 +210,6 @@ async fn delete_watch(
     name: WatchName,
     query: RawQuery,
 ) -> Reply<StatusCode> {
-    // `?dryRun=true` must not delete.
     query::read::<NoParameters>(query)?;
     app.store.delete(&identity.tenant, &name).await?;
     Ok(StatusCode::NO_CONTENT)
