@@ -1,0 +1,1 @@
+"""Installs and upgrades as the deployers do, to hold Driftgate's plans against the cluster."""
