@@ -7,6 +7,7 @@
 mod api;
 mod apiserver;
 mod data;
+mod deployer;
 mod diagnostic;
 mod diff;
 mod filters;

@@ -66,6 +66,10 @@ struct TargetPlan {
 struct ResourcePlan {
     resource: Resource,
     action: Action,
+    /// The deployer runs it as a hook, so only running and desired are compared.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    hook: bool,
     /// From the live object to what applying leaves.
     changes: Vec<Change>,
     conflicts: Vec<Conflict>,
@@ -144,12 +148,13 @@ impl From<plan::ResourcePlan> for ResourcePlan {
         let plan::ResourcePlan {
             resource,
             action,
+            is_hook,
             changes,
             conflicts,
             drift,
             immutable_fields,
             ..
         } = plan;
-        Self { resource, action, changes, conflicts, drift, immutable_fields }
+        Self { resource, action, hook: is_hook, changes, conflicts, drift, immutable_fields }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
+use wildmatch::WildMatch;
 
 use super::kinds::{ADMITTED_KEY_PREFIX, KnownKind, ON_EVERY_KIND};
 use crate::data::path::{FieldPath, Step, steps_after};
@@ -12,7 +13,7 @@ use crate::kube::schema::Shape;
 /// A field that Kubernetes fills in.
 #[derive(Clone, Copy)]
 pub(super) struct FilledIn {
-    /// A key or a value in it that ends in `*` is a prefix.
+    /// A key or a value in it may have the wildcards `*` and `?`.
     path: &'static str,
     fate: Fate,
     /// A value that Kubernetes never gives it.
@@ -98,9 +99,12 @@ impl Pattern {
 }
 
 fn step_matches(pattern: &Step, step: &Step) -> bool {
-    let fits = |pattern: &str, text: &str| match pattern.strip_suffix('*') {
-        Some(prefix) => text.starts_with(prefix),
-        None => pattern == text,
+    let fits = |pattern: &str, text: &str| {
+        if pattern.contains(['*', '?']) {
+            WildMatch::new(pattern).matches(text)
+        } else {
+            pattern == text
+        }
     };
     match (pattern, step) {
         (Step::Every, _) => true,

@@ -3,6 +3,7 @@
 //! The walks here name no kind. What is particular to one is in [`kinds`].
 
 mod body;
+mod convert;
 mod filled_in;
 mod immutable;
 pub mod kinds;
@@ -12,6 +13,7 @@ mod parts;
 mod pruned;
 
 pub use body::{Body, View};
+pub use convert::convert;
 pub use filled_in::{is_filled_in, keep_filled_in};
 pub use immutable::{Update, immutable_fields};
 pub use normalise::{Fidelity, normalise};

@@ -12,6 +12,7 @@ use super::folder::{is_standard_input, read_file, read_side};
 use super::{Outcome, note, print};
 use crate::api::requests::PlanRequest;
 use crate::api::{Uploads, envelope, has_side, read_beside_uploads};
+use crate::deployer::Deployer;
 use crate::diagnostic::{Code, Place};
 use crate::fleet::{Files, Side, TargetInput, WorkloadInput};
 use crate::merge::Mode;
@@ -24,7 +25,7 @@ Exits 0, 1 if --fail-on trips, and 2 on an error.
 
 Examples:
   driftgate plan old/ new/
-  helm template shop ./chart | driftgate plan old/ -
+  helm template shop ./chart | driftgate plan old/ - --deployer helm
   driftgate plan old/ new/ --targets-from 'clusters/*' --fail-on delete,replace --output markdown
   kubectl get deploy,svc,cm -o yaml --show-managed-fields > live.yaml
   driftgate plan old/ new/ --live live.yaml --mode server-side --fail-on conflict";
@@ -57,13 +58,19 @@ pub struct Options {
     /// Whose verdicts to give [default: standard]
     #[arg(long)]
     rules: Option<RuleSet>,
+    /// The tool that applies the manifests, whose marks and ways then count
+    #[arg(long)]
+    deployer: Option<Deployer>,
+    /// For the commitMatcher of a PipeCD config, with --rules pipecd
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    commit_message: Option<String>,
     /// Let a target lose all its objects
     #[arg(long)]
     allow_empty: bool,
-    /// How objects are applied [default: three-way]
+    /// How objects are applied [default: the deployer's way, or three-way]
     #[arg(long)]
     mode: Option<Mode>,
-    /// Who applies, in server-side mode [default: kubectl]
+    /// Who applies, in server-side mode [default: the deployer's, or kubectl]
     #[arg(long, value_name = "NAME")]
     field_manager: Option<String>,
     /// A file or folder of CustomResourceDefinitions; may repeat
@@ -114,7 +121,7 @@ fn target(text: &str) -> Result<TargetInput, Infallible> {
         Some((name, paths)) => (name, paths.split(',').map(String::from).collect()),
         None => (text, Vec::new()),
     };
-    Ok(TargetInput { name: name.into(), paths, namespace: None })
+    Ok(TargetInput::new(name.into(), paths))
 }
 
 fn workload(text: &str) -> Result<WorkloadInput, Infallible> {
@@ -135,6 +142,8 @@ struct FlagFields<'a> {
     workloads: &'a [WorkloadInput],
     namespace: Option<&'a str>,
     rules: Option<RuleSet>,
+    deployer: Option<Deployer>,
+    commit_message: Option<&'a str>,
     allow_empty: Option<bool>,
     mode: Option<Mode>,
     field_manager: Option<&'a str>,
@@ -157,6 +166,8 @@ impl Options {
             workloads: &self.workloads,
             namespace: self.namespace.as_deref(),
             rules: self.rules,
+            deployer: self.deployer,
+            commit_message: self.commit_message.as_deref(),
             allow_empty: self.allow_empty.then_some(true),
             mode: self.mode,
             field_manager: self.field_manager.as_deref(),

@@ -7,12 +7,12 @@ use utoipa::ToSchema;
 
 pub use walk::{Difference, Reading, each_difference};
 
-use crate::data::path::FieldPath;
+use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, or_null, size, zip_fields};
 use crate::diagnostic::Result;
 use crate::kube::quantity;
 use crate::kube::schema::{Form, Shape};
-use crate::redaction::{PathBudget, Redaction, Screened, Shown};
+use crate::redaction::{PathBudget, Redaction, Screen, Screened, Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -81,6 +81,26 @@ pub fn changes_as(
     });
     paths.check()?;
     Ok(changes)
+}
+
+/// Calls `visit` with each place where two objects as stored differ, and their values there. Null
+/// stands for absent. The steps name items by keys that may be hidden, so they are not for an answer.
+pub fn each_place(
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    mut visit: impl FnMut(&[Step], &Value, &Value),
+) -> Result<()> {
+    let paths = PathBudget::default();
+    let (before, after) = (Screen::opaque(before), Screen::opaque(after));
+    each_difference(&before, &after, shape, Reading::WithNulls, |difference| {
+        visit(
+            &paths.exact_steps(difference.trail),
+            difference.raw_before(),
+            difference.raw_after(),
+        );
+    });
+    paths.check()
 }
 
 /// Whether two values as stored are equal: null is absent, and quantities go by value.

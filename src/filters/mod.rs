@@ -1,38 +1,84 @@
 //! A request's `ignore` and `redact` rules, and which of them apply to an object.
 
+mod hide;
 mod object;
+mod pointer;
 mod restore;
 mod rule;
+mod secrets;
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use object::ObjectFilters;
+pub use object::Ignoring;
 pub use restore::{restore, with_ignored_from};
 pub use rule::{IgnoreRule, RedactRule};
 
+use crate::apiserver::kinds::is_secret;
+use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, size};
 use crate::diagnostic::limits::{self, MAX_RULES, PathWork};
 use crate::diagnostic::{Result, WarningCode};
 use crate::kube::Resource;
 use crate::kube::schema::Shape;
+use crate::redaction::Redaction;
 use crate::warning::Warning;
+use hide::Hiding;
+use pointer::RulePath;
 
 /// The rules of one request. Each remembers whether it has been of use, on any thread.
 pub struct Filters {
-    ignore: Vec<TrackedIgnore>,
-    redact: Vec<TrackedRedact>,
+    ignore: Vec<Tracked<IgnoreRule>>,
+    redact: Vec<Tracked<RedactRule>>,
     pub work: PathWork,
 }
 
-struct TrackedIgnore {
-    rule: IgnoreRule,
+struct Tracked<Rule> {
+    rule: Rule,
     has_selected: AtomicBool,
+    /// One for each path. A misspelt path does nothing, so each has to find a value to count as used.
+    has_found: Vec<AtomicBool>,
 }
 
-struct TrackedRedact {
-    rule: RedactRule,
-    /// One for each path. A misspelt path leaks, so each has to find a value to count as used.
-    has_found: Vec<AtomicBool>,
+impl<Rule> Tracked<Rule> {
+    fn new(paths: usize, rule: Rule) -> Self {
+        let has_found = (0..paths).map(|_| false.into()).collect();
+        Self { rule, has_selected: false.into(), has_found }
+    }
+
+    fn unfound<'a>(&'a self, paths: &'a [RulePath]) -> impl Iterator<Item = &'a RulePath> {
+        let unfound = paths.iter().zip(&self.has_found).filter(|(_, found)| !found.load(Relaxed));
+        unfound.map(|(path, _)| path)
+    }
+}
+
+/// One resource, with the objects at hand that are versions of it.
+#[derive(Clone, Copy)]
+pub struct Filtered<'a, 's> {
+    pub resource: &'a Resource,
+    pub versions: &'a [&'a Value],
+    pub shape: Shape<'s>,
+}
+
+impl Filtered<'_, '_> {
+    fn note_if_found(self, path: &FieldPath, has_found: &AtomicBool) {
+        if !has_found.load(Relaxed)
+            && self.versions.iter().any(|object| path.is_in(object, self.shape))
+        {
+            has_found.store(true, Relaxed);
+        }
+    }
+
+    /// A path into a Secret's `data` for one into its `stringData`, and the other way round.
+    fn twin_of(self, path: &FieldPath) -> Option<FieldPath> {
+        let (first, inside) = path.0.split_first().filter(|_| is_secret(self.resource))?;
+        let twin = match first {
+            Step::Field(name) if name == "data" => "stringData",
+            Step::Field(name) if name == "stringData" => "data",
+            _ => return None,
+        };
+        Some(FieldPath([&[Step::Field(twin.into())], inside].concat()))
+    }
 }
 
 impl Filters {
@@ -43,50 +89,70 @@ impl Filters {
         for (index, rule) in ignore.into_iter().enumerate() {
             rule.check(index)?;
             entries += rule.entries();
-            filters.ignore.push(TrackedIgnore { rule, has_selected: false.into() });
+            filters.ignore.push(Tracked::new(rule.paths().len(), rule));
         }
         for (index, rule) in redact.into_iter().enumerate() {
             rule.check(index)?;
             entries += rule.entries();
-            let has_found = rule.paths.iter().map(|_| false.into()).collect();
-            filters.redact.push(TrackedRedact { rule, has_found });
+            filters.redact.push(Tracked::new(rule.paths.len(), rule));
         }
         limits::check(entries, "rules and entries in them", MAX_RULES)?;
         Ok(filters)
     }
 
-    /// The rules for one resource, of which `versions` are the objects at hand.
-    pub fn on(
-        &self,
-        resource: &Resource,
-        target: Option<&str>,
-        versions: &[&Value],
-        shape: Shape,
-    ) -> Result<ObjectFilters<'_>> {
-        self.work.spend(self.ignore.len() + self.redact.len(), || 1)?;
-        let mut selected = ObjectFilters::new(resource);
-        for TrackedIgnore { rule, has_selected } in &self.ignore {
-            if rule.selects(resource, target) {
-                has_selected.store(true, Relaxed);
-                selected.add_ignore(rule);
-            }
-        }
-        let redacting: Vec<_> =
-            self.redact.iter().filter(|tracked| tracked.rule.selects(resource)).collect();
-        for tracked in &redacting {
-            selected.add_redact(&tracked.rule);
-        }
-        self.work.spend(selected.paths(), || versions.iter().copied().map(size).sum())?;
-        for tracked in redacting {
-            for (path, has_found) in tracked.rule.paths.iter().zip(&tracked.has_found) {
-                if !has_found.load(Relaxed)
-                    && versions.iter().any(|object| path.is_in(object, shape))
-                {
-                    has_found.store(true, Relaxed);
+    /// `target` is None outside a fleet.
+    pub fn ignoring(&self, object: Filtered, target: Option<&str>) -> Result<Ignoring<'_>> {
+        self.work.spend(self.ignore.len(), || 1)?;
+        let selects =
+            |tracked: &&Tracked<IgnoreRule>| tracked.rule.selects(object.resource, target);
+        let selecting: Vec<_> = self.ignore.iter().filter(selects).collect();
+        self.spend_on(selecting.iter().map(|tracked| tracked.has_found.len()).sum(), object)?;
+        let mut ignoring = Ignoring::default();
+        for Tracked { rule, has_selected, has_found } in selecting {
+            has_selected.store(true, Relaxed);
+            ignoring.whole_object |= rule.paths.is_none() && rule.managers.is_none();
+            ignoring.managers.extend(rule.managers.iter().flatten().map(String::as_str));
+            for (written, has_found) in rule.paths().iter().zip(has_found) {
+                let path = written.for_objects(object.versions);
+                // By the time it is compared, a Secret's stringData is in its data.
+                let twin = object.twin_of(&path).map(Cow::Owned);
+                for path in twin.into_iter().chain([path]) {
+                    object.note_if_found(&path, has_found);
+                    ignoring.paths.push(path);
                 }
             }
         }
-        Ok(selected)
+        Ok(ignoring)
+    }
+
+    pub fn redaction<'s>(&self, object: Filtered<'_, 's>) -> Result<Redaction<'s>> {
+        let Filtered { resource, versions, shape } = object;
+        self.work.spend(self.redact.len(), || 1)?;
+        let selects = |tracked: &&Tracked<RedactRule>| tracked.rule.selects(resource);
+        let selecting: Vec<_> = self.redact.iter().filter(selects).collect();
+        self.spend_on(selecting.iter().map(|tracked| tracked.has_found.len()).sum(), object)?;
+        let mut paths = Vec::new();
+        for Tracked { rule, has_found, .. } in selecting {
+            for (written, has_found) in rule.paths.iter().zip(has_found) {
+                let path = written.for_objects(versions);
+                object.note_if_found(&path, has_found);
+                paths.push(path);
+            }
+        }
+        Ok(Hiding { resource, paths: &paths }.redaction(versions, shape))
+    }
+
+    /// What stored format 0.1.0 hid, which knew neither pointers nor generated names.
+    pub fn redaction_in_first_format<'s>(&self, object: Filtered<'_, 's>) -> Redaction<'s> {
+        let rules = self.redact.iter().map(|tracked| &tracked.rule);
+        let selecting = rules.filter(|rule| rule.selects_exactly(object.resource));
+        let paths = selecting.flat_map(|rule| &rule.paths).map(RulePath::read_as_field_path);
+        let paths: Vec<_> = paths.collect();
+        Hiding { resource: object.resource, paths: &paths }.first_format(object.shape)
+    }
+
+    fn spend_on(&self, paths: usize, object: Filtered) -> Result<()> {
+        self.work.spend(paths, || object.versions.iter().copied().map(size).sum())
     }
 
     /// Call it after every object has been seen.
@@ -96,14 +162,19 @@ impl Filters {
             if !tracked.has_selected.load(Relaxed) {
                 let message = format!("The rule ignore[{index}] selects no object.");
                 warnings.push(Warning::new(WarningCode::UnusedIgnore, message));
+                continue;
+            }
+            for path in tracked.unfound(tracked.rule.paths()) {
+                let message = format!(
+                    "This path of the rule ignore[{index}] matches nothing in the objects that it selects."
+                );
+                warnings.push(Warning::new(WarningCode::UnusedIgnore, message).at(path));
             }
         }
         for (index, tracked) in self.redact.iter().enumerate() {
-            for (path, has_found) in tracked.rule.paths.iter().zip(&tracked.has_found) {
-                if !has_found.load(Relaxed) {
-                    let message = format!("This path of the rule redact[{index}] hides no value.");
-                    warnings.push(Warning::new(WarningCode::UnusedRedact, message).at(path));
-                }
+            for path in tracked.unfound(&tracked.rule.paths) {
+                let message = format!("This path of the rule redact[{index}] hides no value.");
+                warnings.push(Warning::new(WarningCode::UnusedRedact, message).at(path));
             }
         }
         warnings

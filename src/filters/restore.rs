@@ -117,13 +117,20 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
     let mut new_selector = Selector::new(new, shape.item());
     let (mut on_both_sides, mut missing, mut extra) =
         (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    // The new positions of the ignored items that both lists have, by their old ones.
+    let mut pinned = BTreeMap::new();
     for (step, inner) in ignored.children() {
         let by_key = partners.as_ref().filter(|_| !matches!(step, Step::Index(_)));
         for selected in
             pair_selected(&old_selector.positions(step), &new_selector.positions(step), by_key)
         {
             match (selected.in_old, selected.in_new) {
-                (Some(in_old), Some(in_new)) => on_both_sides.push((inner, in_old, in_new)),
+                (Some(in_old), Some(in_new)) => {
+                    on_both_sides.push((inner, in_old, in_new));
+                    if by_key.is_some() && (inner.whole || inner.presence) {
+                        pinned.insert(in_old, in_new);
+                    }
+                }
                 (Some(in_old), None) if inner.whole || inner.presence => {
                     missing.insert(in_old);
                 }
@@ -141,8 +148,17 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
     for (inner, in_old, in_new) in on_both_sides {
         restore(inner, &old[in_old], &mut new[in_new], shape.item());
     }
-    let mut returning = places_of_missing(old, &missing, partners.as_ref());
-    let mut restored = Vec::with_capacity(new.len() + missing.len());
+    let mut displaced: BTreeMap<usize, Value> =
+        missing.into_iter().map(|in_old| (in_old, old[in_old].clone())).collect();
+    // Where an ignored item stands is ignored too, so it is taken out and put back.
+    if partners.as_ref().is_some_and(|partners| !partners.of_new.iter().flatten().is_sorted()) {
+        for (in_old, in_new) in pinned {
+            displaced.insert(in_old, new[in_new].take());
+            extra.insert(in_new);
+        }
+    }
+    let mut restored = Vec::with_capacity(new.len() + displaced.len());
+    let mut returning = places_of(displaced, old.len(), partners.as_ref());
     for (position, item) in new.into_iter().enumerate() {
         restored.extend(returning.remove(&position).unwrap_or_default());
         if !extra.contains(&position) {
@@ -153,18 +169,18 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
     *into = restored.into();
 }
 
-/// The missing items, by the position in the new list that they go before. Each goes back after the
-/// item that it followed, so that no order changes.
-fn places_of_missing(
-    old: &[Value],
-    missing: &BTreeSet<usize>,
+/// Turns items by their old positions into items by the position in the new list that they go before.
+/// Each goes back after the item that it followed, so that no order changes.
+fn places_of(
+    mut displaced: BTreeMap<usize, Value>,
+    old_length: usize,
     partners: Option<&Partners>,
 ) -> BTreeMap<usize, Vec<Value>> {
     let mut places: BTreeMap<usize, Vec<Value>> = BTreeMap::new();
     let mut place = 0;
-    for (position, item) in old.iter().enumerate() {
-        if missing.contains(&position) {
-            places.entry(place).or_default().push(item.clone());
+    for position in 0..old_length {
+        if let Some(item) = displaced.remove(&position) {
+            places.entry(place).or_default().push(item);
         } else if let Some(partners) = partners {
             place = partners.of_old[position].map_or(place, |partner| partner + 1);
         } else {

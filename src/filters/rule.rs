@@ -3,9 +3,11 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::pointer::RulePath;
+use crate::apiserver::kinds::is_config;
 use crate::data::path::FieldPath;
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::kube::Resource;
+use crate::kube::{Resource, without_hash};
 
 /// In the objects it selects, these fields keep their remote or running value and are never
 /// reported. With neither `paths` nor `managers`, that is the whole object.
@@ -19,7 +21,9 @@ pub struct IgnoreRule {
     name: Option<String>,
     /// Only in these targets.
     targets: Option<Vec<String>>,
-    pub(super) paths: Option<Vec<FieldPath>>,
+    /// Field paths or JSON Pointers.
+    #[schema(value_type = Option<Vec<FieldPath>>)]
+    pub(super) paths: Option<Vec<RulePath>>,
     /// The fields that these field managers own in the live object.
     pub(super) managers: Option<Vec<String>>,
 }
@@ -32,7 +36,9 @@ pub struct RedactRule {
     kind: Option<String>,
     namespace: Option<String>,
     name: Option<String>,
-    pub(super) paths: Vec<FieldPath>,
+    /// Field paths or JSON Pointers.
+    #[schema(value_type = Vec<FieldPath>)]
+    pub(super) paths: Vec<RulePath>,
 }
 
 /// What a rule asks of an object's identity. A part that it leaves out may be anything.
@@ -65,6 +71,10 @@ impl IgnoreRule {
             None => true,
         };
         is_in_target && WantedIdentity { group, kind, namespace, name }.selects(resource)
+    }
+
+    pub(super) fn paths(&self) -> &[RulePath] {
+        self.paths.as_deref().unwrap_or_default()
     }
 
     /// The length of each list that it has, by the list's name.
@@ -101,7 +111,20 @@ impl IgnoreRule {
 }
 
 impl RedactRule {
+    /// A generated ConfigMap gets a new hash in its name with every change, and its values stay secret.
     pub(super) fn selects(&self, resource: &Resource) -> bool {
+        let Self { group, kind, namespace, name, .. } = self;
+        if let Some(wanted) = name
+            && is_config(resource)
+            && let Some(stem) = without_hash(&resource.name)
+            && (wanted == stem || without_hash(wanted) == Some(stem))
+        {
+            return WantedIdentity { group, kind, namespace, name: &None }.selects(resource);
+        }
+        self.selects_exactly(resource)
+    }
+
+    pub(super) fn selects_exactly(&self, resource: &Resource) -> bool {
         let Self { group, kind, namespace, name, .. } = self;
         WantedIdentity { group, kind, namespace, name }.selects(resource)
     }

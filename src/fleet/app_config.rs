@@ -1,103 +1,104 @@
-//! Targets from a PipeCD application config for the kubernetes_multicluster plugin.
+//! The targets of a PipeCD application config.
 
-use super::layout::DEFAULT_TARGET;
-use super::names::{folder_of, is_app_config, is_in_hidden_folder};
-use super::{Files, TargetInput, WorkloadInput};
-use crate::data::value::Value;
+use super::layout::{DEFAULT_TARGET, Declared, Reading};
+use super::names::{folder_of, is_in_hidden_folder};
+use super::{Files, Layout, TargetInput, WorkloadInput, clean_name};
 use crate::data::yaml;
-use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::deployer::pipecd::{AppConfig, is_config_name};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 
-#[derive(Clone)]
-pub struct AppConfig {
-    pub targets: Vec<TargetInput>,
-    pub workloads: Vec<WorkloadInput>,
+/// A config, and where it is.
+pub struct Found {
+    pub config: AppConfig,
+    pub name: String,
+    origin: Place,
 }
 
-/// None if the side has no config, or one for another plugin.
-pub fn find(files: &Files) -> Result<Option<AppConfig>> {
-    if files.is_loose() {
-        return Ok(None);
-    }
-    let mut configs = files
-        .iter()
-        .filter(|(_, file)| is_app_config(&file.name) && !is_in_hidden_folder(&file.name));
-    let Some((id, file)) = configs.next() else { return Ok(None) };
-    if let Some((second, _)) = configs.next() {
-        let message = format!(
-            "{} is an application config too; send one application, or name `targets`",
-            file.name
-        );
+pub fn names_in(files: &Files) -> impl Iterator<Item = &str> {
+    let names = files.iter().map(|(_, file)| file.name.as_str());
+    names.filter(|name| !files.is_loose() && is_config_name(name) && !is_in_hidden_folder(name))
+}
+
+/// None if the side has no config, or one for another platform.
+pub fn find(files: &Files) -> Result<Option<Found>> {
+    let mut configs = names_in(files).filter_map(|name| files.find(name));
+    let Some(id) = configs.next() else { return Ok(None) };
+    let name = files[id].name.clone();
+    if let Some(second) = configs.next() {
+        let message =
+            format!("{name} is an application config too; send one application, or name `targets`");
         return Err(Error::new(ErrorCode::SeveralAppConfigs, message).at(files.origin(second)));
     }
     let origin = files.origin(id);
-    let documents =
-        yaml::documents(&file.content.text(&origin)?).map_err(|error| error.within(&origin))?;
-    let Some(config) = documents.first() else { return Ok(None) };
-    let Some(plugin) = config.value["spec"]["plugins"].get("kubernetes_multicluster") else {
-        return Ok(None);
-    };
-    read(plugin, folder_of(&file.name)).map(Some).map_err(|error| error.at(origin))
+    let text = files[id].content.text(&origin)?;
+    let documents = yaml::documents(&text).map_err(|error| error.within(&origin))?;
+    let Some(document) = documents.first() else { return Ok(None) };
+    let config = AppConfig::read(&document.value).map_err(|error| error.at(origin.clone()))?;
+    Ok(config.map(|config| Found { config, name, origin }))
 }
 
-/// Paths start at `folder`, where the config is.
-fn read(plugin: &Value, folder: &str) -> Result<AppConfig> {
-    let input = &plugin["input"];
-    let shared_paths = manifest_paths(input, folder)?.unwrap_or_else(|| vec![folder.into()]);
-    let namespace = string(input, "namespace")?;
-    let mut targets = Vec::new();
-    for target in list(input, "multiTargets")? {
-        let name = string(&target["target"], "name")?
-            .ok_or_else(|| invalid("each of multiTargets", "given a target.name"))?;
-        let paths = manifest_paths(target, folder)?.unwrap_or_else(|| shared_paths.clone());
-        targets.push(TargetInput { name, paths, namespace: namespace.clone() });
-    }
-    if targets.is_empty() {
-        targets.push(TargetInput { name: DEFAULT_TARGET.into(), paths: shared_paths, namespace });
-    }
-    let mut workloads = Vec::new();
-    for workload in list(plugin, "workloads")? {
-        workloads.push(WorkloadInput {
-            kind: string(workload, "kind")?,
-            name: string(workload, "name")?,
-        });
-    }
-    Ok(AppConfig { targets, workloads })
-}
-
-/// None if `holder` names no manifests.
-fn manifest_paths(holder: &Value, folder: &str) -> Result<Option<Vec<String>>> {
-    for field in ["helmChart", "kustomizeDir"] {
-        if !holder[field].is_null() && holder[field] != "" {
-            let message = format!("the config names a {field}: render it, and send the result");
-            return Err(Error::new(ErrorCode::NotRendered, message));
+impl Found {
+    /// What the config makes of one side's files.
+    pub fn declare(&self, layout: &Layout, files: &Files) -> Result<Declared> {
+        let config = &self.config;
+        // The request's own paths say where a lone application's rendered manifests are.
+        let takes_request_paths = config.targets.is_empty() && !layout.paths.is_empty();
+        let target = |name: &str, manifests: &[String]| TargetInput {
+            name: name.into(),
+            paths: if takes_request_paths { Vec::new() } else { self.paths_to(manifests) },
+            namespace: config.namespace.clone(),
+            deployer: None,
+        };
+        if !takes_request_paths {
+            self.require_rendered(files)?;
         }
+        let mut targets = Vec::new();
+        for named in &config.targets {
+            let own = !named.manifests.is_empty();
+            targets
+                .push(target(&named.name, if own { &named.manifests } else { &config.manifests }));
+        }
+        if targets.is_empty() {
+            targets.push(target(DEFAULT_TARGET, &config.manifests));
+        }
+        let named = config.workloads.iter();
+        let named = named.map(|it| WorkloadInput { kind: it.kind.clone(), name: it.name.clone() });
+        let reading = Reading {
+            skips_subfolders: layout.follows_pipecd && !takes_request_paths,
+            overrides_namespace: layout.follows_pipecd && config.namespace.is_some(),
+            takes_whole_snapshot: config.targets.is_empty() && !takes_request_paths,
+        };
+        Ok(Declared {
+            targets,
+            workloads: named.chain(layout.workloads.clone()).collect(),
+            reading,
+        })
     }
-    let mut paths = Vec::new();
-    for path in list(holder, "manifests")? {
-        let path = path.as_str().ok_or_else(|| invalid("manifests", "paths"))?;
-        paths.push(format!("{folder}/{path}"));
-    }
-    Ok((!paths.is_empty()).then_some(paths))
-}
 
-fn list<'a>(holder: &'a Value, field: &str) -> Result<&'a [Value]> {
-    match &holder[field] {
-        Value::Null => Ok(&[]),
-        Value::Array(items) => Ok(items),
-        _ => Err(invalid(field, "a list")),
+    fn paths_to(&self, manifests: &[String]) -> Vec<String> {
+        let folder = folder_of(&self.name);
+        if manifests.is_empty() {
+            return vec![folder.into()];
+        }
+        manifests.iter().map(|path| format!("{folder}/{path}")).collect()
     }
-}
 
-/// An empty string counts as absent, as it does in Go.
-fn string(holder: &Value, field: &str) -> Result<Option<String>> {
-    match &holder[field] {
-        Value::Null => Ok(None),
-        Value::String(text) if text.is_empty() => Ok(None),
-        Value::String(text) => Ok(Some(text.to_string())),
-        _ => Err(invalid(field, "a string")),
+    /// PipeCD runs Kustomize on a folder that has its file, whichever manifests the config lists.
+    fn require_rendered(&self, files: &Files) -> Result<()> {
+        let kustomization = clean_name(&format!("{}/kustomization.yaml", folder_of(&self.name)));
+        let cause = match self.config.to_render {
+            Some(field) => format!("the config names a {field}"),
+            None if self.config.targets.is_empty() && files.find(&kustomization).is_some() => {
+                format!("PipeCD builds {kustomization}")
+            }
+            None => return Ok(()),
+        };
+        let remedy = if self.config.targets.is_empty() {
+            "render it, and name the result in `paths`"
+        } else {
+            "render it, and send the result"
+        };
+        Err(Error::new(ErrorCode::NotRendered, format!("{cause}: {remedy}"))
+            .at(self.origin.clone()))
     }
-}
-
-fn invalid(field: &str, what: &str) -> Error {
-    Error::new(ErrorCode::InvalidAppConfig, format!("{field} must be {what}"))
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Index;
 
 use super::Content;
-use super::names::{clean_name, is_app_config, is_clutter, is_in_hidden_folder, is_manifest_name};
+use super::names::{clean_name, folder_of, is_clutter, is_in_hidden_folder, is_manifest_name};
+use crate::deployer::pipecd::is_config_name;
 use crate::diagnostic::limits::{self, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
@@ -110,10 +111,19 @@ impl Files {
             return vec![FileId(0)];
         }
         match self.find(path) {
-            Some(_) if is_app_config(path) => Vec::new(),
+            Some(_) if is_config_name(path) => Vec::new(),
             Some(id) => vec![id],
             None => self.manifests_in_folder(path),
         }
+    }
+
+    /// The same, without what is in the subfolders of that path.
+    pub fn manifests_directly_at(&self, path: &str) -> Vec<FileId> {
+        let mut found = self.manifests_at(path);
+        found.retain(|&id| {
+            self.is_loose() || self[id].name == path || folder_of(&self[id].name) == path
+        });
+        found
     }
 
     fn manifests_in_folder(&self, folder: &str) -> Vec<FileId> {
@@ -122,7 +132,7 @@ impl Files {
         let mut found = Vec::new();
         for position in first..self.files.len() {
             let Some(name) = self.files[position].name.strip_prefix(&prefix) else { break };
-            if is_manifest_name(name) && !is_app_config(name) && !is_in_hidden_folder(name) {
+            if is_manifest_name(name) && !is_config_name(name) && !is_in_hidden_folder(name) {
                 found.push(FileId(position));
             }
         }

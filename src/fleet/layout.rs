@@ -6,9 +6,10 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::app_config::{self, AppConfig};
+use super::app_config::{self, Found};
 use super::{BySide, Compared, Files, clean_name, glob};
 use crate::data::null_as_empty;
+use crate::deployer::Deployer;
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::Resource;
@@ -28,6 +29,8 @@ pub struct TargetInput {
     pub paths: Vec<String>,
     /// For objects that name none. The default is the request's `namespace`.
     pub namespace: Option<String>,
+    /// The default is the request's `deployer`.
+    pub deployer: Option<Deployer>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -37,6 +40,12 @@ pub struct WorkloadInput {
     pub kind: Option<String>,
     /// The default is any.
     pub name: Option<String>,
+}
+
+impl TargetInput {
+    pub fn new(name: String, paths: Vec<String>) -> Self {
+        Self { name, paths, namespace: None, deployer: None }
+    }
 }
 
 impl WorkloadInput {
@@ -57,6 +66,9 @@ pub struct Layout {
     pub targets_from: Option<String>,
     pub workloads: Vec<WorkloadInput>,
     pub namespace: Option<String>,
+    pub deployer: Option<Deployer>,
+    /// An application config's folders and namespace are read as PipeCD reads them.
+    pub follows_pipecd: bool,
     pub allow_empty: bool,
     pub schemas: Arc<Schemas>,
 }
@@ -66,18 +78,44 @@ pub struct Layout {
 pub(super) struct Declared {
     pub targets: Vec<TargetInput>,
     pub workloads: Vec<WorkloadInput>,
-    pub is_from_config: bool,
+    pub reading: Reading,
+}
+
+/// How an application config changes the way that its targets' files are read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reading {
+    pub skips_subfolders: bool,
+    /// The target's namespace wins over an object's own.
+    pub overrides_namespace: bool,
+    /// All live files are the target's, whatever its paths.
+    pub takes_whole_snapshot: bool,
 }
 
 impl Layout {
-    pub(super) fn declare(&self, sides: &BySide<Files>) -> Result<Compared<Declared>> {
+    /// The application config that each side goes by, unless the request names its targets. A side
+    /// without one goes by the other side's.
+    pub(super) fn configs(&self, sides: &BySide<Files>) -> Result<Option<Compared<Arc<Found>>>> {
+        if self.targets.is_some() || self.targets_from.is_some() {
+            return Ok(None);
+        }
+        let running = app_config::find(&sides.running)?.map(Arc::new);
+        let desired = app_config::find(&sides.desired)?.map(Arc::new);
+        let both = running.clone().or(desired.clone()).zip(desired.or(running));
+        Ok(both.map(|(running, desired)| Compared { running, desired }))
+    }
+
+    pub(super) fn declare(
+        &self,
+        sides: &BySide<Files>,
+        configs: Option<&Compared<Arc<Found>>>,
+    ) -> Result<Compared<Declared>> {
         let declared = match (&self.targets, &self.targets_from) {
             (Some(_), Some(_)) => {
                 return Err(invalid("give either `targets` or `targetsFrom`", "/targetsFrom"));
             }
             (Some(targets), None) => self.by_name(targets)?,
             (None, Some(pattern)) => self.by_pattern(pattern, sides)?,
-            (None, None) => self.by_app_config(sides)?,
+            (None, None) => self.by_app_config(sides, configs)?,
         };
         declared.running.check()?;
         declared.desired.check()?;
@@ -100,7 +138,7 @@ impl Layout {
             let mut targets = Vec::new();
             for (name, folder) in glob::folders(&clean_name(pattern), files) {
                 let paths = std::iter::once(folder).chain(self.paths.iter().cloned()).collect();
-                targets.push(TargetInput { name, paths, namespace: None });
+                targets.push(TargetInput::new(name, paths));
             }
             self.with_targets(targets)
         };
@@ -112,29 +150,23 @@ impl Layout {
         Ok(Compared { running, desired })
     }
 
-    /// A side without a config goes by the other side's. With none at all, there is one target.
-    fn by_app_config(&self, sides: &BySide<Files>) -> Result<Compared<Declared>> {
-        let running = app_config::find(&sides.running)?;
-        let desired = app_config::find(&sides.desired)?;
-        let configs = Compared {
-            running: running.as_ref().or(desired.as_ref()),
-            desired: desired.as_ref().or(running.as_ref()),
+    /// With no config, there is one target.
+    fn by_app_config(
+        &self,
+        sides: &BySide<Files>,
+        configs: Option<&Compared<Arc<Found>>>,
+    ) -> Result<Compared<Declared>> {
+        let Some(configs) = configs else {
+            return self.by_name(&[TargetInput::new(DEFAULT_TARGET.into(), Vec::new())]);
         };
-        Ok(configs.map(|config| match config {
-            Some(AppConfig { targets, workloads }) => Declared {
-                targets: targets.clone(),
-                workloads: workloads.iter().chain(&self.workloads).cloned().collect(),
-                is_from_config: true,
-            },
-            None => {
-                let name = DEFAULT_TARGET.into();
-                self.with_targets(vec![TargetInput { name, paths: Vec::new(), namespace: None }])
-            }
-        }))
+        Ok(Compared {
+            running: configs.running.declare(self, &sides.running)?,
+            desired: configs.desired.declare(self, &sides.desired)?,
+        })
     }
 
     fn with_targets(&self, targets: Vec<TargetInput>) -> Declared {
-        Declared { targets, workloads: self.workloads.clone(), is_from_config: false }
+        Declared { targets, workloads: self.workloads.clone(), reading: Reading::default() }
     }
 }
 

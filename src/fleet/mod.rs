@@ -2,10 +2,12 @@
 
 mod app_config;
 mod content;
+mod dump;
 mod files;
 mod glob;
 mod layout;
 mod library;
+mod live;
 mod names;
 mod pairing;
 mod side;
@@ -13,6 +15,7 @@ mod subject;
 mod targets;
 mod unclaimed;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -20,14 +23,17 @@ use rayon::prelude::*;
 pub use content::Content;
 pub use files::{Files, Source};
 pub use layout::{Layout, TargetInput, WorkloadInput};
+pub use live::{Deviation, Live};
 pub use names::{clean_name, is_clutter};
 pub use pairing::{LoadedTarget, Pair};
 pub use side::{BySide, Compared, Side};
-pub use subject::{Live, Subject};
+pub use subject::Subject;
 pub use targets::Target;
 
+use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
 use crate::warning::Warning;
+use app_config::Found;
 use library::Library;
 
 /// From this size on, a request's targets are spread over the cores. A smaller one must not queue
@@ -40,19 +46,20 @@ pub struct Fleet {
     targets: Vec<Target>,
     /// What each side names as its workloads.
     pub workloads: Compared<Vec<WorkloadInput>>,
-    /// The targets are those of a PipeCD application config.
-    is_from_config: bool,
+    /// The PipeCD application configs that the targets come from.
+    configs: Option<Compared<Arc<Found>>>,
     allow_empty: bool,
 }
 
 impl Fleet {
     pub fn new(sides: BySide<Files>, layout: &Layout) -> Result<Self> {
-        let declared = layout.declare(&sides)?;
+        let configs = layout.configs(&sides)?;
+        let declared = layout.declare(&sides, configs.as_ref())?;
         let targets = targets::select(layout, &declared, &sides)?;
         Ok(Self {
             sides,
             targets,
-            is_from_config: declared.desired.is_from_config,
+            configs,
             workloads: declared.map(|declared| declared.workloads),
             allow_empty: layout.allow_empty,
         })
@@ -68,9 +75,26 @@ impl Fleet {
         self.sides.live.is_given()
     }
 
-    /// A warning for each file that changed and that no verdict covers.
+    /// Whether there is a running side. A request for versions has none.
+    pub fn has_running(&self) -> bool {
+        self.sides.running.is_given()
+    }
+
+    /// That of desired's application config, if the targets come from one.
+    pub fn planner(&self) -> Option<&Planner> {
+        Some(&self.configs.as_ref()?.desired.config.planner)
+    }
+
+    /// The name of a desired application config that is not read.
+    pub fn unread_config(&self) -> Option<&str> {
+        app_config::names_in(&self.sides.desired).next().filter(|_| self.configs.is_none())
+    }
+
+    /// A warning for each file and setting that changed and that no verdict covers.
     pub fn unclaimed_changes(&self) -> Vec<Warning> {
-        unclaimed::changes(&self.targets, &self.sides, self.is_from_config)
+        let mut warnings = unclaimed::changes(&self.targets, &self.sides, self.configs.is_some());
+        warnings.extend(self.configs.iter().flat_map(unclaimed::settings));
+        warnings
     }
 
     /// Loads each target when its turn comes, and keeps only what `work` makes of it. Of several

@@ -31,10 +31,6 @@ pub(super) fn is_in_hidden_folder(name: &str) -> bool {
     folder_of(name).split('/').any(|folder| folder.starts_with('.'))
 }
 
-pub(super) fn is_app_config(name: &str) -> bool {
-    name.ends_with(".pipecd.yaml") || name.ends_with(".pipecd.yml")
-}
-
 /// Whether Kustomize or Helm has yet to turn this file's folder into manifests.
 pub(super) fn is_render_input(name: &str) -> bool {
     let base_name = name.rsplit('/').next().unwrap_or_default();

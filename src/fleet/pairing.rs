@@ -1,6 +1,7 @@
 //! One target's objects, with each resource's running, desired and live versions side by side.
 
 use std::cell::LazyCell;
+use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,6 +10,7 @@ use super::library::Parsed;
 use super::{BySide, Files, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::data::value::{Value, text};
+use crate::deployer::{Deployer, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
 use crate::kube::{Identity, Object, Resource};
@@ -22,7 +24,19 @@ pub struct LoadedTarget<'a> {
     pub pairs: Vec<Pair<'a>>,
     /// About the target's files. They name no target yet.
     pub warnings: Vec<Warning>,
-    autoscaled: HashSet<Scaled<'a>>,
+    /// The request says what its cluster holds.
+    pub has_snapshot: bool,
+    autoscaled: HashMap<Scaled<'a>, Autoscaling>,
+    /// Kinds that no schema knows, but that the cluster gave without a namespace.
+    cluster_scoped: HashSet<(&'a str, &'a str)>,
+}
+
+/// What the autoscalers on all sides say of one workload.
+pub struct Autoscaling {
+    /// The counts that one of them may have set.
+    pub replicas: RangeInclusive<i64>,
+    /// False if only running has one, which is on its way out.
+    pub goes_on: bool,
 }
 
 /// One resource, as each side has it.
@@ -77,7 +91,9 @@ impl<'a> LoadedTarget<'a> {
             schemas: with_own_crds(target, parsed),
             pairs: Vec::new(),
             warnings: target.warnings.clone(),
-            autoscaled: HashSet::default(),
+            has_snapshot: files.live.is_given(),
+            autoscaled: HashMap::default(),
+            cluster_scoped: kinds_without_namespace(parsed),
         };
         let mut positions = HashMap::default();
         for side in [Side::Desired, Side::Running, Side::Live] {
@@ -97,15 +113,15 @@ impl<'a> LoadedTarget<'a> {
         files: &Files,
         positions: &mut HashMap<PairKey<'a>, usize>,
     ) -> Result<()> {
-        let default_namespace = self.target.sides[side].namespace.as_str();
+        let selection = &self.target.sides[side];
         let mut generated: HashMap<Identity, usize> = HashMap::default();
         for found in objects_in(parsed) {
             let written = &found.object.resource;
-            let is_namespaced = self.schemas.is_namespaced(written);
-            let namespace = if is_namespaced {
-                written.namespace.as_deref().unwrap_or(default_namespace)
-            } else {
-                ""
+            let is_namespaced = self.is_namespaced(written);
+            let namespace = match written.namespace.as_deref() {
+                _ if !is_namespaced => "",
+                Some(own) if !selection.overrides_namespace => own,
+                _ => &selection.namespace,
             };
             let identity = Identity { namespace, ..written.identity() };
             let occurrence = found.object.has_generated_name.then(|| {
@@ -115,7 +131,8 @@ impl<'a> LoadedTarget<'a> {
             });
             let position =
                 *positions.entry(PairKey { identity, occurrence }).or_insert_with(|| {
-                    let resource = written.placed(is_namespaced, default_namespace);
+                    let namespace = is_namespaced.then(|| namespace.into());
+                    let resource = Resource { namespace, ..written.clone() };
                     self.pairs.push(Pair { resource, found: BySide::default() });
                     self.pairs.len() - 1
                 });
@@ -130,15 +147,26 @@ impl<'a> LoadedTarget<'a> {
                     }
                 }
             }
-            // An autoscaler that only running has is on its way out.
-            if side != Side::Running
-                && let Some(ScaleTarget { kind, name }) =
-                    ScaleTarget::of(identity.kind, &found.object.value)
-            {
-                self.autoscaled.insert(Scaled { kind, namespace, name });
+            if let Some(scaled) = ScaleTarget::of(identity.kind, &found.object.value) {
+                self.add_autoscaler(side, namespace, scaled);
             }
         }
         Ok(())
+    }
+
+    fn is_namespaced(&self, resource: &Resource) -> bool {
+        let Identity { group, kind, .. } = resource.identity();
+        let known = self.schemas.scope_is_namespace(resource);
+        known.unwrap_or_else(|| !self.cluster_scoped.contains(&(group, kind)))
+    }
+
+    fn add_autoscaler(&mut self, side: Side, namespace: &'a str, target: ScaleTarget<'a>) {
+        let ScaleTarget { kind, name, replicas } = target;
+        let known = self.autoscaled.entry(Scaled { kind, namespace, name });
+        let known = known.or_insert(Autoscaling { replicas: replicas.clone(), goes_on: false });
+        let least = *known.replicas.start().min(replicas.start());
+        known.replicas = least..=*known.replicas.end().max(replicas.end());
+        known.goes_on |= side != Side::Running;
     }
 
     fn require_desired_objects(&mut self) -> Result<()> {
@@ -158,10 +186,26 @@ impl<'a> LoadedTarget<'a> {
         Ok(())
     }
 
-    pub fn is_autoscaled(&self, resource: &Resource) -> bool {
+    pub fn autoscaling<'s>(&'s self, resource: &'s Resource) -> Option<&'s Autoscaling> {
         let Identity { kind, namespace, name, .. } = resource.identity();
-        self.autoscaled.contains(&Scaled { kind, namespace, name })
+        self.autoscaled.get(&Scaled { kind, namespace, name })
     }
+
+    pub fn tool(&self) -> Option<&'static Tool> {
+        self.target.deployer.map(Deployer::tool)
+    }
+}
+
+/// By group and kind. The server gives every namespaced object its namespace, but people take that
+/// out of what they export, so a kind counts only if none of the cluster's objects has one.
+fn kinds_without_namespace(parsed: &BySide<Vec<Parsed>>) -> HashSet<(&str, &str)> {
+    let mut has_namespace: HashMap<(&str, &str), bool> = HashMap::default();
+    let source = if parsed.live.is_empty() { &parsed.running } else { &parsed.live };
+    for found in objects_in(source).filter(|found| found.object.is_from_cluster()) {
+        let Identity { group, kind, namespace, .. } = found.object.resource.identity();
+        *has_namespace.entry((group, kind)).or_default() |= !namespace.is_empty();
+    }
+    has_namespace.into_iter().filter(|(_, has)| !has).map(|(kind, _)| kind).collect()
 }
 
 /// For a resource that one side has twice: an error if the copies differ, else a warning.

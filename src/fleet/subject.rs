@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 
-use super::{LoadedTarget, Pair, Side};
+use super::live::Terms;
+use super::{Compared, Live, LoadedTarget, Pair, Side, dump};
+use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
-use crate::apiserver::ownership::{self, Owner};
-use crate::apiserver::{Body, Parts};
-use crate::data::value::Value;
+use crate::data::value::{Map, Value};
+use crate::deployer::{Handling, Marked, Tool};
 use crate::diagnostic::Result;
-use crate::filters::{Filters, ObjectFilters};
+use crate::diff::each_place;
+use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::Kind;
 use crate::kube::{Object, PathTree, Resource};
 use crate::redaction::Redaction;
@@ -17,10 +19,15 @@ pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,
     pub resource: &'a Resource,
     pub kind: Kind<'a>,
+    /// Every side's object as it came, whatever the deployer makes of it.
+    pub marked: Marked<'a>,
+    pub handling: Handling,
+    /// These three lack a manifest that the deployer does not apply, and a hook's live object.
     pub running: Option<&'a Object>,
     pub desired: Option<&'a Object>,
-    pub live: Option<Live>,
-    pub filters: ObjectFilters<'a>,
+    pub live: Option<Live<'a>>,
+    pub ignoring: Ignoring<'a>,
+    /// The fields that keep their value.
     pub ignored: PathTree,
     pub redaction: Redaction<'a>,
     /// Running and desired are equal as written.
@@ -30,76 +37,126 @@ pub struct Subject<'a> {
     desired_body: OnceCell<Body>,
 }
 
-/// The object in the cluster.
-pub struct Live {
-    pub body: Body,
-    pub owners: Vec<Owner>,
-    pub last_applied: Option<Value>,
-    pub status: Value,
-}
-
-impl Live {
-    fn new(object: &Object, kind: Kind) -> Result<Self> {
-        let parts = Parts::of(object.value.clone(), kind);
-        let owners =
-            ownership::read(parts.managed_fields).map_err(|error| error.at_pointer("/live"))?;
-        Ok(Self {
-            body: Body::new(parts.body, kind.shape)?,
-            owners,
-            last_applied: parts.last_applied,
-            status: parts.status.unwrap_or_default(),
-        })
-    }
-}
-
 impl<'a> Subject<'a> {
-    /// None for an object that only the live side has.
+    /// None for an object that no manifest is for.
     pub fn new(
         target: &'a LoadedTarget,
         pair: &'a Pair,
         filters: &'a Filters,
     ) -> Result<Option<Self>> {
-        let (running, desired) = (pair.on(Side::Running), pair.on(Side::Desired));
-        if running.is_none() && desired.is_none() {
+        let (mut running, mut desired) = (pair.on(Side::Running), pair.on(Side::Desired));
+        if desired.is_none() && running.is_none_or(dump::is_byproduct) {
             return Ok(None);
         }
+        let mut live = pair.on(Side::Live);
         let resource = &pair.resource;
         let kind = target.schemas.kind(&resource.api_version, &resource.kind);
-        let objects = Side::ALL.into_iter().filter_map(|side| pair.on(side));
-        let versions: Vec<&Value> = objects.map(|object| &object.value).collect();
-        let filters = filters.on(resource, Some(&target.target.name), &versions, kind.shape)?;
-        let live = pair.on(Side::Live).map(|live| Live::new(live, kind)).transpose()?;
-        let ignored = match (&live, running) {
-            (Some(live), _) => filters.ignored(&live.owners, &live.body.sent, kind.shape),
-            // The running side may be a dump of the cluster, which says who owns what.
-            (None, Some(running)) if filters.names_managers() => {
-                let owners =
-                    ownership::read(running.value["metadata"].get("managedFields").cloned())?;
-                filters.ignored(&owners, &running.value, kind.shape)
-            }
-            (None, _) => filters.ignored(&[], &Value::Null, kind.shape),
+        let value = |object: Option<&'a Object>| object.map(|object| &object.value);
+        let marked = Marked {
+            running: value(running),
+            desired: value(desired),
+            live: value(live),
+            has_snapshot: target.has_snapshot,
         };
-        let is_untouched = match (running, desired) {
-            // Equal files share their objects, which spares comparing them.
-            (Some(running), Some(desired)) => {
-                std::ptr::eq(running, desired) || running.value == desired.value
-            }
-            _ => false,
-        };
-        Ok(Some(Self {
-            redaction: filters.redaction(kind.shape),
+        let handling = target.tool().map_or(Handling::Applied, |tool| tool.handling(marked));
+        match handling {
+            Handling::Adopted => running = None,
+            Handling::Withdrawn { .. } => desired = None,
+            Handling::Hook { .. } | Handling::LeftOut => live = None,
+            Handling::Applied | Handling::LeftAsItIs => {}
+        }
+
+        let versions: Vec<&Value> =
+            [marked.running, marked.desired, marked.live].into_iter().flatten().collect();
+        let filtered = Filtered { resource, versions: &versions, shape: kind.shape };
+        let mut subject = Self {
+            ignoring: filters.ignoring(filtered, Some(&target.target.name))?,
+            redaction: filters.redaction(filtered)?,
+            is_untouched: running.zip(desired).is_some_and(|(old, new)| are_equal(old, new)),
+            live: None,
+            ignored: PathTree::default(),
             running_body: OnceCell::new(),
             desired_body: OnceCell::new(),
             target,
             resource,
             kind,
+            marked,
+            handling,
             running,
             desired,
-            live,
-            filters,
-            ignored,
-            is_untouched,
-        }))
+        };
+        subject.read_cluster(live)?;
+        Ok(Some(subject))
+    }
+
+    /// Sets all that depends on objects from a cluster, which the running one may be too.
+    fn read_cluster(&mut self, live: Option<&Object>) -> Result<()> {
+        let desired = self.desired.map(|object| &object.value);
+        let mut manifests = Compared { running: self.running.map(|object| &object.value), desired };
+        let mut dump = None;
+        if let Some((running, desired)) = self.running.zip(self.desired)
+            && running.is_from_cluster()
+            && !desired.is_from_cluster()
+        {
+            manifests.running = None;
+            let read =
+                self.in_terms_of(running, manifests).map_err(|e| e.at_pointer("/running"))?;
+            let desired = self.body_of(desired, &self.desired_body)?;
+            self.running_body = dump::as_manifest(&read, desired, self.kind.shape)?.into();
+            dump = Some(read);
+        }
+        if let Some(live) = live {
+            let read =
+                self.in_terms_of(live, manifests).map_err(|error| error.at_pointer("/live"))?;
+            self.live = Some(read);
+        }
+        self.ignored = self.ignoring.with(self.owned_and_unchanged(dump.as_ref())?);
+        Ok(())
+    }
+
+    fn in_terms_of(
+        &self,
+        object: &Object,
+        manifests: Compared<Option<&'a Value>>,
+    ) -> Result<Live<'a>> {
+        let terms = Terms {
+            manifests,
+            api_version: &self.resource.api_version,
+            kind: self.kind,
+            autoscaled: self.target.autoscaling(self.resource).map(|it| it.replicas.clone()),
+        };
+        Live::new(object, terms)
+    }
+
+    /// What the ignored managers own, apart from what the manifests themselves change.
+    fn owned_and_unchanged(&self, dump: Option<&Live>) -> Result<PathTree> {
+        let Some(cluster) = self.live.as_ref().or(dump) else { return Ok(PathTree::default()) };
+        let shape = self.kind.shape;
+        let mut owned = self.ignoring.owned(&cluster.owners, &cluster.body.sent, shape);
+        if owned.is_empty() || self.is_untouched {
+            return Ok(owned);
+        }
+        let Some(desired) = self.desired_body()? else { return Ok(owned) };
+        if let Some(dump) = dump {
+            dump::remove_authored(&mut owned, dump, desired, shape)?;
+            return Ok(owned);
+        }
+        let nothing = Map::new().into();
+        let (before, after) = match self.running_body()? {
+            Some(running) => (&running.stored, &desired.stored),
+            None => (&nothing, &desired.sent),
+        };
+        each_place(before, after, shape, |steps, _, _| owned.remove(steps))?;
+        Ok(owned)
+    }
+
+    pub fn tool(&self) -> Option<&'static Tool> {
+        self.target.tool()
+    }
+
+    /// Whether an ignore rule or the deployer leaves the object as it is, if there is one.
+    pub fn is_left_alone(&self) -> bool {
+        self.ignoring.whole_object || self.handling == Handling::LeftAsItIs
     }
 
     pub fn running_body(&self) -> Result<Option<&Body>> {
@@ -131,4 +188,9 @@ impl<'a> Subject<'a> {
     pub fn has_generated_name(&self) -> bool {
         self.desired.or(self.running).is_some_and(|object| object.has_generated_name)
     }
+}
+
+fn are_equal(left: &Object, right: &Object) -> bool {
+    // Equal files share their objects, which spares comparing them.
+    std::ptr::eq(left, right) || left.value == right.value
 }

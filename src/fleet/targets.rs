@@ -5,9 +5,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::files::FileId;
-use super::layout::{Declared, require_file_names};
+use super::layout::{Declared, Reading, require_file_names};
 use super::names::is_render_input;
 use super::{BySide, Compared, Files, Layout, Side, TargetInput, clean_name};
+use crate::deployer::Deployer;
 use crate::diagnostic::limits::{
     self, MAX_NAME_BYTES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, Tally,
 };
@@ -20,6 +21,7 @@ pub struct Target {
     pub name: String,
     /// Only the running side has it.
     pub is_removed: bool,
+    pub deployer: Option<Deployer>,
     /// What its cluster knows, apart from the CRDs among the target's own manifests.
     pub(super) schemas: Arc<Schemas>,
     pub(super) sides: BySide<Selection>,
@@ -33,6 +35,8 @@ pub(super) struct Selection {
     pub files: Vec<FileId>,
     /// For objects that name none.
     pub namespace: String,
+    /// The namespace is also for objects that name another.
+    pub overrides_namespace: bool,
 }
 
 impl Target {
@@ -57,6 +61,7 @@ pub(super) fn select(
     let picker = FilePicker {
         layout,
         sides,
+        readings: Compared { running: declared.running.reading, desired: declared.desired.reading },
         files: Tally::new("files summed over the targets", MAX_TARGET_OBJECTS),
     };
     let bytes = Tally::new("bytes summed over the targets", MAX_TARGET_BYTES);
@@ -90,6 +95,7 @@ fn match_by_name(declared: &Compared<Declared>) -> IndexMap<&str, Declarations<'
 struct FilePicker<'a> {
     layout: &'a Layout,
     sides: &'a BySide<Files>,
+    readings: Compared<Reading>,
     /// The files selected so far, in all targets.
     files: Tally,
 }
@@ -99,6 +105,7 @@ impl FilePicker<'_> {
         let mut target = Target {
             name: name.into(),
             is_removed: declared.desired.is_none(),
+            deployer: declared.desired.and_then(|it| it.deployer).or(self.layout.deployer),
             schemas: self.layout.schemas.clone(),
             sides: BySide::default(),
             warnings: Vec::new(),
@@ -130,8 +137,20 @@ impl FilePicker<'_> {
     fn add_files(&self, target: &mut Target, side: Side, declared: &TargetInput) -> Result<()> {
         let files = &self.sides[side];
         target.sides[side].namespace = self.namespace_of(declared)?.into();
-        for path in self.paths_of(declared) {
-            let found = files.manifests_at(&clean_name(path));
+        let reading = match side {
+            Side::Running => self.readings.running,
+            Side::Desired => self.readings.desired,
+            // Live objects are where they say, in whatever files.
+            Side::Live => Reading::default(),
+        };
+        target.sides[side].overrides_namespace = reading.overrides_namespace;
+        let takes_all = side == Side::Live && self.readings.desired.takes_whole_snapshot;
+        for path in if takes_all { vec![""] } else { self.paths_of(declared) } {
+            let found = if reading.skips_subfolders {
+                files.manifests_directly_at(&clean_name(path))
+            } else {
+                files.manifests_at(&clean_name(path))
+            };
             // A path that finds nothing was work too.
             self.files.add(found.len().max(1))?;
             if found.is_empty() {

@@ -1,12 +1,15 @@
 //! Files that changed and that no target reads. A change must not pass because it was not looked at.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::app_config::Found;
 use super::files::FileId;
-use super::names::{is_app_config, is_manifest_name};
-use super::{BySide, Files, Side, Target};
+use super::names::is_manifest_name;
+use super::{BySide, Compared, Files, Side, Target};
+use crate::deployer::pipecd::is_config_name;
 use crate::diagnostic::WarningCode;
 use crate::warning::Warning;
 
@@ -19,7 +22,7 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
         let claimed: HashSet<FileId> =
             targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
         for (id, file) in sides[side].iter() {
-            let is_read = claimed.contains(&id) || (is_from_config && is_app_config(&file.name));
+            let is_read = claimed.contains(&id) || (is_from_config && is_config_name(&file.name));
             // Loose manifests have no README to compare one with.
             let has_no_counterpart = other.is_loose() && !is_manifest_name(&file.name);
             if is_read || has_no_counterpart {
@@ -38,4 +41,17 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
         )
     };
     changed.into_iter().map(warning).collect()
+}
+
+/// The changes to an application config whose effect no manifest shows.
+pub fn settings(configs: &Compared<Arc<Found>>) -> Vec<Warning> {
+    let Compared { running, desired } = configs;
+    let warning = |setting| {
+        let message = format!(
+            "`{setting}` changed in {}, which can change what PipeCD applies. The plan does not follow that.",
+            desired.name
+        );
+        Warning::new(WarningCode::UnclaimedChange, message)
+    };
+    desired.config.unfollowed_changes(&running.config).into_iter().map(warning).collect()
 }

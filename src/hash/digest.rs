@@ -126,6 +126,19 @@ impl Watched {
     }
 }
 
+impl HashResponse {
+    /// A copy in which these refs, by their identifiers, have these hashes and are not keyed.
+    pub fn with_plain_hashes(&self, mut hashes: BTreeMap<String, String>) -> Self {
+        let mut copy = self.clone();
+        for named in &mut copy.refs {
+            if let Some(plain) = hashes.remove(&named.identifier) {
+                (named.hash, named.keyed) = (Some(plain), false);
+            }
+        }
+        Self { hash: combined(&copy.refs), ..copy }
+    }
+}
+
 impl RefHash {
     fn without_snapshot(named: TemplateResourceRef) -> Self {
         Self {

@@ -5,10 +5,9 @@ use serde::Deserialize;
 use super::TemplateResourceRef;
 use super::template::fill;
 use crate::data::value::{Value, items};
+use crate::deployer::is_profile;
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object, group_of};
-
-const GROUP: &str = "config.projectsveltos.io";
+use crate::kube::{DEFAULT_NAMESPACE, Manifests, Object};
 
 /// What a request's refs are instantiated for.
 pub struct Instance {
@@ -21,8 +20,7 @@ impl Instance {
         let profile = profile.map(|given| one_object(given, "/profile")).transpose()?;
         let cluster = cluster.map(|given| one_object(given, "/profileCluster")).transpose()?;
         if let Some(Object { resource, place, .. }) = &profile
-            && (group_of(&resource.api_version) != GROUP
-                || !matches!(resource.kind.as_str(), "ClusterProfile" | "Profile"))
+            && !is_profile(resource)
         {
             let message = format!("expected Sveltos's ClusterProfile or Profile, found {resource}");
             return Err(Error::new(ErrorCode::InvalidRequest, message).at(place.clone()));

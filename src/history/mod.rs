@@ -164,14 +164,17 @@ impl Watch {
         lease: &str,
     ) -> Evaluation<'a> {
         let stale_because = self.seen.newer_mark(&observation.seen).filter(|_| !observation.force);
+        let as_stored = (observation.in_first_format.as_ref())
+            .filter(|former| self.exists && former.state_digest == self.state_digest);
         let outcome = match self.exists {
             false => Outcome::First,
             true if stale_because.is_some() => Outcome::Stale,
             true if self.state_digest == observation.state_digest => Outcome::Unchanged,
+            true if as_stored.is_some() => Outcome::Unchanged,
             true => Outcome::Changed,
         };
         let mut evaluation = Evaluation {
-            hashed: &observation.hashed,
+            hashed: as_stored.map_or(&observation.hashed, |former| &former.hashed),
             outcome,
             reevaluate: false,
             revision: self.revision,

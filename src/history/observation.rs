@@ -1,5 +1,6 @@
 //! An evaluation request, hashed and made safe to store.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
@@ -10,7 +11,7 @@ use crate::data::go_json;
 use crate::data::value::{Value, text};
 use crate::diagnostic::limits::{self, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::filters::{Filters, RedactRule};
+use crate::filters::{Filtered, Filters, RedactRule};
 use crate::hash::{Found, HashResponse, Watched, Watching, hashes_by_identifier, sha256_hex};
 use crate::redaction::Redaction;
 
@@ -42,7 +43,7 @@ impl ObservationOptions {
     }
 }
 
-/// Holds no redacted value, and no plain hash of one.
+/// What the store takes from it holds no redacted value, and no plain hash of one.
 pub struct Observation {
     pub hashed: HashResponse,
     pub state_digest: String,
@@ -52,6 +53,15 @@ pub struct Observation {
     pub(super) force: bool,
     pub lease_seconds: Option<u32>,
     sealed: Sealed,
+    /// Only where that differs from the hashes of today.
+    pub(super) in_first_format: Option<Hashes>,
+}
+
+/// What format 0.1.0 made of the same objects. It hid less, so it stored plain hashes for some refs
+/// that are keyed now, and a watch that still has those has not changed. These are never stored.
+pub(super) struct Hashes {
+    pub hashed: HashResponse,
+    pub state_digest: String,
 }
 
 /// The watched fields of each ref, with an HMAC in place of each redacted value.
@@ -71,7 +81,8 @@ impl Sealed {
             snapshot::seal(secret, found.identifier, &self.key)
         });
         let api_version = text(&found.object["apiVersion"]).into();
-        let snapshot = Snapshot { api_version, kind: found.resource.kind.clone(), value };
+        let kind = found.resource.kind.clone();
+        let snapshot = Snapshot { api_version, kind, value, sealed_by_content: true };
         self.snapshots.insert(found.identifier.into(), snapshot);
         if !redaction.hides_nothing() {
             self.redactions.insert(found.identifier.into(), redaction);
@@ -93,15 +104,26 @@ impl Observation {
         let mut sealed =
             Sealed { snapshots: Snapshots::new(), redactions: BTreeMap::new(), key: key.clone() };
         let watched_bytes = Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
+        let mut formerly_plain = BTreeMap::new();
         let mut hashed = watched.hash(|found| {
             watched_bytes.add(found.json.len())?;
             note_resource_version(&mut seen, &found.object["metadata"]);
-            let selected = filters.on(found.resource, None, &[found.object], found.shape)?;
-            Ok(sealed.add(found, selected.redaction(found.shape)))
+            let versions = &[found.object];
+            let object = Filtered { resource: found.resource, versions, shape: found.shape };
+            let hmac = sealed.add(found, filters.redaction(object)?);
+            if hmac.is_some() && !covers_hidden(found, &filters.redaction_in_first_format(object)) {
+                formerly_plain.insert(found.identifier.to_owned(), sha256_hex(&found.json));
+            }
+            Ok(hmac)
         })?;
         hashed.warnings.extend(filters.unused());
+        let in_first_format = (!formerly_plain.is_empty()).then(|| {
+            let hashed = hashed.with_plain_hashes(formerly_plain);
+            Hashes { state_digest: state_digest(&hashed), hashed }
+        });
         Ok(Self {
-            state_digest: sha256_hex(go_json::to_string(&hashes_by_identifier(&hashed.refs))),
+            state_digest: state_digest(&hashed),
+            in_first_format,
             labels: options.labels,
             force: options.force,
             lease_seconds: options.lease_seconds,
@@ -118,13 +140,33 @@ impl Observation {
 
     pub(super) fn changes_since(&self, snapshots: &str) -> ChangedFields {
         let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
+        let mut after = Cow::Borrowed(&self.sealed.snapshots);
+        let key = &self.sealed.key;
         for (identifier, redaction) in &self.sealed.redactions {
-            if let Some(old) = before.get_mut(identifier) {
-                old.seal(redaction, identifier, &self.sealed.key);
+            let Some(old) = before.get_mut(identifier) else { continue };
+            if old.sealed_by_content || !redaction.goes_by_content() {
+                old.seal(redaction, identifier, key);
+            } else if let Some(new) = after.to_mut().get_mut(identifier) {
+                // The stored excerpt may hold a Secret's values without the `kind` that gives it away.
+                old.seal_all(identifier, key);
+                new.seal_all(identifier, key);
             }
         }
-        snapshot::changes(&before, &self.sealed.snapshots)
+        snapshot::changes(&before, &after)
     }
+}
+
+fn state_digest(hashed: &HashResponse) -> String {
+    sha256_hex(go_json::to_string(&hashes_by_identifier(&hashed.refs)))
+}
+
+fn covers_hidden(found: &Found, redaction: &Redaction) -> bool {
+    let mut covers = false;
+    found.project(redaction, &mut |_| {
+        covers = true;
+        Value::Null
+    });
+    covers
 }
 
 /// Versions only compare within one `uid`, and only if they are numbers.

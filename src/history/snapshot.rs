@@ -23,7 +23,7 @@ const MAX_LISTED_BYTES: usize = 16 << 20;
 /// By identifier. This is a stored format.
 pub type Snapshots = BTreeMap<String, Snapshot>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
     pub api_version: String,
@@ -31,6 +31,9 @@ pub struct Snapshot {
     /// Its redacted values are sealed.
     #[serde(serialize_with = "write_json")]
     pub value: Value,
+    /// False in format 0.1.0, which sealed only what was at a fixed path.
+    #[serde(default)]
+    pub sealed_by_content: bool,
 }
 
 fn write_json<S: serde::Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
@@ -66,11 +69,18 @@ impl Snapshot {
     /// Seals what was stored in the clear before a rule hid it.
     pub fn seal(&mut self, redaction: &Redaction, identifier: &str, key: &HashKey) {
         let screen = redaction.with_shape(self.shape()).screen_excerpt(&self.value);
-        let sealed = screen.root().replace_hidden(&mut |value| {
-            if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
-        });
-        self.value = sealed;
+        self.value = seal_hidden(&screen, identifier, key);
     }
+
+    pub fn seal_all(&mut self, identifier: &str, key: &HashKey) {
+        self.value = seal_hidden(&Screen::opaque(&self.value), identifier, key);
+    }
+}
+
+fn seal_hidden(screen: &Screen, identifier: &str, key: &HashKey) -> Value {
+    screen.root().replace_hidden(&mut |value| {
+        if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
+    })
 }
 
 /// What differs between two revisions.

@@ -105,6 +105,12 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
 }
 
 impl Object {
+    /// Whether it was read from a cluster, as opposed to written by someone.
+    pub fn is_from_cluster(&self) -> bool {
+        let metadata = &self.value["metadata"];
+        ["uid", "resourceVersion", "managedFields"].iter().any(|field| !metadata[field].is_null())
+    }
+
     fn new(value: Value, place: Place) -> Result<Self> {
         match identify(&value) {
             Ok((resource, has_generated_name)) => {

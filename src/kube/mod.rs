@@ -12,7 +12,7 @@ use crate::data::value::Value;
 pub use image::Image;
 pub use manifests::{Manifests, Object, read_text};
 pub use path_tree::{PathTree, Selector};
-pub use resource::{Identity, Resource, group_of};
+pub use resource::{Identity, Resource, group_of, without_hash};
 
 /// The annotation in which kubectl keeps what it applied last.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

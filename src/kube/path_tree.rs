@@ -29,7 +29,11 @@ impl<'a> FromIterator<&'a FieldPath> for PathTree {
 
 impl PathTree {
     pub fn add(&mut self, path: &FieldPath) {
-        path.0.iter().fold(self, |tree, step| tree.child(step)).whole = true;
+        self.add_steps(&path.0);
+    }
+
+    pub fn add_steps(&mut self, steps: &[Step]) {
+        steps.iter().fold(self, |tree, step| tree.child(step)).whole = true;
     }
 
     pub fn child(&mut self, step: &Step) -> &mut Self {
@@ -39,6 +43,20 @@ impl PathTree {
             self.children.len() - 1
         });
         &mut self.children[position].1
+    }
+
+    /// Takes out this path, what it encloses and what encloses it. A position cannot be matched with
+    /// a key, so it takes out the whole list.
+    pub fn remove(&mut self, steps: &[Step]) {
+        self.whole = false;
+        match steps.split_first() {
+            None | Some((Step::Index(_), _)) => *self = Self::default(),
+            Some((step, rest)) => {
+                if let Some(&position) = self.positions.get(step) {
+                    self.children[position].1.remove(rest);
+                }
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {

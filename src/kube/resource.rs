@@ -32,6 +32,15 @@ pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
+/// A name without the hash of its content that Kustomize or a chart put at its end, if it has one.
+pub fn without_hash(name: &str) -> Option<&str> {
+    let (stem, suffix) = name.rsplit_once('-')?;
+    let is_in = |alphabet: &str| suffix.chars().all(|c| alphabet.contains(c));
+    let is_kustomize_hash = suffix.len() == 10 && is_in("2456789bcdfghkmt");
+    let is_hex_hash = suffix.len() >= 7 && is_in("0123456789abcdef");
+    (is_kustomize_hash || is_hex_hash).then_some(stem)
+}
+
 impl Resource {
     /// With the namespace it lands in: none for a cluster-scoped kind, else its own or the default.
     pub fn placed(&self, is_namespaced: bool, default: &str) -> Self {

@@ -3,6 +3,7 @@
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 /// A name that the API server accepts.
+#[derive(Clone)]
 pub struct FieldManager(String);
 
 impl FieldManager {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::apply::Applied;
+use super::ignored_change::ignored_changes;
 use super::unknowns::NO_BASELINE;
 use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in};
 use crate::apiserver::kinds::count_template_change;
@@ -12,10 +13,10 @@ use crate::apiserver::{Body, Parts, pruned_change};
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
-use crate::filters::{Filters, ObjectFilters};
+use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
-use crate::redaction::Unredacted;
+use crate::redaction::{Redaction, Unredacted};
 use crate::warning::Warning;
 
 pub struct MergeObjects {
@@ -59,9 +60,11 @@ pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeR
     let placed = resource.placed(is_namespaced, DEFAULT_NAMESPACE);
     let versions: Vec<&Value> =
         objects.others().chain([&objects.local]).map(|object| &object.value).collect();
-    let filters = options.filters.on(&placed, None, &versions, kind.shape)?;
+    let filtered = Filtered { resource: &placed, versions: &versions, shape: kind.shape };
+    let ignoring = options.filters.ignoring(filtered, None)?;
+    let redaction = options.filters.redaction(filtered)?;
 
-    let mut response = match objects.remote.take_if(|_| filters.ignores_object) {
+    let mut response = match objects.remote.take_if(|_| ignoring.whole_object) {
         Some(remote) => MergeResponse {
             merged: Unredacted(remote.value),
             changed: false,
@@ -69,7 +72,7 @@ pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeR
             conflicts: Vec::new(),
             warnings: Vec::new(),
         },
-        None => Merger { options, resource: &resource, kind, filters }.run(objects)?,
+        None => Merger { options, resource: &resource, kind, ignoring, redaction }.run(objects)?,
     };
     response.warnings.extend(options.filters.unused());
     Ok(response)
@@ -109,7 +112,8 @@ struct Merger<'a> {
     options: &'a MergeOptions,
     resource: &'a Resource,
     kind: Kind<'a>,
-    filters: ObjectFilters<'a>,
+    ignoring: Ignoring<'a>,
+    redaction: Redaction<'a>,
 }
 
 impl Merger<'_> {
@@ -128,18 +132,19 @@ impl Merger<'_> {
         let recorded = self.applied_last(objects.recorded, &kept, is_update)?;
         let owners = self.owners(&mut kept)?;
         let remote_as_sent = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
-        let missing_owners = self.filters.missing_owners(&owners).filter(|_| is_update);
+        let missing_owners = self.ignoring.missing_owners(&owners).filter(|_| is_update);
+        let owned = self.ignoring.owned(&owners, remote_as_sent, shape);
         let apply = Apply {
             kind: self.kind,
             mode: options.mode,
             field_manager: &options.field_manager,
             ignore_converged: options.ignore_converged,
             local: &local,
-            recorded: recorded.as_ref(),
+            recorded: recorded.as_ref().filter(|_| options.mode != Mode::ServerSide),
             remote: remote.as_ref().map(Body::view),
             last_applied: kept.last_applied.as_ref(),
-            ignored: &self.filters.ignored(&owners, remote_as_sent, shape),
-            redaction: &self.filters.redaction(shape),
+            ignored: &self.ignoring.with(owned.clone()),
+            redaction: &self.redaction,
         };
         let Applied {
             merged,
@@ -157,6 +162,7 @@ impl Merger<'_> {
             warnings.extend(Warning::version_mismatch(remote_as_sent, &local.sent));
         }
         warnings.extend(faults);
+        warnings.extend(ignored_changes(&apply, recorded.as_ref(), &self.ignoring, owned)?);
         warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
 
         kept.body = self.body_to_give(merged, remote.as_ref());
@@ -203,21 +209,22 @@ impl Merger<'_> {
         is_written.then(|| annotation::write(manifest, mode != Mode::ServerSide).into())
     }
 
-    /// None server-side, where ownership takes its place.
+    /// Server-side, ownership takes its place, and only a warning about ignored managers needs it.
     fn applied_last(
         &self,
         recorded: Option<Object>,
         remote: &Parts,
         is_update: bool,
     ) -> Result<Option<Body>> {
-        if self.options.mode == Mode::ServerSide {
+        let is_server_side = self.options.mode == Mode::ServerSide;
+        if is_server_side && !self.ignoring.names_managers() {
             return Ok(None);
         }
         let body = match recorded {
             Some(recorded) => Some(Body::of(recorded.value, self.kind)?),
             None => recorded_in(remote.last_applied.as_ref(), self.kind)?,
         };
-        if body.is_none() && is_update && self.options.requires_baseline {
+        if body.is_none() && is_update && !is_server_side && self.options.requires_baseline {
             let message = format!("{NO_BASELINE} Send `recorded`.");
             return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/remote"));
         }
@@ -228,7 +235,7 @@ impl Merger<'_> {
     fn owners(&self, remote: &mut Parts) -> Result<Vec<Owner>> {
         let entries = if self.options.mode == Mode::ServerSide {
             remote.managed_fields.take()
-        } else if self.filters.names_managers() {
+        } else if self.ignoring.names_managers() {
             remote.managed_fields.clone()
         } else {
             None

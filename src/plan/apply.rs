@@ -2,27 +2,22 @@
 
 use std::borrow::Cow;
 
+use super::method::Method;
 use super::resource::BlindSpot;
-use super::{Action, Drift, ResourcePlan, drift, warnings};
-use crate::apiserver::kinds::{SOPS_FIELDS, is_config};
-use crate::apiserver::ownership::{Owner, owner_of};
-use crate::apiserver::{Body, Update, View, immutable_fields};
+use super::{Action, ApplyOptions, Drift, ResourcePlan, drift, edits, marks, warnings};
+use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
+use crate::apiserver::{Body, Update, View, convert, immutable_fields};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
+use crate::deployer::Handling;
 use crate::diagnostic::{Result, WarningCode};
-use crate::diff::{self, Change};
+use crate::diff::{self, Change, Op, Reading};
+use crate::filters::with_ignored_from;
 use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
-use crate::merge::{self, Apply, Conflict, FieldManager, Mode, Unknowns};
+use crate::kube::schema::Origin;
+use crate::merge::{Apply, Mode, Unknowns};
 use crate::warning::Warning;
-
-pub struct ApplyOptions {
-    pub mode: Mode,
-    pub field_manager: FieldManager,
-    pub ignore_converged: bool,
-    /// Delete what desired no longer has.
-    pub prune: bool,
-}
 
 pub struct Applier<'a> {
     pub options: &'a ApplyOptions,
@@ -48,7 +43,7 @@ impl AppliedResource {
 #[derive(Clone, Copy, Default)]
 struct Existing<'a> {
     running: Option<&'a Body>,
-    live: Option<&'a Live>,
+    live: Option<&'a Live<'a>>,
 }
 
 impl<'a> Existing<'a> {
@@ -71,20 +66,20 @@ impl Applier<'_> {
     /// None for a dropped object with a `generateName`: its real name is unknown, so there is
     /// nothing to delete.
     pub fn apply(&self, subject: &Subject) -> Result<Option<AppliedResource>> {
-        let mut outcome = if subject.has_generated_name() {
+        let exists = subject.running.is_some() || subject.live.is_some();
+        let mut outcome = if let Handling::Hook { .. } = subject.handling {
+            AppliedResource::quiet(hook(subject)?)
+        } else if subject.has_generated_name() {
             let Some(desired) = subject.desired_body()? else { return Ok(None) };
             self.apply_desired(subject, desired, Existing::default())?
-        } else if subject.filters.ignores_object
-            && (subject.running.is_some() || subject.live.is_some())
-        {
-            return Ok(Some(AppliedResource::quiet(ResourcePlan::new(
-                subject.resource,
-                Action::Unchanged,
-            ))));
+        } else if subject.is_left_alone() && exists {
+            let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
+            return Ok(Some(AppliedResource::quiet(plan)));
         } else {
             self.apply_named(subject)?
         };
         outcome.warnings.extend(warnings::about_resource(subject, outcome.plan.action));
+        outcome.warnings.extend(marks::about_plan(subject, &outcome.plan));
         Ok(Some(outcome))
     }
 
@@ -97,17 +92,19 @@ impl Applier<'_> {
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
-            None => AppliedResource::quiet(self.removal(subject)?),
+            None => self.removal(subject)?,
             Some(desired) if is_missing => {
                 self.apply_desired(subject, desired, Existing::default())?
             }
             Some(desired) => {
+                let running = running_as_live_is(subject)?;
                 let existing =
-                    Existing { running: subject.running_body()?, live: subject.live.as_ref() };
+                    Existing { running: running.as_deref(), live: subject.live.as_ref() };
                 self.apply_desired(subject, desired, existing)?
             }
         };
-        if is_missing && subject.running.is_some() {
+        let expires = KnownKind::of(subject.kind.shape).expires;
+        if is_missing && subject.running.is_some_and(|running| !expires(&running.value)) {
             self.note_missing_from_snapshot(subject, &mut outcome);
         }
         Ok(outcome)
@@ -123,8 +120,12 @@ impl Applier<'_> {
         }
     }
 
-    fn removal(&self, subject: &Subject) -> Result<ResourcePlan> {
-        let action = if self.options.prune { Action::Delete } else { Action::Orphan };
+    fn removal(&self, subject: &Subject) -> Result<AppliedResource> {
+        let is_kept =
+            !self.options.prune || subject.tool().is_some_and(|it| it.spares(subject.marked));
+        // A hook deletes whatever has its name, and heeds no mark on that.
+        let is_displaced = subject.handling == Handling::Withdrawn { is_remade_as_hook: true };
+        let action = if is_kept && !is_displaced { Action::Orphan } else { Action::Delete };
         let mut plan = ResourcePlan::new(subject.resource, action);
         if is_config(subject.resource)
             && let Some(running) = subject.running_body()?
@@ -133,12 +134,14 @@ impl Applier<'_> {
             plan.former_content =
                 diff::changes(&nothing, &running.stored, subject.kind.shape, &subject.redaction)?;
         }
+        let mut warnings = Vec::new();
         if let Some(live) = &subject.live
             && let Some(running) = subject.running_body()?
         {
-            plan.drift = drift::find(subject, &not_compared(subject), running, live)?;
+            plan.drift = drift::find(subject, &unwatched(subject, live), running, live)?;
+            warnings.extend(edits::attribute(&mut plan, subject, live)?);
         }
-        Ok(plan)
+        Ok(AppliedResource { plan, warnings })
     }
 
     fn apply_desired(
@@ -147,39 +150,43 @@ impl Applier<'_> {
         desired: &Body,
         existing: Existing,
     ) -> Result<AppliedResource> {
-        let mode = self.options.mode;
-        let ignored = not_compared(subject);
-        let recorded = self.applied_last(subject, existing)?;
+        let method = Method::choose(self.options, subject, &desired.sent, existing.live)?;
+        let mode = method.mode;
+        let recorded = applied_last(mode, existing)?;
         let apply = Apply {
             kind: subject.kind,
             mode,
-            field_manager: &self.options.field_manager,
+            field_manager: &method.manager,
             ignore_converged: self.options.ignore_converged,
             local: desired,
             recorded: recorded.as_deref().filter(|_| mode != Mode::ServerSide),
             remote: existing.remote(),
             last_applied: existing.last_applied(),
-            ignored: &ignored,
+            ignored: &*not_applied(subject, mode, desired)?,
             redaction: &subject.redaction,
         };
-        let applied = apply.run(self.owners(subject, existing))?;
+        let applied =
+            apply.run(method.owners(subject, desired, existing.running, existing.live))?;
 
         let mut plan = ResourcePlan::new(subject.resource, Action::Create);
         plan.changes = applied.changes;
+        if let (Some(running), Some(_)) = (existing.running, existing.live) {
+            plan.changes.retain(|change| !is_only_a_reading(change, subject, running, desired));
+        }
         plan.changes.extend(encrypted_changes(subject, desired, existing)?);
         plan.conflicts = applied.conflicts;
         choose_action(&mut plan, subject, existing, &applied.merged);
 
         let mut warnings = Vec::new();
         if let Some(live) = existing.live {
-            name_editors(&mut plan.conflicts, subject, live);
             if let Some(baseline) = existing.running.or(recorded.as_deref()) {
-                plan.drift = drift::find(subject, &ignored, baseline, live)?;
+                plan.drift = drift::find(subject, &unwatched(subject, live), baseline, live)?;
             }
+            warnings.extend(edits::attribute(&mut plan, subject, live)?);
             if recorded.is_none() {
                 plan.blind_spot = Some(BlindSpot::NoBaseline);
             }
-            warnings.extend(self.gap_in_live(subject, live, recorded.is_some()));
+            warnings.extend(gap_in_live(subject, &method, live, &plan));
         }
         warnings.extend(unknowns_that_matter(applied.unknowns, &plan, existing).warnings());
         // The strategy compares running's API version with desired's, so only live's is left.
@@ -189,57 +196,111 @@ impl Applier<'_> {
         warnings.extend(applied.warnings);
         Ok(AppliedResource { plan, warnings })
     }
+}
 
-    /// What was applied last: the running object, or live's annotation where there is no running
-    /// object or where kubectl would go by the annotation.
-    fn applied_last<'a>(
-        &self,
-        subject: &Subject,
-        existing: Existing<'a>,
-    ) -> Result<Option<Cow<'a, Body>>> {
-        let goes_by_annotation = self.options.mode == Mode::ClientSide && existing.live.is_some();
-        match existing.running {
-            Some(running) if !goes_by_annotation => Ok(Some(Cow::Borrowed(running))),
-            _ => Ok(merge::recorded_in(existing.last_applied(), subject.kind)?.map(Cow::Owned)),
-        }
+/// A hook comes and goes in the cluster, so only its manifests are compared.
+fn hook(subject: &Subject) -> Result<ResourcePlan> {
+    let mut plan = ResourcePlan::new(subject.resource, Action::Unchanged);
+    plan.is_hook = true;
+    let Some(desired) = subject.desired_body()? else { return Ok(plan) };
+    let (shape, redaction) = (subject.kind.shape, &subject.redaction);
+    let Some(running) = subject.running_body()? else {
+        plan.changes = diff::changes(&Map::new().into(), &desired.stored, shape, redaction)?;
+        plan.action = Action::Create;
+        return Ok(plan);
+    };
+    let desired = with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
+    plan.changes =
+        diff::changes_as(Reading::WithNulls, &running.stored, &desired.stored, shape, redaction)?;
+    if !plan.changes.is_empty() {
+        plan.action = Action::Update;
     }
+    Ok(plan)
+}
 
-    /// The managedFields that a server-side apply starts from.
-    fn owners(&self, subject: &Subject, existing: Existing) -> Vec<Owner> {
-        if self.options.mode != Mode::ServerSide {
-            return Vec::new();
-        }
-        match (existing.live, existing.running) {
-            (Some(live), _) => live.owners.clone(),
-            (None, Some(running)) => vec![merge::first_owner(
-                running,
-                subject.kind.shape,
-                self.options.field_manager.name(),
-            )],
-            (None, None) => Vec::new(),
-        }
+/// The running object in the API version that the live one has been converted to.
+fn running_as_live_is<'a>(subject: &'a Subject) -> Result<Option<Cow<'a, Body>>> {
+    let Some(running) = subject.running_body()? else { return Ok(None) };
+    let api_version = subject.resource.api_version.as_str();
+    if subject.live.is_none() || running.sent["apiVersion"] == api_version {
+        return Ok(Some(Cow::Borrowed(running)));
     }
+    let mut converted = running.as_written().clone();
+    convert(&mut converted, api_version, subject.kind);
+    Ok(Some(Cow::Owned(Body::new(converted, subject.kind.shape)?)))
+}
 
-    /// The merge warns of what its own mode needs of the live object. The plan needs a baseline for
-    /// drift, and owners for ignore rules, in every mode.
-    fn gap_in_live(&self, subject: &Subject, live: &Live, has_baseline: bool) -> Option<Warning> {
-        if self.options.mode != Mode::ServerSide {
-            return subject.filters.missing_owners(&live.owners);
-        }
-        let message = "Running lacks this live object, and it has no last-applied annotation, so hand edits cannot be seen.";
-        (!has_baseline).then(|| Warning::new(WarningCode::NoBaseline, message))
+/// What was applied last: the running object, or live's annotation where there is no running
+/// object or where kubectl would go by the annotation.
+fn applied_last(mode: Mode, existing: Existing<'_>) -> Result<Option<Cow<'_, Body>>> {
+    match (existing.running, existing.live) {
+        (None, Some(live)) => Ok(live.recorded()?.map(Cow::Owned)),
+        (_, Some(live)) if mode == Mode::ClientSide => Ok(live.recorded()?.map(Cow::Owned)),
+        (running, _) => Ok(running.map(Cow::Borrowed)),
     }
 }
 
-/// What is not compared with the live object: the ignored fields, and all that SOPS rewrites.
-fn not_compared<'a>(subject: &'a Subject) -> Cow<'a, PathTree> {
+/// Whether live differs here only by how the server gave it: in another API version, or without a null
+/// that an unknown schema may drop. Neither is a change if the running manifest had it too.
+fn is_only_a_reading(change: &Change, subject: &Subject, running: &Body, desired: &Body) -> bool {
+    if change.path.after(&["apiVersion"]).is_some() {
+        return running.sent["apiVersion"] == desired.sent["apiVersion"];
+    }
+    let adds_null =
+        change.op == Op::Add && change.after.as_ref().is_some_and(|it| it.value().is_null());
+    adds_null
+        && subject.kind.origin == Origin::Unknown
+        && change.path.is_in(&running.sent, subject.kind.shape)
+}
+
+/// The merge warns of what its own mode needs of the live object. The plan needs a baseline for
+/// drift, and owners for ignore rules, in every mode.
+fn gap_in_live(
+    subject: &Subject,
+    method: &Method,
+    live: &Live,
+    plan: &ResourcePlan,
+) -> Option<Warning> {
+    if method.mode == Mode::ServerSide {
+        let message = "Running lacks this live object, and it has no last-applied annotation, so hand edits cannot be seen.";
+        return plan.blind_spot.map(|_| Warning::new(WarningCode::NoBaseline, message));
+    }
+    if method.lacks_owners && (plan.action.is_change() || !plan.drift.is_empty()) {
+        let message = "The live object has no managedFields, so it is merged three ways, and the \
+            deployer's edits cannot be told from a person's. `kubectl get` needs --show-managed-fields.";
+        return Some(Warning::new(WarningCode::NoManagedFields, message));
+    }
+    subject.ignoring.missing_owners(&live.owners)
+}
+
+/// The fields that keep their live value.
+fn not_applied<'a>(subject: &'a Subject, mode: Mode, desired: &Body) -> Result<Cow<'a, PathTree>> {
     let mut paths = Cow::Borrowed(&subject.ignored);
-    if subject.live.is_some() && subject.is_encrypted() {
-        for field in SOPS_FIELDS {
-            paths.to_mut().add(&FieldPath::of_fields(&[field]));
-        }
+    let Some(live) = &subject.live else { return Ok(paths) };
+    // With its managedFields hidden, all of an object would pass for kubectl's own, and be pruned.
+    if mode == Mode::ServerSide && live.owners.is_empty() {
+        paths = Cow::Owned(subject.ignoring.with(live.clusters_work(desired)?));
+    }
+    if subject.is_encrypted() {
+        add_sops_fields(paths.to_mut());
+    }
+    Ok(paths)
+}
+
+/// The fields in which no drift is looked for.
+fn unwatched(subject: &Subject, live: &Live) -> PathTree {
+    let owned = subject.ignoring.owned(&live.owners, &live.body.sent, subject.kind.shape);
+    let mut paths = subject.ignoring.with(owned);
+    if subject.is_encrypted() {
+        add_sops_fields(&mut paths);
     }
     paths
+}
+
+fn add_sops_fields(paths: &mut PathTree) {
+    for field in SOPS_FIELDS {
+        paths.add(&FieldPath::of_fields(&[field]));
+    }
 }
 
 /// Ciphertext only compares with ciphertext, so for a SOPS Secret's values running stands in for
@@ -270,16 +331,6 @@ fn choose_action(plan: &mut ResourcePlan, subject: &Subject, existing: Existing,
             if plan.immutable_fields.is_empty() { Action::Update } else { Action::Replace }
         }
     };
-}
-
-/// Says who made each overwritten edit, where managedFields tell. Nobody owns a deleted field.
-fn name_editors(conflicts: &mut [Conflict], subject: &Subject, live: &Live) {
-    for conflict in conflicts {
-        if conflict.manager.is_none() && conflict.remote.is_some() {
-            let owner = owner_of(&live.owners, &conflict.path.0, subject.kind.shape);
-            conflict.manager = owner.map(|owner| owner.manager().into());
-        }
-    }
 }
 
 /// A fleet has many untouched objects, and what is unknown about those harms nobody.

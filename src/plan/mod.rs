@@ -2,13 +2,16 @@
 
 mod apply;
 mod drift;
+mod edits;
+mod marks;
+mod method;
 mod pass;
 mod resource;
 mod violations;
 mod warnings;
 
-pub use apply::ApplyOptions;
 pub use drift::Drift;
+pub use method::ApplyOptions;
 pub use resource::{Action, Counts, ResourcePlan};
 pub use violations::{FailOn, Violation};
 
@@ -27,6 +30,7 @@ pub struct Proposal {
     pub fleet: Fleet,
     pub filters: Filters,
     pub rule_set: RuleSet,
+    pub commit_message: Option<String>,
 }
 
 /// The strategy, which goes by the manifests alone.
@@ -91,8 +95,8 @@ impl Plan {
     }
 
     pub fn summary(&self) -> String {
-        let changes_manifests = self.targets.iter().any(|target| target.verdict.is_change());
-        if self.changes_objects() && !changes_manifests {
+        let has_reasons = self.targets.iter().any(|target| !target.verdict.reasons.is_empty());
+        if self.changes_objects() && !has_reasons {
             ONLY_BY_APPLYING.into()
         } else {
             overall_summary(&self.verdicts())
@@ -115,7 +119,7 @@ impl TargetPlan {
     }
 
     pub fn summary(&self) -> String {
-        if self.changes_objects() && !self.verdict.is_change() {
+        if self.changes_objects() && self.verdict.reasons.is_empty() {
             ONLY_BY_APPLYING.into()
         } else {
             self.verdict.summary()

@@ -5,12 +5,15 @@
 use std::collections::BTreeSet;
 
 use super::apply::Applier;
-use super::{Proposal, ResourcePlan, TargetPlan, warnings};
+use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, warnings};
+use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::fleet::{LoadedTarget, Pair, Subject};
 use crate::kube::Resource;
-use crate::strategy::{Judge, Judgement, Verdict, Version, versions_by_image};
+use crate::strategy::{
+    Judge, Judgement, Planning, Verdict, Version, follow_chart_sources, versions_by_image,
+};
 use crate::warning::Warning;
 
 pub struct FleetFindings {
@@ -22,16 +25,20 @@ pub struct FleetFindings {
 struct Pass<'a> {
     proposal: &'a Proposal,
     judge: Judge<'a>,
+    planning: Planning<'a>,
     /// None where only the strategy is asked for.
     applier: Option<Applier<'a>>,
     answer: &'a Tally,
 }
 
 /// What the steps found in one resource.
+#[derive(Default)]
 struct Findings {
     judgement: Judgement,
     plan: Option<ResourcePlan>,
     warnings: Vec<Warning>,
+    /// The tools under which the answer would differ, where no deployer is named.
+    tools_that_matter: Vec<&'static str>,
 }
 
 struct TargetFindings {
@@ -40,15 +47,23 @@ struct TargetFindings {
     /// The entries of `workloads` that select a desired object here, by position.
     named_workloads: BTreeSet<usize>,
     warnings: Vec<Warning>,
+    /// About the first resource that naming a deployer would matter to.
+    deployer_unknown: Option<Warning>,
 }
 
 pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
-    let Proposal { fleet, filters, rule_set } = proposal;
+    let Proposal { fleet, filters, rule_set, commit_message } = proposal;
     // Files that many targets share make an answer that is many times its request.
     let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
-    let judge =
-        Judge { rule_set: *rule_set, workloads: &fleet.workloads, work: &filters.work, answer };
-    let pass = Pass { proposal, judge, applier, answer };
+    let judge = Judge {
+        rule_set: *rule_set,
+        workloads: &fleet.workloads,
+        work: &filters.work,
+        compares: fleet.has_running(),
+        answer,
+    };
+    let planning = Planning::new(fleet, *rule_set, commit_message.as_deref())?;
+    let pass = Pass { proposal, judge, planning, applier, answer };
 
     let found = fleet.map_targets(|target| pass.target(&target))?;
     let named_workloads =
@@ -58,6 +73,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     let versions =
         versions_by_image(found.iter().map(|target| (target.plan.name(), &target.images)));
     let (mut targets, mut warnings) = (Vec::with_capacity(found.len()), Vec::new());
+    warnings.extend(found.iter().find_map(|target| target.deployer_unknown.clone()));
     for target in found {
         warnings.extend(
             target.warnings.into_iter().map(|warning| warning.in_target(target.plan.name())),
@@ -66,6 +82,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     }
     warnings.extend(fleet.unclaimed_changes());
     warnings.extend(filters.unused());
+    warnings.extend(pass.planning.unused());
     Ok(FleetFindings { targets, versions, warnings })
 }
 
@@ -75,6 +92,7 @@ impl Pass<'_> {
         let mut warnings = loaded.warnings.clone();
         let (mut judgements, mut resources) = (Vec::with_capacity(loaded.pairs.len()), Vec::new());
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
+        let mut deployer_unknown = None;
         for pair in &loaded.pairs {
             let found = self.resource(loaded, pair);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
@@ -82,34 +100,59 @@ impl Pass<'_> {
             warnings.extend(
                 found.warnings.into_iter().map(|warning| warning.about(pair.resource.clone())),
             );
+            if deployer_unknown.is_none() && !found.tools_that_matter.is_empty() {
+                let warning = marks::deployer_unknown(&found.tools_that_matter);
+                deployer_unknown = Some(warning.about(pair.resource.clone()));
+            }
             images.extend(found.judgement.images.drain(..));
             named_workloads.extend(found.judgement.named_by.drain(..));
             judgements.push(found.judgement);
             resources.extend(found.plan);
         }
+        warnings.extend(follow_chart_sources(&mut judgements));
         warnings.extend(warnings::about_target(target));
-        let verdict = Verdict::of(target, judgements, self.proposal.rule_set);
+        let verdict =
+            Verdict::of(target, judgements, self.proposal.rule_set, self.planning.reason());
+        warnings.extend(self.planning.doubt_about(&verdict));
+        if target.deployer.is_none() && self.judge.workloads.desired.is_empty() {
+            deployer_unknown = deployer_unknown.or_else(|| marks::ungated_release(&warnings));
+        }
+        let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
         let plan = TargetPlan { verdict, namespace: target.namespace().into(), resources };
-        Ok(TargetFindings { plan, images, named_workloads, warnings })
+        Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
     }
 
-    /// None for an object that only the live side has.
+    /// None for an object that no manifest is for.
     fn resource(&self, target: &LoadedTarget, pair: &Pair) -> Result<Option<Findings>> {
         let Some(subject) = Subject::new(target, pair, &self.proposal.filters)? else {
             return Ok(None);
         };
-        let mut judgement = self.judge.judge(&subject)?;
-        let mut warnings = std::mem::take(&mut judgement.warnings);
+        let mut found = Findings::default();
+        if self.judge.compares {
+            found.warnings.extend(marks::about_handling(&subject));
+        }
+        if subject.handling == Handling::LeftOut {
+            return Ok(Some(found));
+        }
+        found.judgement = self.judge.judge(&subject)?;
+        found.warnings.append(&mut found.judgement.warnings);
 
-        let mut plan = None;
         if let Some(applier) = &self.applier
             && let Some(applied) = applier.apply(&subject)?
         {
             self.answer.add(applied.plan.size())?;
-            warnings.extend(applied.warnings);
-            plan = Some(applied.plan);
+            found.warnings.extend(applied.warnings);
+            // With a snapshot, the cluster may simply be ahead of running.
+            let has_no_effect = applied.plan.action == Action::Unchanged && !applier.has_live;
+            if has_no_effect && found.judgement.has_reasons() && found.warnings.is_empty() {
+                found.warnings.push(warnings::without_effect());
+            }
+            found.plan = Some(applied.plan);
         }
-        Ok(Some(Findings { judgement, plan, warnings }))
+        if self.judge.compares {
+            found.tools_that_matter = marks::tools_that_matter(&subject, found.plan.as_ref());
+        }
+        Ok(Some(found))
     }
 }
 

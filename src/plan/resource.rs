@@ -19,7 +19,7 @@ pub enum Action {
     /// An immutable field changes, so the object has to be deleted and created again.
     Replace,
     Delete,
-    /// Desired no longer has it, and `prune` is off.
+    /// Desired no longer has it, and `prune` is off or the deployer keeps it.
     Orphan,
     Unchanged,
 }
@@ -44,6 +44,7 @@ pub enum BlindSpot {
 pub struct ResourcePlan {
     pub resource: Resource,
     pub action: Action,
+    pub is_hook: bool,
     pub changes: Vec<Change>,
     pub conflicts: Vec<Conflict>,
     pub drift: Vec<Drift>,
@@ -59,6 +60,7 @@ impl ResourcePlan {
         Self {
             resource: resource.clone(),
             action,
+            is_hook: false,
             changes: Vec::new(),
             conflicts: Vec::new(),
             drift: Vec::new(),

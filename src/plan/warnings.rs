@@ -3,7 +3,7 @@
 use super::Action;
 use crate::apiserver::kinds::KnownKind;
 use crate::data::path::FieldPath;
-use crate::data::value::Value;
+use crate::deployer;
 use crate::diagnostic::WarningCode;
 use crate::fleet::{Subject, Target};
 use crate::kube::Object;
@@ -15,26 +15,49 @@ pub fn about_target(target: &Target) -> Option<Warning> {
 }
 
 pub fn about_resource(subject: &Subject, action: Action) -> impl Iterator<Item = Warning> {
-    [data_loss(subject, action), autoscaled_replicas(subject), encrypted_secret(subject, action)]
+    let loss = match action {
+        Action::Delete => data_loss(subject, "Deleting"),
+        Action::Replace => data_loss(subject, "Replacing"),
+        _ => None,
+    };
+    [loss, being_deleted(subject), autoscaled_replicas(subject), encrypted_secret(subject, action)]
         .into_iter()
         .flatten()
 }
 
-fn data_loss(subject: &Subject, action: Action) -> Option<Warning> {
-    let verb = match action {
-        Action::Delete => "Deleting",
-        Action::Replace => "Replacing",
-        _ => return None,
-    };
-    let running = subject.running.map_or(&Value::Null, |object| &object.value);
-    let loss = (KnownKind::in_any_version(subject.resource).data_loss)(running)?;
-    let message = format!("{verb} this {} {loss}.", subject.resource.kind);
+/// `opening` ends in a verb, such as "Deleting".
+pub fn data_loss(subject: &Subject, opening: &str) -> Option<Warning> {
+    let message = format!("{opening} this {} {}.", subject.resource.kind, what_is_lost(subject)?);
     Some(Warning::new(WarningCode::DataLoss, message))
+}
+
+/// A finalizer or a policy counts whether the manifest has it or only the live object.
+pub fn what_is_lost(subject: &Subject) -> Option<&'static str> {
+    let (resource, marked) = (subject.resource, subject.marked);
+    let known = KnownKind::in_any_version(resource);
+    let mut objects = marked.running.into_iter().chain(marked.live);
+    objects.find_map(|object| (known.data_loss)(object).or(deployer::cascade(resource, object)))
+}
+
+fn being_deleted(subject: &Subject) -> Option<Warning> {
+    let message = "The live object is already being deleted. It goes once its finalizers are done, \
+        whatever is applied to it.";
+    subject
+        .live
+        .as_ref()?
+        .is_being_deleted
+        .then(|| Warning::new(WarningCode::BeingDeleted, message))
+}
+
+/// For manifests that differ in a way that applying does not carry out.
+pub fn without_effect() -> Warning {
+    let message = "The manifests differ, but applying in this mode leaves the object as it is.";
+    Warning::new(WarningCode::NotApplied, message)
 }
 
 fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {
     let desired = subject.desired?;
-    if !subject.target.is_autoscaled(subject.resource) {
+    if !subject.target.autoscaling(subject.resource)?.goes_on {
         return None;
     }
     let sets_replicas = |object: &Object| !object.value["spec"]["replicas"].is_null();

@@ -29,7 +29,7 @@ impl Mask {
         mask
     }
 
-    fn cover(&mut self, paths: &PathTree, value: &Value, shape: Shape) {
+    pub fn cover(&mut self, paths: &PathTree, value: &Value, shape: Shape) {
         self.hides_all |= paths.whole;
         if self.hides_all || paths.is_empty() {
             return;
@@ -48,29 +48,30 @@ impl Mask {
         }
     }
 
-    /// Hides the scalars that pass a test, wherever they are.
-    pub fn at_scalars(value: &Value, is_secret: fn(&Value) -> bool) -> Self {
-        let mut mask = Self::default();
+    /// Also hides the scalars that pass a test, wherever they are.
+    pub fn cover_scalars(&mut self, value: &Value, is_secret: &impl Fn(&Value) -> bool) {
         match value {
+            _ if self.hides_all => {}
             Value::Object(map) => {
                 for (name, field) in map {
-                    let inner = Self::at_scalars(field, is_secret);
+                    let mut inner = self.fields.remove(name).unwrap_or_default();
+                    inner.cover_scalars(field, is_secret);
                     if !inner.is_clear() {
-                        mask.fields.insert(name.clone(), inner);
+                        self.fields.insert(name.clone(), inner);
                     }
                 }
             }
             Value::Array(list) => {
                 for (position, item) in list.iter().enumerate() {
-                    let inner = Self::at_scalars(item, is_secret);
+                    let mut inner = self.items.remove(&position).unwrap_or_default();
+                    inner.cover_scalars(item, is_secret);
                     if !inner.is_clear() {
-                        mask.items.insert(position, inner);
+                        self.items.insert(position, inner);
                     }
                 }
             }
-            scalar => mask.hides_all = is_secret(scalar),
+            scalar => self.hides_all = is_secret(scalar),
         }
-        mask
     }
 
     pub fn hides_all(&self) -> bool {

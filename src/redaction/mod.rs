@@ -13,7 +13,7 @@ mod screen;
 mod shown;
 mod trail;
 
-use std::borrow::Cow;
+use foldhash::HashSet;
 
 pub use screen::{Screen, Screened};
 pub use shown::{REDACTED, Shown, Unredacted};
@@ -25,23 +25,37 @@ use crate::kube::schema::Shape;
 use mask::Mask;
 
 /// What is hidden in one resource, in every version of it.
+#[derive(Clone, Default)]
+pub struct Hidden {
+    pub paths: PathTree,
+    /// Scalars that are hidden wherever they stand.
+    pub values: HashSet<Value>,
+    /// Finds more places in one version, by what that version holds.
+    pub find_more: Option<fn(object: &Value) -> PathTree>,
+}
+
 pub struct Redaction<'s> {
-    paths: Cow<'static, PathTree>,
+    hidden: Hidden,
     shape: Shape<'s>,
 }
 
 impl<'s> Redaction<'s> {
-    pub fn new(paths: Cow<'static, PathTree>, shape: Shape<'s>) -> Self {
-        Self { paths, shape }
+    pub fn new(hidden: Hidden, shape: Shape<'s>) -> Self {
+        Self { hidden, shape }
     }
 
     pub fn hides_nothing(&self) -> bool {
-        self.paths.is_empty()
+        self.hidden.paths.is_empty() && !self.goes_by_content()
     }
 
-    /// The same paths, for another version of the kind.
+    /// Whether it hides more than what is at its paths.
+    pub fn goes_by_content(&self) -> bool {
+        !self.hidden.values.is_empty() || self.hidden.find_more.is_some()
+    }
+
+    /// The same, for another version of the kind.
     pub fn with_shape<'t>(&self, shape: Shape<'t>) -> Redaction<'t> {
-        Redaction::new(self.paths.clone(), shape)
+        Redaction::new(self.hidden.clone(), shape)
     }
 
     /// The paths start at the root of a whole object. In anything else they would miss the secrets,
@@ -49,15 +63,27 @@ impl<'s> Redaction<'s> {
     pub fn screen<'a>(&self, object: &'a Value) -> Screen<'a> {
         let is_whole = || object["kind"].is_string() && object["metadata"].is_object();
         if self.hides_nothing() || is_whole() {
-            Screen::new(object, Mask::at_paths(&self.paths, object, self.shape))
+            Screen::new(object, self.mask(object))
         } else {
-            Screen::new(object, Mask::uniform(true))
+            Screen::opaque(object)
         }
     }
 
     /// For some of an object's fields, each still at its own path.
     pub fn screen_excerpt<'a>(&self, excerpt: &'a Value) -> Screen<'a> {
-        Screen::new(excerpt, Mask::at_paths(&self.paths, excerpt, self.shape))
+        Screen::new(excerpt, self.mask(excerpt))
+    }
+
+    fn mask(&self, object: &Value) -> Mask {
+        let Hidden { paths, values, find_more } = &self.hidden;
+        let mut mask = Mask::at_paths(paths, object, self.shape);
+        if let Some(find_more) = find_more {
+            mask.cover(&find_more(object), object, self.shape);
+        }
+        if !values.is_empty() {
+            mask.cover_scalars(object, &|scalar| values.contains(scalar));
+        }
+        mask
     }
 }
 

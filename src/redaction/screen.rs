@@ -17,7 +17,14 @@ impl<'a> Screen<'a> {
 
     /// For an object whose secrets are known by their look, not by their place.
     pub fn hiding(object: &'a Value, is_secret: fn(&Value) -> bool) -> Self {
-        Self::new(object, Mask::at_scalars(object, is_secret))
+        let mut mask = Mask::default();
+        mask.cover_scalars(object, &is_secret);
+        Self::new(object, mask)
+    }
+
+    /// An object of which nothing can be shown.
+    pub fn opaque(object: &'a Value) -> Self {
+        Self::new(object, Mask::uniform(true))
     }
 
     pub fn root(&self) -> Screened<'_> {

@@ -1,5 +1,3 @@
-use std::borrow::Cow;
-
 use super::*;
 use crate::data::path::FieldPath;
 use crate::data::value::json;
@@ -21,7 +19,7 @@ fn with_pod_redaction(path: &str, check: impl FnOnce(&Redaction, Shape)) {
     let schemas = Schemas::new(KubernetesVersion::LATEST.built_in());
     let shape = schemas.kind("v1", "Pod").shape;
     let paths = PathTree::from_iter([&path.parse::<FieldPath>().unwrap()]);
-    check(&Redaction::new(Cow::Owned(paths), shape), shape);
+    check(&Redaction::new(Hidden { paths, ..Hidden::default() }, shape), shape);
 }
 
 fn pod() -> Value {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::apiserver::kinds::is_config;
 use crate::diff::{Change, Op};
-use crate::kube::Resource;
+use crate::kube::{Resource, without_hash};
 use crate::plan::{Action, ResourcePlan, TargetPlan};
 
 /// What a generated object keeps when its content changes: all of its name but the hash.
@@ -20,15 +20,12 @@ struct Stem<'a> {
 
 impl<'a> Stem<'a> {
     fn of(resource: &'a Resource) -> Option<Self> {
-        let (name, suffix) = resource.name.rsplit_once('-')?;
-        let is_in = |alphabet: &str| suffix.chars().all(|c| alphabet.contains(c));
-        let is_kustomize_hash = suffix.len() == 10 && is_in("2456789bcdfghkmt");
-        let is_hex_hash = suffix.len() >= 7 && is_in("0123456789abcdef");
-        (is_config(resource) && (is_kustomize_hash || is_hex_hash)).then_some(Self {
+        let name = without_hash(&resource.name).filter(|_| is_config(resource))?;
+        Some(Self {
             kind: &resource.kind,
             namespace: resource.namespace.as_deref(),
             name,
-            hash_length: suffix.len(),
+            hash_length: resource.name.len() - name.len(),
         })
     }
 }

@@ -62,6 +62,7 @@ const EXAMPLES: &[Example] = &[
     example!("/v1/strategy", "strategy-scaled"),
     example!("/v1/versions", "versions"),
     example!("/v1/hash", "hash-ready-replicas"),
+    example!("/v1/hash", "hash-sveltos-profile"),
     example!("/v1/merge", "merge-three-way"),
     example!("/v1/merge", "merge-client-side"),
     example!("/v1/merge", "merge-server-side"),

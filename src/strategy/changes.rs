@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::templates::{HELM_RELEASE, Templates, container_of, is_container_list};
+use super::judge::Standing;
+use super::templates::{IMAGE_FIELDS, Templates, container_of, is_container_list};
 use super::{Judge, Reason, RuleSet};
 use crate::apiserver::kinds::is_config;
 use crate::apiserver::{Body, Fidelity, normalise, pruned_change};
-use crate::data::path::FieldPath;
 use crate::data::value::{Value, items, text};
+use crate::deployer::is_release;
 use crate::diagnostic::{ReasonCode, Result, WarningCode};
 use crate::diff::{Change, Difference, Reading, each_difference};
 use crate::filters::with_ignored_from;
@@ -17,13 +18,15 @@ use crate::kube::schema::{Origin, Shape};
 use crate::redaction::{ListNames, PathBudget, Redaction, Shown, Trail};
 use crate::warning::Warning;
 
+pub const NOT_A_WORKLOAD: &str = "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.";
+
 #[derive(Default)]
 pub struct Reasons {
     pub reasons: Vec<Reason>,
     pub warnings: Vec<Warning>,
 }
 
-pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) -> Result<Reasons> {
+pub fn between_manifests(judge: &Judge, subject: &Subject, standing: Standing) -> Result<Reasons> {
     let (resource, shape) = (subject.resource, subject.kind.shape);
     let (Some(running), Some(desired)) = (subject.running_body()?, subject.desired_body()?) else {
         return Ok(Reasons::default());
@@ -38,14 +41,14 @@ pub fn between_manifests(judge: &Judge, subject: &Subject, is_workload: bool) ->
 
     let classifier = Classifier {
         subject,
-        is_workload,
+        standing,
         rule_set: judge.rule_set,
-        templates: Templates::new(&before, &after, shape),
+        templates: Templates::new(resource, &before, &after, shape),
     };
     let mut reasons = Vec::with_capacity(changes.len());
     let mut not_gated = None;
     for change in changes {
-        let class = classifier.classify(&change.path);
+        let class = classifier.classify(&change);
         not_gated = class.not_gated.or(not_gated);
         judge.answer.add(change.size() + (resource.name.len() + resource.kind.len()) / 32)?;
         reasons.push(Reason::of_change(resource, class.code, change));
@@ -74,9 +77,18 @@ fn as_compared<'a>(body: &'a Body, shape: Shape, rule_set: RuleSet) -> Result<Co
 /// Tells the kinds of change apart, within one object.
 struct Classifier<'a> {
     subject: &'a Subject<'a>,
-    is_workload: bool,
+    standing: Standing,
     rule_set: RuleSet,
     templates: Templates<'a>,
+}
+
+/// Where in an object a change is.
+#[derive(Clone, Copy)]
+struct Place {
+    in_template: bool,
+    in_spec: bool,
+    /// In the image that a custom kind names outside any container.
+    in_own_image: bool,
 }
 
 struct Class {
@@ -86,24 +98,27 @@ struct Class {
 }
 
 impl Classifier<'_> {
-    fn classify(&self, path: &FieldPath) -> Class {
-        let resource = self.subject.resource;
-        let in_template = self.templates.are_changed_at(path);
-        let in_spec = path.after(&["spec"]).is_some();
+    fn classify(&self, change: &Change) -> Class {
+        let (resource, path) = (self.subject.resource, &change.path);
+        let is_custom = !self.subject.kind.shape.storage().is_typed;
+        let place = Place {
+            in_template: self.templates.are_changed_at(path),
+            in_spec: path.after(&["spec"]).is_some(),
+            in_own_image: is_custom
+                && IMAGE_FIELDS.iter().any(|field| path.after(&["spec", field]).is_some()),
+        };
         // To PipeCD a config's labels and annotations are part of its content.
         let in_content = self.rule_set == RuleSet::Pipecd || path.after(&["metadata"]).is_none();
-        let code = match self.workload_code(path, in_template, in_spec) {
+        let code = match self.workload_code(change, place) {
             Some(code) => code,
             None if is_config(resource) && in_content => ReasonCode::ConfigChanged,
             None => ReasonCode::ResourceChanged,
         };
-        let changes_what_runs = in_template || (in_spec && resource.kind == HELM_RELEASE);
-        let is_custom = !self.subject.kind.shape.storage().is_typed;
-        let not_gated = if !self.is_workload && changes_what_runs {
-            Some(
-                "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.",
-            )
-        } else if self.is_workload && is_custom && in_spec && code == ReasonCode::ResourceChanged {
+        let changes_what_runs =
+            place.in_template || place.in_own_image || (place.in_spec && is_release(resource));
+        let not_gated = if !self.standing.is_workload() {
+            changes_what_runs.then_some(NOT_A_WORKLOAD)
+        } else if is_custom && place.in_spec && code == ReasonCode::ResourceChanged {
             Some("Its spec changes outside its pod template, and its controller may roll that out.")
         } else {
             None
@@ -112,21 +127,25 @@ impl Classifier<'_> {
     }
 
     /// None unless this changes what a workload runs, or how many of it.
-    fn workload_code(
-        &self,
-        path: &FieldPath,
-        in_template: bool,
-        in_spec: bool,
-    ) -> Option<ReasonCode> {
-        if !self.is_workload {
+    fn workload_code(&self, change: &Change, place: Place) -> Option<ReasonCode> {
+        let path = &change.path;
+        let is_text = |side: &Option<Shown>| side.as_ref().is_none_or(|it| it.value().is_string());
+        let gates_own_image = self.standing == Standing::Named || place.in_template;
+        let is_own_image = place.in_own_image
+            && path.0.len() == 2
+            && is_text(&change.before)
+            && is_text(&change.after);
+        if !self.standing.is_workload() {
             None
         } else if path.after(&["spec", "replicas"]) == Some(&[]) {
             Some(ReasonCode::Scaled)
-        } else if in_template && container_of(path, "image").is_some() {
+        } else if (is_own_image && gates_own_image)
+            || (place.in_template && container_of(path, "image").is_some())
+        {
             Some(ReasonCode::ImageChanged)
-        } else if in_template {
+        } else if place.in_template {
             Some(ReasonCode::PodTemplateChanged)
-        } else if in_spec && self.templates.is_empty() {
+        } else if place.in_spec && self.templates.is_empty() {
             Some(ReasonCode::SpecChanged)
         } else {
             None

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use super::charts::ChartUse;
 use super::{Reason, RuleSet, changes, templates};
 use crate::apiserver::kinds::is_config;
+use crate::deployer::{Handling, is_release};
 use crate::diagnostic::limits::PathWork;
 use crate::diagnostic::limits::Tally;
-use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result};
+use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result, WarningCode};
 use crate::fleet::{Compared, Subject, WorkloadInput};
 use crate::kube::Resource;
 use crate::redaction::Screened;
 use crate::warning::Warning;
+
+const ADDED_UNGATED: &str = "This is new and runs Pods, but it does not count as a workload. Name it in `workloads` to gate it.";
 
 pub struct Judge<'a> {
     pub rule_set: RuleSet,
@@ -19,6 +23,24 @@ pub struct Judge<'a> {
     pub work: &'a PathWork,
     /// The values in the answer so far.
     pub answer: &'a Tally,
+    /// False where there is no running side, so that nothing is a change.
+    pub compares: bool,
+}
+
+/// Whether an object is a workload, and by whose word.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    /// `workloads` names it.
+    Named,
+    /// By its kind, its pod template or its deployer.
+    Presumed,
+    NoWorkload,
+}
+
+impl Standing {
+    pub fn is_workload(self) -> bool {
+        self != Self::NoWorkload
+    }
 }
 
 #[derive(Default)]
@@ -34,6 +56,14 @@ pub struct Judgement {
     pub(super) runs: Compared<bool>,
     /// It goes and has the kind of a named workload, so that workload may only be its new name.
     pub(super) may_be_renamed: bool,
+    /// Where the desired object takes its chart from, if it has one.
+    pub(super) chart: Option<ChartUse>,
+}
+
+impl Judgement {
+    pub fn has_reasons(&self) -> bool {
+        !self.reasons.is_empty()
+    }
 }
 
 impl Judge<'_> {
@@ -42,30 +72,35 @@ impl Judge<'_> {
         self.work.spend(named.running.len() + named.desired.len(), || 1)?;
         let mut judgement = Judgement::default();
 
+        let shape = subject.kind.shape;
         let mut has_template = false;
         if let Some(desired) = subject.desired {
-            let screen = subject.redaction.screen(&desired.value);
-            for template in templates::find(screen.root(), subject.kind.shape) {
-                has_template = true;
-                judgement.images.extend(template.images().map(String::from));
-            }
             let positions = 0..named.desired.len();
             judgement.named_by =
                 positions.filter(|&at| named.desired[at].selects(resource)).collect();
+            let screen = subject.redaction.screen(&desired.value);
+            for template in templates::find(resource, screen.root(), shape) {
+                has_template = true;
+                judgement.images.extend(template.images().map(String::from));
+            }
+            if !judgement.named_by.is_empty() && !shape.storage().is_typed {
+                judgement.images.extend(templates::own_images(screen.root()).map(String::from));
+            }
         }
         if !has_template
             && !subject.is_untouched
             && let Some(running) = subject.running
         {
             has_template =
-                !templates::find(Screened::hidden(&running.value), subject.kind.shape).is_empty();
+                !templates::find(resource, Screened::hidden(&running.value), shape).is_empty();
         }
 
-        let is_workload = self.counts_as_workload(resource, &named.desired, has_template);
+        let standing = self.standing(subject, &named.desired, has_template);
+        let is_workload = standing.is_workload();
         let was_workload =
-            is_workload || self.counts_as_workload(resource, &named.running, has_template);
+            is_workload || self.standing(subject, &named.running, has_template).is_workload();
         // An ignored object is never deleted.
-        let stays = subject.desired.is_some() || subject.filters.ignores_object;
+        let stays = subject.desired.is_some() || subject.is_left_alone();
         judgement.runs = Compared {
             running: was_workload && subject.running.is_some(),
             desired: is_workload && stays,
@@ -73,33 +108,43 @@ impl Judge<'_> {
         judgement.may_be_renamed =
             !stays && named.desired.iter().any(|named| named.kind() == resource.kind);
 
-        let is_left_alone = subject.filters.ignores_object && subject.running.is_some();
-        if subject.is_untouched || is_left_alone {
+        // A rule ignores an object that running has. A deployer may also leave one that only live has.
+        let is_there = subject.running.is_some() || subject.handling == Handling::LeftAsItIs;
+        if subject.is_left_alone() && is_there {
             return Ok(judgement);
         }
+        judgement.chart = ChartUse::of(subject);
         match (subject.running, subject.desired) {
-            (None, _) => judgement.reasons.push(self.counted(addition(resource, is_workload))?),
+            _ if subject.is_untouched => {}
+            (None, _) => {
+                judgement.reasons.push(self.counted(addition(resource, is_workload))?);
+                if self.compares && !is_workload && (has_template || is_release(resource)) {
+                    judgement.warnings.push(Warning::new(WarningCode::NotGated, ADDED_UNGATED));
+                }
+            }
             (_, None) => judgement.reasons.push(self.counted(removal(resource, was_workload))?),
             _ => {
-                let found = changes::between_manifests(self, subject, is_workload)?;
+                let found = changes::between_manifests(self, subject, standing)?;
                 (judgement.reasons, judgement.warnings) = (found.reasons, found.warnings);
             }
         }
         Ok(judgement)
     }
 
-    fn counts_as_workload(
-        &self,
-        resource: &Resource,
-        named: &[WorkloadInput],
-        has_template: bool,
-    ) -> bool {
-        if !named.is_empty() {
-            return named.iter().any(|workload| workload.selects(resource));
+    fn standing(&self, subject: &Subject, named: &[WorkloadInput], has_template: bool) -> Standing {
+        let resource = subject.resource;
+        if named.iter().any(|workload| workload.selects(resource)) {
+            return Standing::Named;
         }
-        match self.rule_set {
+        let by_rules = match self.rule_set {
             RuleSet::Standard => has_template,
             RuleSet::Pipecd => resource.kind == "Deployment",
+        };
+        let by_deployer = subject.tool().is_some_and(|tool| (tool.is_release)(resource));
+        if named.is_empty() && (by_rules || by_deployer) {
+            Standing::Presumed
+        } else {
+            Standing::NoWorkload
         }
     }
 

@@ -4,7 +4,9 @@
 //! loop over targets and resources is the plan's.
 
 mod changes;
+mod charts;
 mod judge;
+mod planner;
 mod reason;
 mod templates;
 mod verdict;
@@ -14,7 +16,9 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
+pub use charts::follow_chart_sources;
 pub use judge::{Judge, Judgement};
+pub use planner::Planning;
 pub use reason::Reason;
 pub use verdict::{Verdict, overall_strategy, overall_summary};
 pub use versions::{Version, versions_by_image};

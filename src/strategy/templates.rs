@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::Value;
+use crate::deployer::is_release;
 use crate::fleet::Compared;
-use crate::kube::looks_like_pod_template;
 use crate::kube::schema::Shape;
+use crate::kube::{Resource, looks_like_pod_template};
 use crate::redaction::{Screened, Trail};
 
-pub const HELM_RELEASE: &str = "HelmRelease";
 pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+
+/// Where operators' kinds name the image that they run, in their `spec`.
+pub const IMAGE_FIELDS: [&str; 2] = ["image", "imageName"];
 
 pub struct Template<'a> {
     /// The fields that lead to it, without the list items on the way. A Pod's is `spec`.
@@ -19,10 +22,10 @@ pub struct Template<'a> {
     pod_spec: Screened<'a>,
 }
 
-pub fn find<'a>(screened: Screened<'a>, shape: Shape) -> Vec<Template<'a>> {
+pub fn find<'a>(resource: &Resource, screened: Screened<'a>, shape: Shape) -> Vec<Template<'a>> {
     let object = screened.raw();
-    // All of a HelmRelease's spec decides what runs, even where its values look like a template.
-    if object["kind"] == HELM_RELEASE {
+    // All of a release's spec decides what runs, even where its values look like a template.
+    if is_release(resource) {
         return Vec::new();
     }
     if shape.type_name() == "core.v1.Pod"
@@ -80,6 +83,13 @@ impl<'a> Template<'a> {
     }
 }
 
+/// The images that a custom kind names outside any container, apart from redacted ones.
+pub fn own_images(object: Screened<'_>) -> impl Iterator<Item = &str> {
+    let spec = object.field("spec");
+    let images = IMAGE_FIELDS.iter().filter_map(move |field| spec.field(field).visible_text());
+    images.filter(|image| !image.is_empty())
+}
+
 /// The templates of an object before and after a change.
 pub struct Templates<'a> {
     /// By the fields that lead to them. A list on the way can hold several at one place.
@@ -87,12 +97,12 @@ pub struct Templates<'a> {
 }
 
 impl<'a> Templates<'a> {
-    pub fn new(running: &'a Value, desired: &'a Value, shape: Shape) -> Self {
+    pub fn new(resource: &Resource, running: &'a Value, desired: &'a Value, shape: Shape) -> Self {
         let mut places: BTreeMap<_, Compared<Vec<_>>> = BTreeMap::new();
-        for template in find(Screened::hidden(running), shape) {
+        for template in find(resource, Screened::hidden(running), shape) {
             places.entry(template.fields).or_default().running.push(template.value);
         }
-        for template in find(Screened::hidden(desired), shape) {
+        for template in find(resource, Screened::hidden(desired), shape) {
             places.entry(template.fields).or_default().desired.push(template.value);
         }
         Self { places }

@@ -9,19 +9,27 @@ const NOTHING_CHANGES: &str = "Nothing changes.";
 pub struct Verdict {
     pub target: String,
     pub strategy: Strategy,
-    /// Empty if the manifests do not change.
     pub reasons: Vec<Reason>,
+    /// A config can call for its pipeline even where this is false.
+    changes_manifests: bool,
 }
 
 impl Verdict {
-    pub fn of(target: &Target, judgements: Vec<Judgement>, rule_set: RuleSet) -> Self {
+    /// `ruling` is the reason that an application config gives, if it decides.
+    pub fn of(
+        target: &Target,
+        judgements: Vec<Judgement>,
+        rule_set: RuleSet,
+        ruling: Option<Reason>,
+    ) -> Self {
         let has_workloads = has_workloads(&judgements, rule_set);
         let mut reasons: Vec<Reason> =
             judgements.into_iter().flat_map(|judgement| judgement.reasons).collect();
         for reason in &mut reasons {
             soften(reason, has_workloads, rule_set);
         }
-        let strategy = match overriding_reason(target, &reasons, has_workloads) {
+        let changes_manifests = target.is_removed || !reasons.is_empty();
+        let strategy = match overriding_reason(target, &reasons, has_workloads, ruling) {
             Some(overriding) => {
                 reasons.insert(0, overriding);
                 reasons[0].strategy
@@ -30,19 +38,19 @@ impl Verdict {
                 reasons.iter().map(|reason| reason.strategy).max().unwrap_or(Strategy::QuickSync)
             }
         };
-        Self { target: target.name.clone(), strategy, reasons }
+        Self { target: target.name.clone(), strategy, reasons, changes_manifests }
     }
 
     pub fn is_change(&self) -> bool {
-        !self.reasons.is_empty()
+        self.changes_manifests
     }
 
     /// One sentence for people.
     pub fn summary(&self) -> String {
-        if self.is_change() {
-            format!("{}: {}.", self.strategy.name(), self.cause())
-        } else {
+        if self.reasons.is_empty() {
             NOTHING_CHANGES.into()
+        } else {
+            format!("{}: {}.", self.strategy.name(), self.cause())
         }
     }
 
@@ -50,7 +58,8 @@ impl Verdict {
     fn cause(&self) -> String {
         let deciding = || self.reasons.iter().filter(|reason| reason.strategy == self.strategy);
         let new_image = deciding().find(|reason| reason.code == ReasonCode::ImageChanged);
-        let leading = new_image.or(deciding().next()).map_or("", |reason| &reason.message);
+        let ruling = deciding().find(|reason| reason.resource.is_none());
+        let leading = ruling.or(new_image).or(deciding().next()).map_or("", |it| &it.message);
         match self.reasons.len() {
             ..=1 => leading.into(),
             2 => format!("{leading}, and 1 more reason"),
@@ -87,12 +96,16 @@ fn overriding_reason(
     target: &Target,
     reasons: &[Reason],
     has_workloads: Compared<bool>,
+    ruling: Option<Reason>,
 ) -> Option<Reason> {
     if target.is_removed {
         return Some(Reason::new(ReasonCode::TargetRemoved, "the target is removed"));
     }
     if reasons.is_empty() {
-        return None;
+        return ruling.filter(|ruling| ruling.strategy == Strategy::PipelineSync);
+    }
+    if ruling.is_some() {
+        return ruling;
     }
     match has_workloads {
         Compared { running: false, desired: true } => Some(Reason::new(
@@ -120,7 +133,7 @@ pub fn overall_summary(verdicts: &[&Verdict]) -> String {
     let strategy = overall_strategy(verdicts);
     let deciding: Vec<_> = verdicts
         .iter()
-        .filter(|verdict| verdict.is_change() && verdict.strategy == strategy)
+        .filter(|verdict| !verdict.reasons.is_empty() && verdict.strategy == strategy)
         .collect();
     let Some(first) = deciding.first() else { return NOTHING_CHANGES.into() };
     format!(

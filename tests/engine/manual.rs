@@ -115,12 +115,22 @@ fn the_engines_have_no_async_clock_or_io() {
 /// a new use of one has to be listed here, where a reviewer sees it.
 #[test]
 fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
-    let ways: [(&str, &[&str]); 6] = [
-        ("Redaction::new(", &["filters/object.rs", "redaction/"]),
+    let ways: [(&str, &[&str]); 7] = [
+        ("Redaction::new(", &["filters/hide.rs", "redaction/"]),
+        (
+            "each_place(",
+            &[
+                "diff/mod.rs",
+                "fleet/dump.rs",
+                "fleet/live.rs",
+                "fleet/subject.rs",
+                "merge/ignored_change.rs",
+            ],
+        ),
         ("Screen::hiding(", &["history/snapshot.rs"]),
         (".screen_excerpt(", &["history/snapshot.rs"]),
         ("Unredacted(", &["merge/whole.rs", "redaction/"]),
-        (".exact_steps(", &["plan/drift.rs"]),
+        (".exact_steps(", &["diff/mod.rs", "plan/drift.rs"]),
         // To parse, hash, store or compare, and to write a value that is already `Shown`.
         (
             ".as_json()",

@@ -98,7 +98,7 @@ fn custom_kinds_are_gated_by_their_pod_templates_or_by_name() {
     let (old, new) = (release(json!({"a": 1})), release(json!({"a": 1, "probe": null})));
     assert_eq!(
         verdict(change(old.clone(), new.clone(), json!({}))),
-        "QuickSync: ResourceChanged; NotGated"
+        "QuickSync: ResourceChanged; DeployerUnknown NotGated"
     );
     assert_eq!(
         verdict(change(old, new, json!({"workloads": [{"kind": "HelmRelease"}]}))),

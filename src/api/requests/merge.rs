@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::default_field_manager;
 use crate::api::Problem;
 use crate::data::null_as_empty;
 use crate::data::value::Value;
@@ -88,4 +87,8 @@ impl UngatedMerge {
         }
         Ok(self.response)
     }
+}
+
+fn default_field_manager() -> String {
+    FieldManager::KUBECTL.into()
 }

@@ -12,7 +12,3 @@ pub use hash::{EvaluationRequest, HashRequest};
 pub use merge::MergeRequest;
 pub use plan::{PlanRequest, Planned, make_plan};
 pub use strategy::{StrategyRequest, decide_strategy, list_versions};
-
-fn default_field_manager() -> String {
-    crate::merge::FieldManager::KUBECTL.into()
-}

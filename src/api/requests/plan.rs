@@ -3,12 +3,13 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::StrategyRequest;
 use super::strategy::FilesInput;
-use super::{StrategyRequest, default_field_manager};
 use crate::api::answers::PlanResponse;
 use crate::api::{Problem, Submission, Uploads};
 use crate::data::null_as_empty;
 use crate::data::value::Value;
+use crate::deployer::Deployer;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Side, TargetInput, WorkloadInput};
@@ -43,6 +44,10 @@ pub struct PlanRequest {
     namespace: Option<String>,
     #[serde(default)]
     rules: RuleSet,
+    /// The tool that applies the manifests, whose marks and ways then count.
+    deployer: Option<Deployer>,
+    /// For the `commitMatcher` of a PipeCD config, under `rules: pipecd`.
+    commit_message: Option<String>,
     /// Let a target lose all its objects.
     #[serde(default)]
     allow_empty: bool,
@@ -52,12 +57,10 @@ pub struct PlanRequest {
     redact: Vec<RedactRule>,
     /// Snapshots of the clusters, divided among the targets by the same paths.
     live: Option<FilesInput>,
-    #[serde(default)]
-    mode: Mode,
-    /// Who applies, in server-side mode.
-    #[serde(default = "default_field_manager")]
-    #[schema(default = "kubectl")]
-    field_manager: String,
+    /// The default is the deployer's way, or else `three-way`.
+    mode: Option<Mode>,
+    /// Who applies, in server-side mode. The default is the deployer's manager, or else `kubectl`.
+    field_manager: Option<String>,
     /// CustomResourceDefinitions whose schemas apply, beside those among the manifests.
     crds: Option<Manifests>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
@@ -95,7 +98,7 @@ impl PlanRequest {
     pub fn run(self, uploads: Uploads) -> Result<Planned> {
         let options = ApplyOptions {
             mode: self.mode,
-            field_manager: FieldManager::new(self.field_manager)?,
+            field_manager: self.field_manager.map(FieldManager::new).transpose()?,
             ignore_converged: self.ignore_converged,
             prune: self.prune,
         };
@@ -121,6 +124,8 @@ impl PlanRequest {
             workloads: self.workloads,
             namespace: self.namespace,
             rules: self.rules,
+            deployer: self.deployer,
+            commit_message: self.commit_message,
             allow_empty: self.allow_empty,
             ignore: self.ignore,
             redact: self.redact,

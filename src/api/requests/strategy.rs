@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use crate::api::answers::{StrategyResponse, VersionsResponse};
 use crate::api::{Submission, Uploads};
 use crate::data::null_as_empty;
+use crate::deployer::Deployer;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{
@@ -43,6 +44,10 @@ pub struct StrategyRequest<Running = FilesInput> {
     pub(super) namespace: Option<String>,
     #[serde(default)]
     pub(super) rules: RuleSet,
+    /// The tool that applies the manifests, whose marks and ways then count.
+    pub(super) deployer: Option<Deployer>,
+    /// For the `commitMatcher` of a PipeCD config, under `rules: pipecd`.
+    pub(super) commit_message: Option<String>,
     /// Let a target lose all its objects.
     #[serde(default)]
     pub(super) allow_empty: bool,
@@ -114,11 +119,13 @@ impl<Running> StrategyRequest<Running> {
             targets_from: self.targets_from,
             workloads: self.workloads,
             namespace: self.namespace,
+            deployer: self.deployer,
+            follows_pipecd: self.rules == RuleSet::Pipecd,
             allow_empty: self.allow_empty,
             schemas: schemas.into(),
         };
         let fleet = Fleet::new(BySide { running, desired, live }, &layout)?;
-        Ok(Proposal { fleet, filters, rule_set: self.rules })
+        Ok(Proposal { fleet, filters, rule_set: self.rules, commit_message: self.commit_message })
     }
 }
 

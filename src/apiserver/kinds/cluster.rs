@@ -19,6 +19,9 @@ pub(super) const FAMILY: Family = Family {
         },
         KnownKind {
             filled_in: &[
+                FilledIn::once(r#"metadata.annotations["node.alpha.kubernetes.io/ttl"]"#),
+                FilledIn::once(r#"metadata.annotations["volumes.kubernetes.io/*"]"#),
+                FilledIn::once(r#"metadata.labels["beta.kubernetes.io/*"]"#),
                 FilledIn::outlives_empty("spec.podCIDR"),
                 FilledIn::outlives_empty("spec.podCIDRs"),
             ],

@@ -10,7 +10,7 @@ use crate::kube::schema::Shape;
 
 const SECRET: &str = "core.v1.Secret";
 
-/// Where a Secret has values that no answer shows.
+/// Where a Secret has values that no answer shows, even in an excerpt that lacks its `kind`.
 pub const SECRET_FIELDS: [&[&str]; 3] = [&["data"], &["stringData"], &["metadata", "annotations"]];
 
 /// What SOPS writes anew each time it encrypts a Secret.

@@ -27,6 +27,7 @@ pub(super) const FAMILY: Family = Family {
             "spec.successPolicy",
         ],
         refuses: |edit| refuses_completions(edit) || refuses_template(edit),
+        expires: |job| !job["spec"]["ttlSecondsAfterFinished"].is_null(),
         ..KnownKind::named("batch", "Job", "batch.v1.Job")
     }],
     // They are the Job's and not its spec's, because a CronJob's job template gets none of them.

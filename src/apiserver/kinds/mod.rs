@@ -21,7 +21,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-pub use autoscaling::ScaleTarget;
+pub use autoscaling::{ScaleTarget, convert_autoscaler};
 pub use config::{
     SECRET_FIELDS, SOPS_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted,
 };
@@ -54,6 +54,10 @@ pub(super) const ON_EVERY_KIND: &[FilledIn] = &[
     FilledIn::once(r#"metadata.finalizers[="kubernetes.io/*"]"#),
     FilledIn::once(r#"metadata.finalizers[="service.kubernetes.io/*"]"#),
     FilledIn::once(r#"metadata.finalizers[="networking.k8s.io/*"]"#),
+    FilledIn::once(r#"metadata.finalizers[="batch.kubernetes.io/*"]"#),
+    // A deletion that waits for an object's dependents, or leaves them behind, adds one of these.
+    FilledIn::once("metadata.finalizers[=foregroundDeletion]"),
+    FilledIn::once("metadata.finalizers[=orphan]"),
     FilledIn::once(r#"metadata.annotations["deployment.kubernetes.io/*"]"#),
 ];
 
@@ -94,6 +98,8 @@ pub struct KnownKind {
 
     /// What is lost with this object, to end the sentence "Deleting this Kind …".
     pub data_loss: fn(object: &Value) -> Option<&'static str>,
+    /// Whether Kubernetes deletes this object by itself once it has done its work.
+    pub expires: fn(object: &Value) -> bool,
 }
 
 /// For a kind that has nothing particular.
@@ -114,6 +120,7 @@ impl KnownKind {
             immutable: &[],
             refuses: |_| false,
             data_loss: |_| None,
+            expires: |_| false,
         }
     }
 

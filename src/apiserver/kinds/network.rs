@@ -11,6 +11,10 @@ const GROUP: &str = "networking.k8s.io";
 pub(super) const FAMILY: Family = Family {
     kinds: &[
         KnownKind {
+            filled_in: &[FilledIn::once(r#"metadata.annotations["endpoints.kubernetes.io/*"]"#)],
+            ..KnownKind::named("", "Endpoints", "core.v1.Endpoints")
+        },
+        KnownKind {
             immutable: &["addressType"],
             ..KnownKind::named("discovery.k8s.io", "EndpointSlice", "discovery.v1.EndpointSlice")
         },

@@ -18,6 +18,11 @@ const SERVICE_ACCOUNT: [&str; 2] = ["serviceAccountName", "serviceAccount"];
 pub(super) const FAMILY: Family = Family {
     kinds: &[KnownKind {
         filled_in: &[
+            // Admission takes these from a LimitRange and from the Pod's ServiceAccount.
+            FilledIn::once(r#"metadata.annotations["kubernetes.io/limit-ranger"]"#),
+            FilledIn::once("spec.containers[*].resources"),
+            FilledIn::once("spec.initContainers[*].resources"),
+            FilledIn::once("spec.imagePullSecrets"),
             FilledIn::once(
                 r#"spec.containers[*].volumeMounts[mountPath="/var/run/secrets/kubernetes.io/*"]"#,
             ),
@@ -26,7 +31,9 @@ pub(super) const FAMILY: Family = Family {
             ),
             FilledIn::outlives_empty("spec.nodeName"),
             FilledIn::returns("spec.preemptionPolicy"),
+            FilledIn::once("spec.overhead"),
             FilledIn::returns("spec.priority"),
+            FilledIn::once("spec.priorityClassName"),
             FilledIn::outlives_empty("spec.serviceAccount"),
             FilledIn::outlives_empty("spec.serviceAccountName"),
             FilledIn::once(r#"spec.volumes[name="kube-api-access-*"]"#),

@@ -15,6 +15,11 @@ pub(super) const FAMILY: Family = Family {
             ..KnownKind::named(GROUP, "ClusterRole", "rbac.v1.ClusterRole")
         },
         KnownKind {
+            // Before 1.24, the token controller listed a Secret in every account.
+            filled_in: &[FilledIn::once(r#"secrets[name="*-token-?????"]"#)],
+            ..KnownKind::named("", "ServiceAccount", "core.v1.ServiceAccount")
+        },
+        KnownKind {
             immutable: &["roleRef"],
             ..KnownKind::named(GROUP, "ClusterRoleBinding", "rbac.v1.ClusterRoleBinding")
         },

@@ -15,6 +15,10 @@ pub(super) const FAMILY: Family = Family {
         KnownKind {
             filled_in: &[
                 FilledIn::once(r#"metadata.annotations["pv.kubernetes.io/*"]"#),
+                FilledIn::once(r#"metadata.finalizers[="external-attacher/*"]"#),
+                FilledIn::once(
+                    r#"metadata.finalizers[="external-provisioner.volume.kubernetes.io/*"]"#,
+                ),
                 FilledIn::once("spec.claimRef"),
             ],
             refuses: volume_refuses,

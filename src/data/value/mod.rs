@@ -98,6 +98,10 @@ impl Value {
         self.as_object_mut()?.get_mut(key)
     }
 
+    pub fn at_mut(&mut self, fields: &[&str]) -> Option<&mut Self> {
+        fields.iter().try_fold(self, |value, name| value.get_mut(name))
+    }
+
     pub fn take(&mut self) -> Self {
         std::mem::take(self)
     }

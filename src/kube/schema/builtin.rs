@@ -47,6 +47,7 @@ impl BuiltIn {
                         origin: Origin::BuiltIn,
                         namespaced: Some(scope == "namespaced"),
                         has_status: flags.contains(&"status"),
+                        has_equal_versions: false,
                     };
                     catalogue.add_kind(kind, entry);
                 }

@@ -41,6 +41,7 @@ pub(super) struct KindEntry {
     /// None if its source does not say.
     pub namespaced: Option<bool>,
     pub has_status: bool,
+    pub has_equal_versions: bool,
 }
 
 impl Catalogue {
@@ -111,6 +112,7 @@ impl Catalogue {
     pub fn kind(&self, api_version: &str, kind: &str) -> Option<Kind<'_>> {
         let entry = self.versions(kind).iter().rfind(|entry| entry.api_version == api_version)?;
         let shape = self.shape(entry.node);
-        Some(Kind { shape, origin: entry.origin, has_status: entry.has_status })
+        let KindEntry { origin, has_status, has_equal_versions, .. } = *entry;
+        Some(Kind { shape, origin, has_status, has_equal_versions })
     }
 }

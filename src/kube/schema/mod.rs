@@ -35,6 +35,8 @@ pub struct Kind<'s> {
     pub origin: Origin,
     /// Whether `status` is a subresource, which applying cannot change.
     pub has_status: bool,
+    /// Its CRD has no conversion, so its versions differ in nothing but `apiVersion`.
+    pub has_equal_versions: bool,
 }
 
 /// The schemas that a request brings, not yet read.
@@ -101,14 +103,20 @@ impl Schemas {
             shape: self.built_in.0.shape(UNKNOWN_KIND),
             origin: Origin::Unknown,
             has_status: true,
+            has_equal_versions: false,
         })
     }
 
-    /// Scope is the same in every version. A kind of unknown scope counts as namespaced.
+    /// A kind of unknown scope counts as namespaced.
     pub fn is_namespaced(&self, resource: &Resource) -> bool {
+        self.scope_is_namespace(resource).unwrap_or(true)
+    }
+
+    /// None if no schema says. Scope is the same in every version.
+    pub fn scope_is_namespace(&self, resource: &Resource) -> Option<bool> {
         let group = group_of(&resource.api_version);
         let entries = self.catalogues().flat_map(|catalogue| catalogue.versions(&resource.kind));
         let mut in_group = entries.filter(|entry| group_of(&entry.api_version) == group);
-        in_group.find_map(|entry| entry.namespaced).unwrap_or(true)
+        in_group.find_map(|entry| entry.namespaced)
     }
 }

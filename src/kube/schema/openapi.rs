@@ -28,6 +28,7 @@ pub(super) fn read_crd(catalogue: &mut Catalogue, crd: &Value) -> Result<()> {
             origin: if schema.is_object() { Origin::Custom } else { Origin::Unknown },
             namespaced: Some(spec["scope"] != "Cluster"),
             has_status: version["subresources"]["status"].is_object(),
+            has_equal_versions: spec["conversion"]["strategy"] != "Webhook",
         };
         catalogue.add_kind(kind, entry);
     }
@@ -56,6 +57,7 @@ pub(super) fn read_document(catalogue: &mut Catalogue, document: &Value) -> Resu
                 origin: built_in.map_or(Origin::Custom, |kind| kind.origin),
                 namespaced: None,
                 has_status: built_in.is_none_or(|kind| kind.has_status),
+                has_equal_versions: false,
             };
             reader.catalogue.add_kind(kind, entry);
         }

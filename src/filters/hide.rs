@@ -1,0 +1,109 @@
+//! What is hidden in one object: its Secrets, the paths of `redact` rules, and copies of their values.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::secrets;
+use crate::apiserver::kinds::{SECRET_FIELDS, aliases, is_secret};
+use crate::data::path::{FieldPath, Step};
+use crate::data::value::Value;
+use crate::kube::schema::Shape;
+use crate::kube::{LAST_APPLIED, PathTree, Resource, quantity};
+use crate::redaction::{Hidden, Redaction};
+
+/// What a position in a path stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum Positions {
+    /// Every item of a keyed list, and that one item of any other.
+    OneUnlessKeyed,
+    /// Every item, since in another version the value may have moved.
+    Every,
+}
+
+/// The object, and the paths of the rules that select it.
+pub(super) struct Hiding<'a> {
+    pub resource: &'a Resource,
+    pub paths: &'a [Cow<'a, FieldPath>],
+}
+
+impl Hiding<'_> {
+    pub fn redaction<'s>(&self, versions: &[&Value], shape: Shape<'s>) -> Redaction<'s> {
+        let holds_secret = versions.iter().any(|object| !secrets::places(object).is_empty());
+        let hidden = Hidden {
+            paths: self.tree(Positions::Every, shape),
+            values: self.values(versions, shape),
+            find_more: holds_secret.then_some(secrets::places),
+        };
+        Redaction::new(hidden, shape)
+    }
+
+    /// What format 0.1.0 hid, which decided whether the hashes stored in it are keyed.
+    pub fn first_format<'s>(&self, shape: Shape<'s>) -> Redaction<'s> {
+        let paths = self.tree(Positions::OneUnlessKeyed, shape);
+        Redaction::new(Hidden { paths, ..Hidden::default() }, shape)
+    }
+
+    fn tree(&self, positions: Positions, shape: Shape) -> PathTree {
+        let mut tree = PathTree::default();
+        if is_secret(self.resource) {
+            for fields in SECRET_FIELDS {
+                tree.add(&FieldPath::of_fields(fields));
+            }
+        }
+        for path in self.paths {
+            add_path(&mut tree, &path.0, positions, shape);
+        }
+        if !self.paths.is_empty() {
+            // kubectl's annotation repeats the whole manifest.
+            tree.add(&FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]));
+        }
+        tree
+    }
+
+    /// The values at the rules' paths. Authors move them, and the server copies them into defaults,
+    /// such as a limit into its request.
+    fn values(&self, versions: &[&Value], shape: Shape) -> HashSet<Value> {
+        let mut values = HashSet::default();
+        if self.paths.is_empty() {
+            return values;
+        }
+        let paths = self.paths.iter().map(Cow::as_ref).collect();
+        let at_paths = Redaction::new(Hidden { paths, ..Hidden::default() }, shape);
+        for object in versions {
+            at_paths.screen(object).root().replace_hidden(&mut |value| {
+                let mut as_quantity = value.clone();
+                quantity::canonicalise(&mut as_quantity, true);
+                values.extend([value.clone(), as_quantity]);
+                Value::Null
+            });
+        }
+        // Hiding a word that every answer shows would only give away what the value is.
+        let Resource { api_version, kind, name, .. } = self.resource;
+        for public in [api_version, kind, name, ""] {
+            values.remove(&Value::from(public));
+        }
+        values.retain(|value| !matches!(value, Value::Bool(_)));
+        values
+    }
+}
+
+/// Adds a path, and the other places where the same value may stand.
+fn add_path(tree: &mut PathTree, steps: &[Step], positions: Positions, shape: Shape) {
+    let Some((step, rest)) = steps.split_first() else {
+        tree.whole = true;
+        return;
+    };
+    match (step, aliases(shape)) {
+        (Step::Field(name), Some(aliases)) if aliases.contains(&name.as_str()) => {
+            for alias in aliases {
+                tree.add(&FieldPath::of_fields(&[alias]));
+            }
+        }
+        (Step::Field(name), _) => add_path(tree.child(step), rest, positions, shape.field(name)),
+        (Step::Index(_), _) if positions == Positions::Every || shape.keyer().is_some() => {
+            add_path(tree.child(&Step::Every), rest, positions, shape.item())
+        }
+        _ => add_path(tree.child(step), rest, positions, shape.item()),
+    }
+}

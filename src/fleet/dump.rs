@@ -1,0 +1,53 @@
+//! A dump of the cluster that is given as the running side, and so holds more than anyone wrote.
+
+use super::live::Live;
+use crate::apiserver::Body;
+use crate::data::value::items;
+use crate::diagnostic::Result;
+use crate::diff::each_place;
+use crate::filters::with_ignored_from;
+use crate::kube::schema::Shape;
+use crate::kube::{LAST_APPLIED, Object, PathTree};
+
+/// Whether Kubernetes, a controller or Helm made this object for its own use, so that no deployer
+/// would prune it.
+pub fn is_byproduct(object: &Object) -> bool {
+    let (resource, metadata) = (&object.resource, &object.value["metadata"]);
+    if !object.is_from_cluster() || !metadata["annotations"][LAST_APPLIED].is_null() {
+        return false;
+    }
+    let is_named = |kind, name| resource.is("", kind) && resource.name == name;
+    items(&metadata["ownerReferences"]).iter().any(|owner| owner["controller"] == true)
+        || metadata["labels"]["endpoints.kubernetes.io/managed-by"] == "endpoint-controller"
+        || is_named("ConfigMap", "kube-root-ca.crt")
+        || is_named("ServiceAccount", "default")
+        || (is_named("Service", "kubernetes") && metadata["namespace"] == "default")
+        || (resource.is("", "Secret") && object.value["type"] == "helm.sh/release.v1")
+}
+
+/// The dump without what the cluster added to it.
+pub fn as_manifest(dump: &Live, desired: &Body, shape: Shape) -> Result<Body> {
+    let added = dump.clusters_work(desired)?;
+    Ok(with_ignored_from(&desired.sent, &dump.body, &added, shape)?.into_owned())
+}
+
+/// Takes out of `owned` what desired changes. Without the dump's annotation, that is any other value
+/// that desired sets, apart from a count that was scaled.
+pub fn remove_authored(
+    owned: &mut PathTree,
+    dump: &Live,
+    desired: &Body,
+    shape: Shape,
+) -> Result<()> {
+    if let Some(recorded) = dump.recorded()? {
+        return each_place(&recorded.stored, &desired.stored, shape, |steps, _, _| {
+            owned.remove(steps)
+        });
+    }
+    each_place(&dump.body.sent, &desired.sent, shape, |steps, _, wanted| {
+        let was_scaled = dump.owner_at(steps).is_some_and(|owner| owner.is_of_subresource());
+        if !wanted.is_null() && !was_scaled {
+            owned.remove(steps);
+        }
+    })
+}
