@@ -17,7 +17,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmark.programs import ROOT, Server, run, serve
 from oracle.api import Json
@@ -35,6 +35,27 @@ class Subject:
         return self.document["paths"][route]["post"]["requestBody"]["content"]["application/json"][
             "examples"
         ]
+
+
+FORM_ROUTES = ("/v1/strategy", "/v1/versions", "/v1/plan")
+
+
+def send_form(page: Page, block: Locator, route: str) -> None:
+    """Uploads the sides that the route needs, and leaves every other file field unfilled."""
+    block.locator(".opblock-section-request-body select.content-type").select_option(
+        "multipart/form-data"
+    )
+    block.locator('tr[data-property-name="options"] :is(input[type=text], textarea)').fill("{}")
+    sides = {"desired": "after"} | ({} if route == "/v1/versions" else {"running": "before"})
+    for side, folder in sides.items():
+        block.locator(f'tr[data-property-name="{side}"] input[type=file]').set_input_files(
+            ROOT / f"examples/shop/rendered/{folder}/eu-1/web.yaml"
+        )
+    with page.expect_response(lambda response: "/v1/" in response.url) as answered:
+        block.get_by_role("button", name="Execute").click()
+    assert answered.value.status == 200, (route, answered.value.text())
+    # An unfilled `live` that passed for an empty cluster would make every object missing.
+    assert "NotInSnapshot" not in answered.value.text(), route
 
 
 def browser(subject: Subject) -> None:
@@ -76,6 +97,8 @@ def browser(subject: Subject) -> None:
                 expect(
                     block.locator(".live-responses-table tbody .response-col_status")
                 ).to_have_text("200")
+            if route in FORM_ROUTES:
+                send_form(page, block, route)
         assert all(url.startswith((subject.server.url("/"), "data:")) for url in requested), (
             requested
         )

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Keeps databases written by this build in tests/released/VERSION, for every later one to open.
+"""Keeps databases written by this build in tests/released/NAME, for every later one to open.
 
 cargo build && scripts/keep-release.py
 """
 
+import argparse
 import json
 import shutil
 import sqlite3
@@ -15,8 +16,6 @@ from pathlib import Path
 from benchmark.postgres import postgres, program
 from benchmark.programs import ROOT, Server, run, serve
 from oracle.api import Json
-
-BINARY = ROOT / "target/debug/driftgate"
 
 
 def request(replicas: int, password: str, **more: Json) -> Json:
@@ -36,27 +35,61 @@ def request(replicas: int, password: str, **more: Json) -> Json:
     return {"resources": [web, secret], "watchFields": ["spec", "stringData"]} | more
 
 
+def around_secrets() -> dict[str, Json]:
+    """Watches whose hashes would change if a release hid more or less, by their names."""
+    metadata = {"name": "db", "labels": {"tier": "gold"}}
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": {"a": "Yg=="}}
+    template = {
+        "apiVersion": "a.example/v1",
+        "kind": "Template",
+        "metadata": {"name": "a"},
+        "objects": [secret],
+    }
+    container = {"name": "app", "args": ["--token", "one"], "workingDir": "one"}
+    pod = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": "a"},
+        "spec": {"containers": [container]},
+    }
+    return {
+        "labels": {"resources": secret, "watchFields": ["metadata.labels"]},
+        "whole": {"resources": [secret, template]},
+        "nested": {"resources": template, "watchFields": ["objects[*].data"]},
+        "misspelt": {"resources": secret | {"kind": "secret"}},
+        "beside": {
+            "resources": pod,
+            "watchFields": ["spec.containers[*].args[0]", "spec.containers[*].workingDir"],
+            "redact": [{"paths": ["spec.containers[*].args[1]"]}],
+        },
+    }
+
+
 def call(server: Server, route: str, body: Json = None, key: str = "") -> Json:
     text = None if body is None else json.dumps(body)
     answer = server.call(route, text.encode() if text else None, {"Idempotency-Key": key})[1]
     return {"route": route, "body": text, "key": key, "answer": json.loads(answer)}
 
 
-def keep(url: str, save: Callable[[], object], calls_file: Path) -> None:
+def keep(binary: Path, url: str, save: Callable[[], object], calls_file: Path) -> None:
     """Writes a history, saves the database, and then notes what it answers."""
     web, gone, leased = (f"/v1/watches/{name}/evaluations" for name in ("web", "gone", "leased"))
-    with serve(lambda address: [BINARY, "--listen", address, "--database-url", url]) as server:
+    with serve(lambda address: [binary, "--listen", address, "--database-url", url]) as server:
         call(server, web, request(1, "one", labels={"commit": "é\0"}))
         cursor = call(server, "/v1/changes")["answer"]["next"]
         repeated = call(server, web, request(2, "two", observedAt="2026-01-01T00:00:00Z"), "key")
         call(server, gone, request(1, "one"))
         server.call("/v1/watches/gone", method="DELETE")
         lease = call(server, leased, request(1, "one", leaseSeconds=60))["answer"]["lease"]
+        hiding = {f"/v1/watches/{name}/evaluations": it for name, it in around_secrets().items()}
+        for route, body in hiding.items():
+            call(server, route, body)
         save()
         reads = ["/v1/watches", "/v1/watches/web/history", f"/v1/changes?cursor={cursor}"]
         calls = [
             *(call(server, route) for route in reads),
             repeated,
+            *(call(server, route, body) for route, body in hiding.items()),
             call(server, web, request(2, "two")),
             call(server, web, request(1, "one")),
             call(server, web, request(3, "two", observedAt="2025-01-01T00:00:00Z")),
@@ -72,7 +105,12 @@ def keep(url: str, save: Callable[[], object], calls_file: Path) -> None:
 
 
 def main() -> None:
-    folder = ROOT / "tests/released" / run([BINARY, "--version"]).split()[1]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=ROOT / "target/debug/driftgate")
+    parser.add_argument("--name", help="the default is the program's version")
+    options = parser.parse_args()
+    binary: Path = options.program
+    folder = ROOT / "tests/released" / (options.name or run([binary, "--version"]).split()[1])
     folder.mkdir(parents=True)  # A release that is kept already is never written again.
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -81,7 +119,7 @@ def main() -> None:
                 live.execute("VACUUM INTO ?", [f"{scratch}/copy.db"])
             shutil.copy(f"{scratch}/copy.db", folder / "history.db")
 
-        keep(f"sqlite://{scratch}/live.db", copy, folder / "sqlite.json")
+        keep(binary, f"sqlite://{scratch}/live.db", copy, folder / "sqlite.json")
     with postgres() as server:
 
         def dump() -> None:
@@ -90,7 +128,7 @@ def main() -> None:
             kept = [line for line in lines if line and not line.startswith(("\\", "--"))]
             (folder / "history.sql").write_text("\n".join(kept) + "\n")
 
-        keep(server.url(), dump, folder / "postgres.json")
+        keep(binary, server.url(), dump, folder / "postgres.json")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ use super::secrets;
 use crate::apiserver::kinds::{SECRET_FIELDS, aliases, is_secret};
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::Value;
+use crate::data::yaml;
 use crate::kube::schema::Shape;
 use crate::kube::{LAST_APPLIED, PathTree, Resource, quantity};
 use crate::redaction::{Hidden, Redaction};
@@ -70,8 +71,9 @@ impl Hiding<'_> {
         }
         let paths = self.paths.iter().map(Cow::as_ref).collect();
         let at_paths = Redaction::new(Hidden { paths, ..Hidden::default() }, shape);
-        for object in versions {
-            at_paths.screen(object).root().replace_hidden(&mut |value| {
+        let recorded: Vec<Value> = versions.iter().copied().filter_map(last_applied).collect();
+        for object in versions.iter().copied().chain(&recorded) {
+            at_paths.screen_excerpt(object).root().replace_hidden(&mut |value| {
                 let mut as_quantity = value.clone();
                 quantity::canonicalise(&mut as_quantity, true);
                 values.extend([value.clone(), as_quantity]);
@@ -86,6 +88,13 @@ impl Hiding<'_> {
         values.retain(|value| !matches!(value, Value::Bool(_)));
         values
     }
+}
+
+/// The version of an object that kubectl's annotation on it holds.
+fn last_applied(object: &Value) -> Option<Value> {
+    let text = object["metadata"]["annotations"][LAST_APPLIED].as_str()?;
+    yaml::json::check_size(text).ok()?;
+    serde_json::from_str(text).ok()
 }
 
 /// Adds a path, and the other places where the same value may stand.

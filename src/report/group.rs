@@ -68,6 +68,9 @@ impl<'a> Group<'a> {
         let names: Vec<&str> = targets.iter().map(|target| target.name()).collect();
         let mut headline = about_targets(&names);
         headline.push(Span::Strong(example.verdict.strategy.name().into()));
+        if let Some(ruling) = example.verdict.ruling() {
+            headline.push(prose(&format!(" because {}", ruling.message)));
+        }
         let images = new_images(example);
         if !images.is_empty() {
             headline.push(prose(", rolling out "));
@@ -97,7 +100,8 @@ impl<'a> Group<'a> {
                 continue;
             }
             let label = label(&plan.resource, self.example);
-            lines.push((Mark::Heading, format!("{} {label}", plan.action.name())));
+            let role = if plan.is_hook { "the hook " } else { "" };
+            lines.push((Mark::Heading, format!("{} {role}{label}", plan.action.name())));
             for change in &plan.changes {
                 let is_in_heading = plan.action == Action::Create && sets_identity(change);
                 if !is_in_heading {

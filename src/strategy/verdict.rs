@@ -45,6 +45,13 @@ impl Verdict {
         self.changes_manifests
     }
 
+    /// The reason by which an application config decides, if it does.
+    pub fn ruling(&self) -> Option<&Reason> {
+        use ReasonCode::{AlwaysUsePipeline, CommitMatched, NoPipeline};
+        let first = self.reasons.first();
+        first.filter(|reason| matches!(reason.code, NoPipeline | AlwaysUsePipeline | CommitMatched))
+    }
+
     /// One sentence for people.
     pub fn summary(&self) -> String {
         if self.reasons.is_empty() {
@@ -58,8 +65,8 @@ impl Verdict {
     fn cause(&self) -> String {
         let deciding = || self.reasons.iter().filter(|reason| reason.strategy == self.strategy);
         let new_image = deciding().find(|reason| reason.code == ReasonCode::ImageChanged);
-        let ruling = deciding().find(|reason| reason.resource.is_none());
-        let leading = ruling.or(new_image).or(deciding().next()).map_or("", |it| &it.message);
+        let leading =
+            self.ruling().or(new_image).or(deciding().next()).map_or("", |it| &it.message);
         match self.reasons.len() {
             ..=1 => leading.into(),
             2 => format!("{leading}, and 1 more reason"),

@@ -128,7 +128,7 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
             ],
         ),
         ("Screen::hiding(", &["history/snapshot.rs"]),
-        (".screen_excerpt(", &["history/snapshot.rs"]),
+        (".screen_excerpt(", &["filters/hide.rs", "history/snapshot.rs"]),
         ("Unredacted(", &["merge/whole.rs", "redaction/"]),
         (".exact_steps(", &["diff/mod.rs", "plan/drift.rs"]),
         // To parse, hash, store or compare, and to write a value that is already `Shown`.

@@ -2,8 +2,9 @@
 //!
 //! In `expect`, `status` is the HTTP status, and any but 200 needs its `/code` in `equals`.
 //! `equals` maps JSON Pointers to values, compared without the pointers in `ignore`; `sets` and
-//! `includes` map pointers to all or some of the values found there; and no string of `lacks` may
-//! occur. `*` in a pointer is every key or item. managedFields compare in any order, without times.
+//! `includes` map pointers to all or some of the values found there; `matches` maps them to a
+//! pattern that some value fits; and no string of `lacks` may occur.
+//! `*` in a pointer is every key or item. managedFields compare in any order, without times.
 
 use std::collections::BTreeSet;
 
@@ -82,6 +83,15 @@ pub fn check(expect: &Value, mut answer: Answer) -> Result<(), String> {
             if !holds {
                 return Err(format!("{pointer}: real {real:?}, ours {ours:?}"));
             }
+        }
+    }
+    for (pointer, pattern) in entries("matches") {
+        let regex = regex_lite::Regex::new(pattern.as_str().unwrap()).unwrap();
+        let found = select(&mut answer.json, &steps(pointer));
+        let as_text =
+            |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        if !found.iter().any(|value| regex.is_match(&as_text(value))) {
+            return Err(format!("{pointer}: nothing in {found:?} matches {pattern}"));
         }
     }
     Ok(())

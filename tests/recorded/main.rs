@@ -1,4 +1,4 @@
-//! Replays `tests/cases`: answers recorded from kubectl, the API server, PipeCD and Sveltos.
+//! Replays `tests/cases`: answers recorded from kubectl, the API server, Helm, PipeCD and Sveltos.
 //!
 //! Each case is a test under its own id: `scripts/test --test recorded yaml/null-key-01`.
 

@@ -5,6 +5,7 @@
 pub mod cases;
 pub mod engine;
 pub mod objects;
+pub mod planted;
 
 use std::path::{Path, PathBuf};
 

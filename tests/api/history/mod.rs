@@ -5,6 +5,7 @@ mod model;
 mod opening;
 mod released;
 mod replicas;
+mod secrets;
 
 use serde_json::{Value, json};
 

@@ -1,3 +1,4 @@
+mod deployers;
 mod program;
 mod recipes;
 mod uploads;

@@ -163,3 +163,25 @@ fn a_bad_upload_is_an_error_and_never_a_plan_of_deletions() {
         );
     }
 }
+
+#[test]
+fn a_part_that_nobody_filled_in_is_absent() {
+    let (service, folder) = (Service::start(), shop());
+    let send = |route, form: &str| {
+        curl(&service, folder.path(), route, &format!("-F desired=@after/eu-1/web.yaml {form}"))
+    };
+    // Swagger UI sends the first, and a browser's own form the second.
+    for empty in ["=", "'=;filename=\"\"'"] {
+        for route in ["/v1/strategy", "/v1/plan"] {
+            let running = "-F running=@before/eu-1/web.yaml";
+            let padded = send(route, &format!("{running} -F live{empty} -F options{empty}"));
+            assert_eq!((&padded["changed"], &padded), (&json!(true), &send(route, running)));
+            let refusal = send(route, &format!("-F running{empty}"));
+            assert_eq!(refusal["errors"][0]["pointer"], "/running", "{refusal}");
+        }
+        let versions = send("/v1/versions", &format!("-F running{empty} -F live{empty}"));
+        assert_eq!((versions["versions"].is_array(), &versions), (true, &send("/v1/versions", "")));
+    }
+    write(folder.path(), "empty.yaml", "");
+    assert_eq!(send("/v1/plan", "-F running=@empty.yaml")["changed"], true);
+}

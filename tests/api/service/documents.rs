@@ -118,3 +118,23 @@ fn every_field_of_a_plan_request_is_a_flag() {
         );
     }
 }
+
+#[test]
+fn every_route_under_v1_refuses_an_unknown_query_parameter() {
+    let service = Service::start();
+    let document = service.get("/openapi.json").ok();
+    let routes = document["paths"].as_object().unwrap().iter();
+    let mut refused = 0;
+    for (route, methods) in routes.filter(|(route, _)| route.starts_with("/v1/")) {
+        for method in methods.as_object().unwrap().keys() {
+            let address = format!("{}?unheardOf=true", route.replace("{name}", "w"));
+            let body: &[u8] = if method == "post" { b"{}" } else { b"" };
+            let answer = service.send(&method.to_uppercase(), &address, &[], body);
+            let detail = answer.json["detail"].as_str().unwrap_or_default();
+            let is_named = detail.contains("unheardOf") || detail.contains("no query parameters");
+            assert!(answer.status == 422 && is_named, "{method} {route}: {}", answer.text);
+            refused += 1;
+        }
+    }
+    assert!(refused >= 12);
+}
