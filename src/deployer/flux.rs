@@ -1,6 +1,6 @@
 //! Flux's kustomize-controller, and the kinds of its other controllers.
 
-use super::{Mark, Role, Tool, Way, annotation};
+use super::{Mark, Marked, Role, Tool, Way, annotation};
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, text};
 use crate::kube::{Identity, Resource};
@@ -28,13 +28,9 @@ pub(super) static TOOL: Tool = Tool {
     controllers: &[MANAGER],
     way: |_, _| Way { mode: Mode::ServerSide, manager: MANAGER },
     role,
-    keeps: |object| {
-        is_marked(object, PRUNE, "disabled") || is_marked(object, RECONCILE, "disabled")
-    },
+    keeps: |object| is_marked(object, PRUNE, "disabled") || is_skipped(object),
     is_paused: is_skipped,
-    undoes: |manager, manifest| {
-        manager.starts_with("kubectl") && !is_marked(manifest, SSA, "Merge")
-    },
+    undoes,
     is_release: is_helm_release,
     cascade,
     ..Tool::named("Flux")
@@ -48,6 +44,13 @@ fn is_marked(object: &Value, key: &str, value: &str) -> bool {
 
 fn is_skipped(object: &Value) -> bool {
     is_marked(object, RECONCILE, "disabled") || is_marked(object, SSA, "Ignore")
+}
+
+/// The server names `before-first-apply` as the owner of an object that had no managedFields.
+fn undoes(manager: &str, marked: Marked) -> bool {
+    let mut objects = marked.desired.into_iter().chain(marked.live);
+    (manager.starts_with("kubectl") || manager == "before-first-apply")
+        && !objects.any(|object| is_marked(object, SSA, "Merge"))
 }
 
 fn role(manifest: &Value) -> Role {

@@ -69,7 +69,7 @@ pub struct Tool {
     /// Whether a mark on the live object stops it from applying.
     pub is_paused: fn(live: &Value) -> bool,
     /// Whether it removes what this field manager added to the object.
-    pub undoes: fn(manager: &str, manifest: &Value) -> bool,
+    pub undoes: fn(manager: &str, Marked) -> bool,
     /// What it does in place of applying this manifest, if anything.
     pub overwrite: fn(manifest: &Value) -> Option<Overwrite>,
 

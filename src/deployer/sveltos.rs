@@ -6,6 +6,8 @@ use crate::kube::Resource;
 
 pub(super) static TOOL: Tool = Tool {
     tracking: &[
+        Mark::label("projectsveltos.io/reason"),
+        Mark::annotation("projectsveltos.io/clustersummary"),
         Mark::annotation("projectsveltos.io/hash"),
         Mark::annotation("projectsveltos.io/owner-kind"),
         Mark::annotation("projectsveltos.io/owner-name"),

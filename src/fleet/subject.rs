@@ -6,6 +6,7 @@ use super::live::Terms;
 use super::{Compared, Live, LoadedTarget, Pair, Side, dump};
 use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
+use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::deployer::{Handling, Marked, Tool};
 use crate::diagnostic::Result;
@@ -148,6 +149,25 @@ impl<'a> Subject<'a> {
         };
         each_place(before, after, shape, |steps, _, _| owned.remove(steps))?;
         Ok(owned)
+    }
+
+    /// Whether the live object already holds all that the manifests change.
+    pub fn is_live_ahead(&self) -> Result<bool> {
+        let (Some(live), Some(running), Some(desired)) =
+            (&self.live, self.running_body()?, self.desired_body()?)
+        else {
+            return Ok(self.live.is_some());
+        };
+        let shape = self.kind.shape;
+        let mut changed = PathTree::default();
+        each_place(&running.stored, &desired.stored, shape, |steps, _, _| {
+            changed.add_steps(steps)
+        })?;
+        let mut is_ahead = true;
+        each_place(&live.body.stored, &desired.stored, shape, |steps, _, _| {
+            is_ahead &= !changed.covers(&FieldPath(steps.to_vec()));
+        })?;
+        Ok(is_ahead)
     }
 
     pub fn tool(&self) -> Option<&'static Tool> {

@@ -31,9 +31,14 @@ impl Instance {
     /// Where a ref or a resource is that names no namespace. A Profile only matches the clusters in
     /// its own namespace, so it tells theirs.
     pub fn namespace(&self) -> &str {
-        let profile = self.profile.iter().filter(|profile| profile.resource.kind == "Profile");
-        let mut objects = self.cluster.iter().chain(profile);
-        objects.find_map(|object| object.resource.namespace.as_deref()).unwrap_or(DEFAULT_NAMESPACE)
+        let of_cluster = self.cluster.as_ref().and_then(|it| it.resource.namespace.as_deref());
+        of_cluster.or(self.confinement()).unwrap_or(DEFAULT_NAMESPACE)
+    }
+
+    /// A Profile's own namespace, in which Sveltos looks for its refs whatever they say.
+    fn confinement(&self) -> Option<&str> {
+        let profile = self.profile.as_ref().filter(|profile| profile.resource.kind == "Profile")?;
+        profile.resource.namespace.as_deref()
     }
 
     /// The place of a ref, for an error.
@@ -55,6 +60,9 @@ impl Instance {
         let cluster = self.cluster.as_ref().map(|cluster| &cluster.value);
         for (index, named) in refs.iter_mut().enumerate() {
             let resource = &mut named.resource;
+            if let Some(namespace) = self.confinement() {
+                resource.namespace = Some(namespace.into());
+            }
             for text in resource.namespace.iter_mut().chain([&mut resource.name]) {
                 fill(text, cluster)
                     .map_err(|error| error.at_pointer(self.pointer_to_ref(index)))?;

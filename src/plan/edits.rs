@@ -29,14 +29,14 @@ pub fn attribute(
 
 /// A deployer that removes what people added overwrites their edits, though no value clashes.
 fn add_undone(plan: &mut ResourcePlan, subject: &Subject) {
-    let (Some(tool), Some(desired)) = (subject.tool(), subject.desired) else { return };
+    let Some(tool) = subject.tool() else { return };
     if plan.drift.is_empty() {
         return;
     }
     let removals = plan.changes.iter().filter(|change| change.op == Op::Remove);
     let removed: PathTree = removals.map(|change| &change.path).collect();
     for Drift { change, manager } in &plan.drift {
-        let is_undone = manager.as_deref().is_some_and(|name| (tool.undoes)(name, &desired.value));
+        let is_undone = manager.as_deref().is_some_and(|name| (tool.undoes)(name, subject.marked));
         if is_undone && change.op == Op::Add && removed.covers(&change.path) {
             plan.conflicts.push(Conflict {
                 path: change.path.clone(),

@@ -75,10 +75,8 @@ impl<'a> Method<'a> {
             _ if self.mode != Mode::ServerSide => Vec::new(),
             (Some(live), _) => {
                 let mut owners = live.owners.clone();
-                if owners.iter().any(|owner| is_undone(subject, desired, owner)) {
-                    take_over(&mut owners, entry_for(desired), |it| {
-                        is_undone(subject, desired, it)
-                    });
+                if owners.iter().any(|owner| is_undone(subject, owner)) {
+                    take_over(&mut owners, entry_for(desired), |it| is_undone(subject, it));
                 }
                 owners
             }
@@ -87,9 +85,9 @@ impl<'a> Method<'a> {
     }
 }
 
-fn is_undone(subject: &Subject, desired: &Body, owner: &Owner) -> bool {
+fn is_undone(subject: &Subject, owner: &Owner) -> bool {
     !owner.is_of_subresource()
-        && subject.tool().is_some_and(|tool| (tool.undoes)(owner.manager(), &desired.sent))
+        && subject.tool().is_some_and(|tool| (tool.undoes)(owner.manager(), subject.marked))
 }
 
 /// Hands the applier what some managers added beyond `wanted`, so that applying prunes it. They keep

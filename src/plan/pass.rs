@@ -8,7 +8,7 @@ use super::apply::Applier;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, warnings};
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
-use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::fleet::{LoadedTarget, Pair, Subject};
 use crate::kube::Resource;
 use crate::strategy::{
@@ -142,9 +142,10 @@ impl Pass<'_> {
         {
             self.answer.add(applied.plan.size())?;
             found.warnings.extend(applied.warnings);
-            // With a snapshot, the cluster may simply be ahead of running.
-            let has_no_effect = applied.plan.action == Action::Unchanged && !applier.has_live;
-            if has_no_effect && found.judgement.has_reasons() && found.warnings.is_empty() {
+            // Any other warning tells why nothing happens.
+            let is_silent = applied.plan.action == Action::Unchanged
+                && found.warnings.iter().all(|warning| warning.code == WarningCode::NotGated);
+            if is_silent && found.judgement.has_reasons() && !subject.is_live_ahead()? {
                 found.warnings.push(warnings::without_effect());
             }
             found.plan = Some(applied.plan);

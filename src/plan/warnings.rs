@@ -51,7 +51,8 @@ fn being_deleted(subject: &Subject) -> Option<Warning> {
 
 /// For manifests that differ in a way that applying does not carry out.
 pub fn without_effect() -> Warning {
-    let message = "The manifests differ, but applying in this mode leaves the object as it is.";
+    let message = "The manifests differ, but applying in this mode leaves the object as it is. \
+        Server-side, a dropped field stays while another manager owns it.";
     Warning::new(WarningCode::NotApplied, message)
 }
 

@@ -122,6 +122,8 @@ impl Judge<'_> {
                     judgement.warnings.push(Warning::new(WarningCode::NotGated, ADDED_UNGATED));
                 }
             }
+            // No tool prunes a hook, so nothing happens in the cluster.
+            (_, None) if matches!(subject.handling, Handling::Hook { .. }) => {}
             (_, None) => judgement.reasons.push(self.counted(removal(resource, was_workload))?),
             _ => {
                 let found = changes::between_manifests(self, subject, standing)?;

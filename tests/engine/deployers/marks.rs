@@ -55,6 +55,8 @@ fn the_live_objects_mark_decides() {
     };
     assert!(action(&claim(), &kept).starts_with("orphan"));
     assert!(action(&kept, &claim()).starts_with("delete"));
+    let ignored = beside(annotated(claim(), SSA, "Ignore"), under("flux"));
+    assert!(gist(&plan(claim(), json!([]), ignored)).starts_with("orphan"));
     // Flux never applied the mark that stops it applying, so the live object lacks it.
     let skipped = annotated(claim(), RECONCILE, "disabled");
     let pruned = plan(skipped.clone(), json!([]), beside(claim(), under("flux")));
@@ -133,6 +135,14 @@ fn a_hook_is_planned_from_its_manifests_alone() {
         gist(&plan(job("migrate:1"), job("migrate:2"), json!({}))),
         "replace DeployerUnknown"
     );
+}
+
+#[test]
+fn dropping_a_hook_calls_for_no_rollout() {
+    let hook = annotated(settings("1"), HELM_HOOK, "pre-upgrade");
+    let answer = plan(json!([hook, deployment("web:1")]), deployment("web:1"), under("helm"));
+    assert_eq!(answer["strategy"], "QuickSync");
+    assert_eq!(each(&answer["warnings"], "code"), ["NotApplied"]);
 }
 
 #[test]
@@ -240,6 +250,7 @@ fn flux_removes_what_kubectl_added_unless_it_is_told_to_merge() {
         gist(&plan(manifest.clone(), manifest, beside(live, under("flux"))))
     };
     assert_eq!(found(settings("1"), "kubectl-edit"), "update drift:data.extra conflict:data.extra");
+    assert!(found(settings("1"), "before-first-apply").starts_with("update"));
     assert_eq!(found(settings("1"), "an-operator"), "unchanged drift:data.extra");
     assert_eq!(
         found(annotated(settings("1"), SSA, "Merge"), "kubectl-edit"),

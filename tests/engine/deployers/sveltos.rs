@@ -45,10 +45,11 @@ fn a_profiles_refs_hash_as_the_same_refs_written_out_do() {
             written_out
         );
     }
-    assert_eq!(
-        hash(json!({"profile": profile("Profile", refs(json!({"name": "eu-1-gold"})))})).ok(),
-        written_out
-    );
+    for namespace in [None, Some("elsewhere")] {
+        let confined =
+            profile("Profile", refs(json!({"name": "eu-1-gold", "namespace": namespace})));
+        assert_eq!(hash(json!({"profile": confined})).ok(), written_out);
+    }
 }
 
 #[test]

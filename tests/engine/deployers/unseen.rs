@@ -146,6 +146,18 @@ fn server_side_a_null_is_a_change_but_not_one_that_the_server_may_have_dropped()
 }
 
 #[test]
+fn a_dropped_field_that_another_manager_owns_warns_unless_it_is_gone_already() {
+    let (both, one) =
+        (config_map("a", json!({"k": "1", "x": "1"})), config_map("a", json!({"k": "1"})));
+    let found = |live: &Value| {
+        let options = beside(installed(live, "other"), json!({"mode": "server-side"}));
+        gist(&plan(both.clone(), one.clone(), options))
+    };
+    assert_eq!(found(&both), "unchanged NotApplied");
+    assert_eq!(found(&one), "unchanged drift:data.x");
+}
+
+#[test]
 fn a_dropped_service_account_stays_server_side_and_warns() {
     let with_account = with(
         deployment("web:1"),
