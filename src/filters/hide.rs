@@ -13,15 +13,6 @@ use crate::kube::schema::Shape;
 use crate::kube::{LAST_APPLIED, PathTree, Resource, quantity};
 use crate::redaction::{Hidden, Redaction};
 
-/// What a position in a path stands for.
-#[derive(Clone, Copy, PartialEq)]
-enum Positions {
-    /// Every item of a keyed list, and that one item of any other.
-    OneUnlessKeyed,
-    /// Every item, since in another version the value may have moved.
-    Every,
-}
-
 /// The object, and the paths of the rules that select it.
 pub(super) struct Hiding<'a> {
     pub resource: &'a Resource,
@@ -32,20 +23,14 @@ impl Hiding<'_> {
     pub fn redaction<'s>(&self, versions: &[&Value], shape: Shape<'s>) -> Redaction<'s> {
         let holds_secret = versions.iter().any(|object| !secrets::places(object).is_empty());
         let hidden = Hidden {
-            paths: self.tree(Positions::Every, shape),
+            paths: self.tree(holds_secret, shape),
             values: self.values(versions, shape),
             find_more: holds_secret.then_some(secrets::places),
         };
         Redaction::new(hidden, shape)
     }
 
-    /// What format 0.1.0 hid, which decided whether the hashes stored in it are keyed.
-    pub fn first_format<'s>(&self, shape: Shape<'s>) -> Redaction<'s> {
-        let paths = self.tree(Positions::OneUnlessKeyed, shape);
-        Redaction::new(Hidden { paths, ..Hidden::default() }, shape)
-    }
-
-    fn tree(&self, positions: Positions, shape: Shape) -> PathTree {
+    fn tree(&self, holds_secret: bool, shape: Shape) -> PathTree {
         let mut tree = PathTree::default();
         if is_secret(self.resource) {
             for fields in SECRET_FIELDS {
@@ -53,9 +38,9 @@ impl Hiding<'_> {
             }
         }
         for path in self.paths {
-            add_path(&mut tree, &path.0, positions, shape);
+            add_path(&mut tree, &path.0, shape);
         }
-        if !self.paths.is_empty() {
+        if holds_secret || !self.paths.is_empty() {
             // kubectl's annotation repeats the whole manifest.
             tree.add(&FieldPath::of_fields(&["metadata", "annotations", LAST_APPLIED]));
         }
@@ -90,6 +75,11 @@ impl Hiding<'_> {
     }
 }
 
+/// Hides the Secrets that a part of an object gives away by their look.
+pub fn secrets_only(shape: Shape) -> Redaction {
+    Redaction::new(Hidden { find_more: Some(secrets::places), ..Hidden::default() }, shape)
+}
+
 /// The version of an object that kubectl's annotation on it holds.
 fn last_applied(object: &Value) -> Option<Value> {
     let text = object["metadata"]["annotations"][LAST_APPLIED].as_str()?;
@@ -98,7 +88,7 @@ fn last_applied(object: &Value) -> Option<Value> {
 }
 
 /// Adds a path, and the other places where the same value may stand.
-fn add_path(tree: &mut PathTree, steps: &[Step], positions: Positions, shape: Shape) {
+fn add_path(tree: &mut PathTree, steps: &[Step], shape: Shape) {
     let Some((step, rest)) = steps.split_first() else {
         tree.whole = true;
         return;
@@ -109,10 +99,9 @@ fn add_path(tree: &mut PathTree, steps: &[Step], positions: Positions, shape: Sh
                 tree.add(&FieldPath::of_fields(&[alias]));
             }
         }
-        (Step::Field(name), _) => add_path(tree.child(step), rest, positions, shape.field(name)),
-        (Step::Index(_), _) if positions == Positions::Every || shape.keyer().is_some() => {
-            add_path(tree.child(&Step::Every), rest, positions, shape.item())
-        }
-        _ => add_path(tree.child(step), rest, positions, shape.item()),
+        (Step::Field(name), _) => add_path(tree.child(step), rest, shape.field(name)),
+        // In another version, the value may be at another position.
+        (Step::Index(_), _) => add_path(tree.child(&Step::Every), rest, shape.item()),
+        _ => add_path(tree.child(step), rest, shape.item()),
     }
 }

@@ -1,7 +1,8 @@
 //! A request's `ignore` and `redact` rules, and which of them apply to an object.
 
+mod first_format;
 mod hide;
-mod object;
+mod ignoring;
 mod pointer;
 mod restore;
 mod rule;
@@ -10,9 +11,11 @@ mod secrets;
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use object::Ignoring;
+pub use hide::secrets_only;
+pub use ignoring::Ignoring;
 pub use restore::{restore, with_ignored_from};
 pub use rule::{IgnoreRule, RedactRule};
+pub use secrets::is_secret_kind;
 
 use crate::apiserver::kinds::is_secret;
 use crate::data::path::{FieldPath, Step};
@@ -142,13 +145,9 @@ impl Filters {
         Ok(Hiding { resource, paths: &paths }.redaction(versions, shape))
     }
 
-    /// What stored format 0.1.0 hid, which knew neither pointers nor generated names.
     pub fn redaction_in_first_format<'s>(&self, object: Filtered<'_, 's>) -> Redaction<'s> {
         let rules = self.redact.iter().map(|tracked| &tracked.rule);
-        let selecting = rules.filter(|rule| rule.selects_exactly(object.resource));
-        let paths = selecting.flat_map(|rule| &rule.paths).map(RulePath::read_as_field_path);
-        let paths: Vec<_> = paths.collect();
-        Hiding { resource: object.resource, paths: &paths }.first_format(object.shape)
+        first_format::redaction(rules, object.resource, object.shape)
     }
 
     fn spend_on(&self, paths: usize, object: Filtered) -> Result<()> {

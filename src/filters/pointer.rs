@@ -17,14 +17,6 @@ pub enum RulePath {
 }
 
 impl RulePath {
-    /// Without pointers, `/a/b` is the name of one field.
-    pub fn read_as_field_path(&self) -> Cow<'_, FieldPath> {
-        match self {
-            Self::Field(path) => Cow::Borrowed(path),
-            Self::Pointer(pointer) => Cow::Owned(FieldPath::of_fields(&[pointer])),
-        }
-    }
-
     /// A number in a pointer is a key or a position, which only the objects can tell.
     pub fn for_objects(&self, versions: &[&Value]) -> Cow<'_, FieldPath> {
         let pointer = match self {

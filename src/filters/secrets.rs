@@ -25,21 +25,22 @@ const KNOWN_TYPES: [&str; 8] = [
 /// All that is hidden of the Secrets in an object, which may be one itself. Stored hashes depend on
 /// the result: see `Observation`.
 pub fn places(object: &Value) -> PathTree {
-    match object {
-        // Only a Secret has this field, whatever became of its `kind`.
-        Value::Object(map) if map.contains_key("stringData") => all_but_identity(map),
-        _ => search(object).unwrap_or_default(),
-    }
+    search(object).unwrap_or_default()
 }
 
 fn search(value: &Value) -> Option<PathTree> {
     let mut found: Option<PathTree> = None;
     let mut note = |step: Step, inner| *found.get_or_insert_default().child(&step) = inner;
     match value {
-        Value::Object(map) if is_secret(map) => return Some(all_but_identity(map)),
+        Value::Object(map) if looks_like_secret(map) => return Some(all_but_identity(map)),
         Value::Object(map) => {
+            // Only a Secret has this field, whatever became of its `kind`.
+            let is_kindless = map.get("stringData").is_some_and(Value::is_object);
+            let patches_secret = is_secret_kind(text(&value["target"]["kind"]));
             for (name, field) in map {
-                if let Some(inner) = search(field) {
+                if (is_kindless && is_data_key(name)) || (patches_secret && name == "patch") {
+                    note(Step::Field(name.to_string()), everything());
+                } else if let Some(inner) = search(field) {
                     note(Step::Field(name.to_string()), inner);
                 }
             }
@@ -51,24 +52,40 @@ fn search(value: &Value) -> Option<PathTree> {
                 }
             }
         }
-        Value::String(text) if spells_out_secret(text) => {
-            found.get_or_insert_default().whole = true
-        }
+        Value::String(text) if spells_out_secret(text) => return Some(everything()),
         _ => {}
     }
     found
 }
 
+fn everything() -> PathTree {
+    let mut tree = PathTree::default();
+    tree.whole = true;
+    tree
+}
+
+/// In any case, and with one slip of the finger.
+pub fn is_secret_kind(kind: &str) -> bool {
+    let kind = kind.trim();
+    (5..=7).contains(&kind.len()) && strsim::osa_distance(&kind.to_lowercase(), "secret") <= 1
+}
+
+/// `data` and `stringData`, however the rest is spelt.
+fn is_data_key(key: &str) -> bool {
+    let key = key.to_lowercase();
+    key.ends_with("data") && !key.ends_with("metadata")
+}
+
 /// A reference such as `{kind: Secret, name: db}` is none, and neither is a custom kind of that name
 /// that holds no data.
-fn is_secret(map: &Map) -> bool {
-    if !text(or_null(map.get("kind"))).trim().eq_ignore_ascii_case("secret") {
-        return false;
+fn looks_like_secret(map: &Map) -> bool {
+    let kind = text(or_null(map.get("kind").or(map.get("Kind"))));
+    if kind == "SecretList" {
+        return map.contains_key("items");
     }
-    let is_custom = group_of(text(or_null(map.get("apiVersion")))).contains('.');
-    let holds_data =
-        |key: &str| key.eq_ignore_ascii_case("data") || key.eq_ignore_ascii_case("stringData");
-    map.keys().any(|key| holds_data(key) || (key == "metadata" && !is_custom))
+    let is_custom = || group_of(text(or_null(map.get("apiVersion")))).contains('.');
+    is_secret_kind(kind)
+        && map.keys().any(|key| is_data_key(key) || (key == "metadata" && !is_custom()))
 }
 
 fn all_but_identity(map: &Map) -> PathTree {
@@ -93,21 +110,31 @@ fn spells_out_secret(text: &str) -> bool {
     if text.len() < SHORTEST {
         return false;
     }
-    let names_secret = |value: &str| {
-        let mut words = value.split(|c: char| !c.is_ascii_alphanumeric());
-        words.next().is_some_and(|word| word.eq_ignore_ascii_case("secret"))
+    let names_secret = |entry: Entry| {
+        matches!(entry.key, "kind" | "Kind") && is_secret_kind(entry.first_word_of_value)
     };
-    let has_key = |key| values_of(key, text).next().is_some();
-    values_of("kind", text).any(names_secret)
-        && ["data", "stringData", "stringdata"].into_iter().any(has_key)
+    entries_ending_in("ind", text).any(names_secret)
+        && entries_ending_in("ata", text).any(|entry| is_data_key(entry.key))
 }
 
-/// The rest of the text from where the value starts, for each place where this word is a key.
-fn values_of<'a>(key: &'static str, text: &'a str) -> impl Iterator<Item = &'a str> {
-    const AROUND: [char; 4] = ['"', '\'', '\\', ' '];
-    memmem::find_iter(text.as_bytes(), key).filter_map(move |start| {
-        let is_word = !text[..start].ends_with(|c: char| c.is_ascii_alphanumeric());
-        let value = text[start + key.len()..].trim_start_matches(AROUND).strip_prefix(':')?;
-        is_word.then(|| value.trim_start_matches(AROUND))
+/// What looks like `key: value` in a text.
+struct Entry<'a> {
+    key: &'a str,
+    first_word_of_value: &'a str,
+}
+
+fn entries_ending_in<'a>(ending: &'static str, text: &'a str) -> impl Iterator<Item = Entry<'a>> {
+    const AROUND: [char; 5] = ['"', '\'', '\\', ' ', '\t'];
+    let is_no_letter = |c: char| !c.is_ascii_alphanumeric();
+    memmem::find_iter(text.as_bytes(), ending).filter_map(move |start| {
+        let (before, after) = text.split_at(start + ending.len());
+        let value = after.trim_start_matches(AROUND).strip_prefix(':')?;
+        let value = value.trim_start_matches("\\t").trim_start_matches(AROUND);
+        let mut key = before.rsplit(is_no_letter).next()?;
+        // Inside JSON, a line starts after `\n`.
+        if before[..before.len() - key.len()].ends_with('\\') {
+            key = &key[1..];
+        }
+        Some(Entry { key, first_word_of_value: value.split(is_no_letter).next()? })
     })
 }

@@ -25,20 +25,26 @@ impl Instance {
             let message = format!("expected Sveltos's ClusterProfile or Profile, found {resource}");
             return Err(Error::new(ErrorCode::InvalidRequest, message).at(place.clone()));
         }
+        if let Some(Object { resource, place, .. }) = &cluster
+            && !resource.kind.ends_with("Cluster")
+        {
+            let message = format!("expected a Cluster or a SveltosCluster, found {resource}");
+            return Err(Error::new(ErrorCode::InvalidRequest, message).at(place.clone()));
+        }
         Ok(Self { profile, cluster })
     }
 
     /// Where a ref or a resource is that names no namespace. A Profile only matches the clusters in
     /// its own namespace, so it tells theirs.
     pub fn namespace(&self) -> &str {
-        let of_cluster = self.cluster.as_ref().and_then(|it| it.resource.namespace.as_deref());
-        of_cluster.or(self.confinement()).unwrap_or(DEFAULT_NAMESPACE)
+        let mut objects = self.cluster.iter().chain(self.namespaced_profile());
+        objects.find_map(|object| object.resource.namespace.as_deref()).unwrap_or(DEFAULT_NAMESPACE)
     }
 
-    /// A Profile's own namespace, in which Sveltos looks for its refs whatever they say.
-    fn confinement(&self) -> Option<&str> {
-        let profile = self.profile.as_ref().filter(|profile| profile.resource.kind == "Profile")?;
-        profile.resource.namespace.as_deref()
+    fn namespaced_profile(&self) -> Option<&Object> {
+        let profile = self.profile.as_ref()?;
+        (profile.resource.kind == "Profile" && profile.resource.namespace.is_some())
+            .then_some(profile)
     }
 
     /// The place of a ref, for an error.
@@ -60,8 +66,9 @@ impl Instance {
         let cluster = self.cluster.as_ref().map(|cluster| &cluster.value);
         for (index, named) in refs.iter_mut().enumerate() {
             let resource = &mut named.resource;
-            if let Some(namespace) = self.confinement() {
-                resource.namespace = Some(namespace.into());
+            // Sveltos keeps a Profile's refs in its namespace, whichever they name.
+            if self.namespaced_profile().is_some() {
+                resource.namespace = Some(self.namespace().into());
             }
             for text in resource.namespace.iter_mut().chain([&mut resource.name]) {
                 fill(text, cluster)

@@ -41,7 +41,8 @@ pub fn fill(text: &mut String, cluster: Option<&Value>) -> Result<()> {
 
 /// The fields of the cluster that `.Cluster.a.b` or `index .Cluster.a "b"` leads through.
 fn fields_named_by(action: &str) -> Option<Vec<&str>> {
-    let words: Vec<&str> = action.split_whitespace().collect();
+    let bracketed = action.trim().strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
+    let words: Vec<&str> = bracketed.unwrap_or(action).split_whitespace().collect();
     let (dotted, quoted_keys) = match words.as_slice() {
         [".ClusterName"] => return Some(vec!["metadata", "name"]),
         [".ClusterNamespace"] => return Some(vec!["metadata", "namespace"]),
@@ -49,7 +50,7 @@ fn fields_named_by(action: &str) -> Option<Vec<&str>> {
         ["index", dotted, keys @ ..] => (dotted, keys),
         _ => return None,
     };
-    let mut fields = dotted.strip_prefix('.')?.split('.');
+    let mut fields = dotted.trim_start_matches('$').strip_prefix('.')?.split('.');
     if fields.next() != Some("Cluster") {
         return None;
     }

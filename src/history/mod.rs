@@ -2,6 +2,7 @@
 
 mod key;
 mod observation;
+mod sealed;
 mod snapshot;
 
 use std::collections::BTreeMap;
@@ -83,6 +84,9 @@ pub struct Evaluation<'a> {
     /// With `leaseSeconds`, when `reevaluate` is true.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lease: Option<String>,
+    /// What to store with a new revision.
+    #[serde(skip)]
+    pub snapshots_json: Option<String>,
 }
 
 /// Where a watch stands. Times are milliseconds by the database's clock.
@@ -186,16 +190,19 @@ impl Watch {
             changed_fields_cut: false,
             stale_because,
             lease: None,
+            snapshots_json: None,
         };
         match outcome {
             Outcome::Stale => return evaluation,
             Outcome::Unchanged => {}
             Outcome::First | Outcome::Changed => {
-                if outcome == Outcome::Changed {
-                    let changed = observation.changes_since(past.snapshots);
-                    evaluation.changed_fields = changed.listed;
-                    evaluation.changed_fields_cut = changed.is_cut;
-                }
+                let succession = match outcome {
+                    Outcome::Changed => observation.sealed.after(past.snapshots),
+                    _ => observation.sealed.as_first_revision(),
+                };
+                evaluation.changed_fields = succession.changed.listed;
+                evaluation.changed_fields_cut = succession.changed.is_cut;
+                evaluation.snapshots_json = Some(succession.snapshots_json);
                 self.exists = true;
                 self.revision += 1;
                 self.hash.clone_from(&observation.hashed.hash);

@@ -1,19 +1,17 @@
 //! An evaluation request, hashed and made safe to store.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::snapshot::{self, ChangedFields, Snapshot, Snapshots};
+use super::sealed::{Sealed, covers_hidden};
 use super::{HashKey, Seen};
 use crate::data::go_json;
 use crate::data::value::{Value, text};
 use crate::diagnostic::limits::{self, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filtered, Filters, RedactRule};
-use crate::hash::{Found, HashResponse, Watched, Watching, hashes_by_identifier, sha256_hex};
-use crate::redaction::Redaction;
+use crate::hash::{HashResponse, Watched, Watching, hashes_by_identifier, sha256_hex};
 
 const MAX_LEASE_SECONDS: u32 = 7 * 24 * 3600;
 /// Each revision is compared and written while its watch is locked.
@@ -52,43 +50,16 @@ pub struct Observation {
     pub seen: Seen,
     pub(super) force: bool,
     pub lease_seconds: Option<u32>,
-    sealed: Sealed,
+    pub(super) sealed: Sealed,
     /// Only where that differs from the hashes of today.
     pub(super) in_first_format: Option<Hashes>,
 }
 
-/// What format 0.1.0 made of the same objects. It hid less, so it stored plain hashes for some refs
+/// What the first stored format made of the same objects. It hid less, so it stored plain hashes for some refs
 /// that are keyed now, and a watch that still has those has not changed. These are never stored.
 pub(super) struct Hashes {
     pub hashed: HashResponse,
     pub state_digest: String,
-}
-
-/// The watched fields of each ref, with an HMAC in place of each redacted value.
-struct Sealed {
-    snapshots: Snapshots,
-    /// By identifier. Older snapshots may have been stored before a rule hid these.
-    redactions: BTreeMap<String, Redaction<'static>>,
-    key: HashKey,
-}
-
-impl Sealed {
-    /// Gives an HMAC to stand for the ref's hash, if that would cover a redacted value.
-    fn add(&mut self, found: &Found, redaction: Redaction<'static>) -> Option<String> {
-        let mut covers_secret = false;
-        let value = found.project(&redaction, &mut |secret| {
-            covers_secret = true;
-            snapshot::seal(secret, found.identifier, &self.key)
-        });
-        let api_version = text(&found.object["apiVersion"]).into();
-        let kind = found.resource.kind.clone();
-        let snapshot = Snapshot { api_version, kind, value, sealed_by_content: true };
-        self.snapshots.insert(found.identifier.into(), snapshot);
-        if !redaction.hides_nothing() {
-            self.redactions.insert(found.identifier.into(), redaction);
-        }
-        covers_secret.then(|| self.key.hex(&[found.json.as_bytes()]))
-    }
 }
 
 impl Observation {
@@ -101,8 +72,7 @@ impl Observation {
         let definition_digest = key.hex(&[b"definition\0", definition.as_bytes()]);
 
         let mut seen = Seen { observed_at: options.observed_at, ..Seen::default() };
-        let mut sealed =
-            Sealed { snapshots: Snapshots::new(), redactions: BTreeMap::new(), key: key.clone() };
+        let mut sealed = Sealed::new(key);
         let watched_bytes = Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
         let mut formerly_plain = BTreeMap::new();
         let mut hashed = watched.hash(|found| {
@@ -133,40 +103,10 @@ impl Observation {
             sealed,
         })
     }
-
-    pub fn snapshots_json(&self) -> String {
-        go_json::to_string(&self.sealed.snapshots)
-    }
-
-    pub(super) fn changes_since(&self, snapshots: &str) -> ChangedFields {
-        let mut before: Snapshots = serde_json::from_str(snapshots).unwrap_or_default();
-        let mut after = Cow::Borrowed(&self.sealed.snapshots);
-        let key = &self.sealed.key;
-        for (identifier, redaction) in &self.sealed.redactions {
-            let Some(old) = before.get_mut(identifier) else { continue };
-            if old.sealed_by_content || !redaction.goes_by_content() {
-                old.seal(redaction, identifier, key);
-            } else if let Some(new) = after.to_mut().get_mut(identifier) {
-                // The stored excerpt may hold a Secret's values without the `kind` that gives it away.
-                old.seal_all(identifier, key);
-                new.seal_all(identifier, key);
-            }
-        }
-        snapshot::changes(&before, &after)
-    }
 }
 
 fn state_digest(hashed: &HashResponse) -> String {
     sha256_hex(go_json::to_string(&hashes_by_identifier(&hashed.refs)))
-}
-
-fn covers_hidden(found: &Found, redaction: &Redaction) -> bool {
-    let mut covers = false;
-    found.project(redaction, &mut |_| {
-        covers = true;
-        Value::Null
-    });
-    covers
 }
 
 /// Versions only compare within one `uid`, and only if they are numbers.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,6 +11,7 @@ use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, text};
 use crate::diff::{Change, Reading, each_difference};
+use crate::filters::{is_secret_kind, secrets_only};
 use crate::hash::frozen_schemas;
 use crate::kube::schema::Shape;
 use crate::redaction::{PathBudget, Redaction, Screen, Shown};
@@ -31,7 +33,7 @@ pub struct Snapshot {
     /// Its redacted values are sealed.
     #[serde(serialize_with = "write_json")]
     pub value: Value,
-    /// False in format 0.1.0, which sealed only what was at a fixed path.
+    /// False in the first format, which sealed only what was at a fixed path.
     #[serde(default)]
     pub sealed_by_content: bool,
 }
@@ -52,9 +54,25 @@ pub struct ChangedField {
     after: Option<Shown>,
 }
 
-pub fn seal(value: &Value, identifier: &str, key: &HashKey) -> Value {
-    let named = go_json::to_string(&(identifier, value.as_json()));
-    format!("{SEALED}{}", key.hex(&[b"value\0", named.as_bytes()])).into()
+/// Makes the seals of one ref.
+#[derive(Clone, Copy)]
+pub struct Sealer<'a> {
+    pub identifier: &'a str,
+    pub key: &'a HashKey,
+}
+
+impl Sealer<'_> {
+    pub fn seal(self, value: &Value) -> Value {
+        let named = go_json::to_string(&(self.identifier, value.as_json()));
+        format!("{SEALED}{}", self.key.hex(&[b"value\0", named.as_bytes()])).into()
+    }
+
+    fn seal_hidden(self, screen: &Screen) -> Value {
+        let seal_once = &mut |value: &Value| {
+            if is_sealed(value) { value.clone() } else { self.seal(value) }
+        };
+        screen.root().replace_hidden(seal_once)
+    }
 }
 
 fn is_sealed(value: &Value) -> bool {
@@ -67,20 +85,37 @@ impl Snapshot {
     }
 
     /// Seals what was stored in the clear before a rule hid it.
-    pub fn seal(&mut self, redaction: &Redaction, identifier: &str, key: &HashKey) {
+    pub fn seal(&mut self, redaction: &Redaction, sealer: Sealer) {
         let screen = redaction.with_shape(self.shape()).screen_excerpt(&self.value);
-        self.value = seal_hidden(&screen, identifier, key);
+        self.value = sealer.seal_hidden(&screen);
     }
 
-    pub fn seal_all(&mut self, identifier: &str, key: &HashKey) {
-        self.value = seal_hidden(&Screen::opaque(&self.value), identifier, key);
+    /// Seals the Secrets that the first format did not know for such. An excerpt may lack the `kind`
+    /// that gives one away, so all is sealed if the ref is known to cover one.
+    pub fn seal_overlooked(&mut self, covers_secret: bool, sealer: Sealer) {
+        if covers_secret || is_secret_kind(&self.kind) {
+            self.value = sealer.seal_hidden(&Screen::opaque(&self.value));
+        } else {
+            self.seal(&secrets_only(self.shape()), sealer);
+        }
     }
-}
 
-fn seal_hidden(screen: &Screen, identifier: &str, key: &HashKey) -> Value {
-    screen.root().replace_hidden(&mut |value| {
-        if is_sealed(value) { value.clone() } else { seal(value, identifier, key) }
-    })
+    pub fn seals(&self) -> HashSet<Value> {
+        let mut seals = HashSet::default();
+        Screen::hiding(&self.value, is_sealed).root().replace_hidden(&mut |seal| {
+            seals.insert(seal.clone());
+            Value::Null
+        });
+        seals
+    }
+
+    /// Seals each value that has one of these seals, wherever it stands.
+    pub fn seal_among(&mut self, seals: &HashSet<Value>, sealer: Sealer) {
+        if !seals.is_empty() {
+            let is_among = |value: &Value| !is_sealed(value) && seals.contains(&sealer.seal(value));
+            self.value = sealer.seal_hidden(&Screen::hiding(&self.value, is_among));
+        }
+    }
 }
 
 /// What differs between two revisions.

@@ -45,12 +45,22 @@ impl<'s> Redaction<'s> {
     }
 
     pub fn hides_nothing(&self) -> bool {
-        self.hidden.paths.is_empty() && !self.goes_by_content()
+        self.hidden.paths.is_empty() && !self.hides_copies() && !self.finds_more()
     }
 
-    /// Whether it hides more than what is at its paths.
-    pub fn goes_by_content(&self) -> bool {
-        !self.hidden.values.is_empty() || self.hidden.find_more.is_some()
+    pub fn hides_copies(&self) -> bool {
+        !self.hidden.values.is_empty()
+    }
+
+    pub fn finds_more(&self) -> bool {
+        self.hidden.find_more.is_some()
+    }
+
+    /// The same, but a value is not hidden for being equal to a hidden one.
+    pub fn without_copies(&self) -> Self {
+        let Hidden { paths, find_more, .. } = &self.hidden;
+        let hidden = Hidden { paths: paths.clone(), find_more: *find_more, ..Hidden::default() };
+        Self::new(hidden, self.shape)
     }
 
     /// The same, for another version of the kind.

@@ -16,7 +16,7 @@ impl<'a> Screen<'a> {
     }
 
     /// For an object whose secrets are known by their look, not by their place.
-    pub fn hiding(object: &'a Value, is_secret: fn(&Value) -> bool) -> Self {
+    pub fn hiding(object: &'a Value, is_secret: impl Fn(&Value) -> bool) -> Self {
         let mut mask = Mask::default();
         mask.cover_scalars(object, &is_secret);
         Self::new(object, mask)

@@ -69,7 +69,7 @@ impl<'a> Group<'a> {
         let mut headline = about_targets(&names);
         headline.push(Span::Strong(example.verdict.strategy.name().into()));
         if let Some(ruling) = example.verdict.ruling() {
-            headline.push(prose(&format!(" because {}", ruling.message)));
+            headline.push(prose(format!(" because {}", ruling.message)));
         }
         let images = new_images(example);
         if !images.is_empty() {

@@ -330,7 +330,11 @@ impl<'a> Write<'a> {
     fn decide(&self, loaded: &mut Loaded) -> Evaluation<'a> {
         let past =
             Past { now: loaded.now, snapshots: &loaded.snapshots, same_state: loaded.same_state };
-        loaded.watch.evaluate(self.observation, &past, &self.lease)
+        let mut evaluation = loaded.watch.evaluate(self.observation, &past, &self.lease);
+        if let Some(snapshots) = evaluation.snapshots_json.take() {
+            loaded.snapshots = snapshots;
+        }
+        evaluation
     }
 
     fn advance(&self, sql: &'static str, loaded: &Loaded) -> Statement<'static> {
@@ -339,7 +343,7 @@ impl<'a> Write<'a> {
             .bind(loaded.now)
             .bind(loaded.watch.revision)
             .bind(&loaded.watch.hash);
-        statement.bind(&loaded.watch.state_digest).bind(self.observation.snapshots_json())
+        statement.bind(&loaded.watch.state_digest).bind(&loaded.snapshots)
     }
 
     fn bind_revision(

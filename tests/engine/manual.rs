@@ -116,7 +116,7 @@ fn the_engines_have_no_async_clock_or_io() {
 #[test]
 fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
     let ways: [(&str, &[&str]); 7] = [
-        ("Redaction::new(", &["filters/hide.rs", "redaction/"]),
+        ("Redaction::new(", &["filters/first_format.rs", "filters/hide.rs", "redaction/"]),
         (
             "each_place(",
             &[

@@ -73,3 +73,18 @@ fn what_identifies_a_secret_or_only_refers_to_one_is_shown() {
         assert!(shown(harmless.clone(), json!([])).contains("walnut"), "{harmless}");
     }
 }
+
+#[test]
+fn a_secrets_data_is_hidden_where_it_has_no_kind_of_its_own() {
+    let data = json!({"password": "walnut"});
+    for spec in [
+        json!({"template": {"stringData": data, "data": data}}),
+        json!({"extra": {"Kind": "Secret", "data": data}}),
+        json!({"extra": {"kind": "SecretList", "items": [{"data": data}]}}),
+        json!({"extra": {"apiVersion": "core.k8s.io/v1", "kind": "Secret", "strngData": data}}),
+        json!({"patches": [{"target": {"kind": "Secret"}, "patch": "- {op: add, value: walnut}"}]}),
+    ] {
+        let holder = object("shop.example/v1", "Widget", "a", json!({"spec": spec}));
+        assert!(!shown(holder, json!([])).contains("walnut"), "{spec}");
+    }
+}

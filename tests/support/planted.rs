@@ -27,11 +27,19 @@ fn values() -> impl Strategy<Value = [String; 3]> {
 }
 
 fn in_a_secret() -> impl Strategy<Value = Planted> {
-    let types = [("v1", "Secret"), ("v1", "secret"), ("core/v1", "Secret"), ("V1", "SECRET")];
+    let types = [
+        ("v1", "Secret"),
+        ("v1", "secret"),
+        ("core/v1", "Secret"),
+        ("V1", "SECRET"),
+        ("v1", "Secert"),
+        ("v1", "Secrets"),
+    ];
     let places = [
         "/data/k",
         "/stringData/k",
         "/stringdata/k",
+        "/strngData/k",
         "/Data/k",
         "/spec/data/k",
         "/password",
@@ -40,7 +48,7 @@ fn in_a_secret() -> impl Strategy<Value = Planted> {
         "/metadata/annotations/k",
         "/metadata/data/k",
     ];
-    (select(types.to_vec()), select(places.to_vec()), 0..6_u8, values()).prop_map(
+    (select(types.to_vec()), select(places.to_vec()), 0..8_u8, values()).prop_map(
         |((api_version, kind), place, wrapping, values)| {
             let version = |value: String| {
                 let content = place
@@ -55,7 +63,13 @@ fn in_a_secret() -> impl Strategy<Value = Planted> {
 }
 
 fn wrap(secret: Value, wrapping: u8) -> Value {
-    let with_data = with(json!({"data": {"a": "b"}}), secret.clone());
+    let has_data =
+        ["stringData", "stringdata", "strngData", "Data"].iter().any(|key| secret[key].is_object());
+    let with_data = with(json!({"data": (!has_data).then(|| json!({"a": "b"}))}), secret.clone());
+    let mut with_data = with_data.as_object().unwrap().clone();
+    with_data.retain(|_, value| !value.is_null());
+    let as_yaml: String =
+        with_data.iter().map(|(key, value)| format!("{key}:\t{value}\n")).collect();
     match wrapping {
         0 => object(
             "template.openshift.io/v1",
@@ -69,7 +83,9 @@ fn wrap(secret: Value, wrapping: u8) -> Value {
             "a",
             json!({"spec": {"values": {"extra": secret}}}),
         ),
-        2 => config_map("a", json!({"manifests": with_data.to_string()})),
+        2 => config_map("a", json!({"manifests": json!(with_data).to_string()})),
+        3 => config_map("a", json!({"manifests": as_yaml})),
+        4 => config_map("a", json!({"values": json!({"extra": [as_yaml]}).to_string()})),
         _ => secret,
     }
 }

@@ -37,6 +37,7 @@ fn a_profiles_refs_hash_as_the_same_refs_written_out_do() {
     for resource in [
         json!({"name": "{{.Cluster.metadata.name}}-{{ .Cluster.metadata.labels.tier }}", "uid": "u"}),
         json!({"name": r#"{{ .ClusterName -}} - {{- index .Cluster.metadata.labels "shop.example/tier" }}"#}),
+        json!({"name": r#"{{ $.Cluster.metadata.name }}-{{ (index .Cluster.metadata.labels "tier") }}"#}),
         json!({"name": "eu-1-gold", "namespace": "{{ .Cluster.metadata.namespace }}"}),
     ] {
         let profile = profile("ClusterProfile", refs(resource));
@@ -72,6 +73,7 @@ fn a_template_that_cannot_be_filled_in_is_refused_even_in_an_optional_ref() {
 fn a_profile_is_one_object_that_watches_something() {
     let named = refs(json!({"name": "a"}));
     hash(json!({"profile": cluster()})).refused(422, "InvalidRequest");
+    hash(json!({"profileCluster": secret("a")})).refused(422, "InvalidRequest");
     hash(json!({"profile": []})).refused(422, "NotOneObject");
     hash(json!({"profile": profile("Profile", json!([]))})).refused(422, "NothingToHash");
     hash(json!({"profile": profile("Profile", named.clone()), "templateResourceRefs": named}))
