@@ -27,6 +27,7 @@ pub(super) static TOOL: Tool = Tool {
     role,
     // `Delete=false`, and Helm's `keep` which stands for it, only hold when the Application is deleted.
     keeps: |object| has_option(object, "Prune=false"),
+    prunes_by_live: true,
     overwrite,
     is_release: |resource| {
         resource.is(GROUP, "Application") || resource.is(GROUP, "ApplicationSet")

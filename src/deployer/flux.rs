@@ -50,7 +50,7 @@ fn is_skipped(object: &Value) -> bool {
 fn undoes(manager: &str, marked: Marked) -> bool {
     let mut objects = marked.desired.into_iter().chain(marked.live);
     (manager.starts_with("kubectl") || manager == "before-first-apply")
-        && !objects.any(|object| is_marked(object, SSA, "Merge"))
+        && !objects.any(|object| is_marked(object, SSA, "Merge") || is_skipped(object))
 }
 
 fn role(manifest: &Value) -> Role {

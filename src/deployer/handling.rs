@@ -27,36 +27,46 @@ pub enum Handling {
     Withdrawn { is_remade_as_hook: bool },
     /// It loses a mark, so it is applied now, whereas its running manifest was not.
     Adopted,
+    /// It was only ever created, and is updated from now on.
+    Resumed,
+}
+
+impl Marked<'_> {
+    /// Whether the cluster has the object, or may have it.
+    pub fn may_exist(self) -> bool {
+        if self.has_snapshot { self.live.is_some() } else { self.running.is_some() }
+    }
 }
 
 impl Tool {
     pub fn handling(&self, marked: Marked) -> Handling {
         use Role::{CreatedOnly, Excluded, Hook, Ordinary, Skipped};
-        let exists =
-            if marked.has_snapshot { marked.live.is_some() } else { marked.running.is_some() };
-        let running = match marked.running.map(self.role) {
-            // A mark that stops applying never reaches the live object, so it does not save that.
-            Some(Skipped) if marked.live.map(self.role) == Some(Ordinary) => Some(CreatedOnly),
-            role => role,
+        let running = marked.running.map(self.role);
+        let was_applied = matches!(running, Some(Ordinary | CreatedOnly));
+        // A mark that stops applying never reaches the live object, so it does not save that.
+        let is_live_unmarked = marked.live.map(self.role) == Some(Ordinary);
+        let is_prunable = was_applied || (running == Some(Skipped) && is_live_unmarked);
+
+        let Some(desired) = marked.desired.map(self.role) else {
+            return match running {
+                _ if is_prunable => Handling::Applied,
+                Some(Hook { .. }) if is_live_unmarked && self.prunes_by_live => Handling::Applied,
+                Some(Hook { .. }) => Handling::Hook { is_remade: false },
+                _ => Handling::LeftOut,
+            };
         };
-        let was_skipped = marked.running.map(self.role) == Some(Skipped);
-        match (running, marked.desired.map(self.role)) {
-            (None | Some(Ordinary), None | Some(Ordinary)) | (Some(CreatedOnly), None) => {
-                Handling::Applied
-            }
-            (_, Some(CreatedOnly)) if exists => Handling::LeftAsItIs,
-            (None | Some(Ordinary | CreatedOnly), Some(CreatedOnly)) => Handling::Applied,
-            (_, Some(Ordinary | CreatedOnly)) => Handling::Adopted,
-            (Some(Ordinary | CreatedOnly), Some(Skipped)) if !was_skipped => Handling::LeftAsItIs,
-            (Some(Ordinary | CreatedOnly), Some(Excluded)) => {
-                Handling::Withdrawn { is_remade_as_hook: false }
-            }
-            (Some(Ordinary | CreatedOnly), Some(Hook { is_remade })) => {
+        match desired {
+            CreatedOnly if marked.may_exist() => Handling::LeftAsItIs,
+            Ordinary if running == Some(CreatedOnly) => Handling::Resumed,
+            Ordinary | CreatedOnly if was_applied || running.is_none() => Handling::Applied,
+            Ordinary | CreatedOnly => Handling::Adopted,
+            Skipped if was_applied => Handling::LeftAsItIs,
+            Excluded if is_prunable => Handling::Withdrawn { is_remade_as_hook: false },
+            Skipped | Excluded => Handling::LeftOut,
+            Hook { is_remade } if is_prunable => {
                 Handling::Withdrawn { is_remade_as_hook: is_remade }
             }
-            (_, Some(Hook { is_remade })) => Handling::Hook { is_remade },
-            (Some(Hook { .. }), None) => Handling::Hook { is_remade: false },
-            (_, None | Some(Excluded | Skipped)) => Handling::LeftOut,
+            Hook { is_remade } => Handling::Hook { is_remade },
         }
     }
 

@@ -66,6 +66,8 @@ pub struct Tool {
     role: fn(manifest: &Value) -> Role,
     /// Whether it leaves this object in the cluster once the manifests drop it.
     keeps: fn(object: &Value) -> bool,
+    /// Whether it finds what to prune among the live objects, and not in a record of its own.
+    prunes_by_live: bool,
     /// Whether a mark on the live object stops it from applying.
     pub is_paused: fn(live: &Value) -> bool,
     /// Whether it removes what this field manager added to the object.
@@ -119,6 +121,7 @@ impl Tool {
             way: kubectl::way,
             role: |_| Role::Ordinary,
             keeps: |_| false,
+            prunes_by_live: false,
             is_paused: |_| false,
             undoes: |_, _| false,
             overwrite: |_| None,

@@ -9,8 +9,7 @@ use super::Code;
     Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, EnumIter, EnumMessage, IntoStaticStr,
 )]
 pub enum WarningCode {
-    /// The result copies a fault of kubectl's, which drops, mixes up or keeps what the author did
-    /// not mean it to.
+    /// Applying drops, mixes up or keeps what the author did not mean it to.
     ApplyLosesData,
     /// `replicas` is set or dropped on a workload that an autoscaler controls.
     AutoscaledReplicas,

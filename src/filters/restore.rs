@@ -120,10 +120,14 @@ fn restore_items(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shap
     // The new positions of the ignored items that both lists have, by their old ones.
     let mut pinned = BTreeMap::new();
     for (step, inner) in ignored.children() {
-        let by_key = partners.as_ref().filter(|_| !matches!(step, Step::Index(_)));
-        for selected in
-            pair_selected(&old_selector.positions(step), &new_selector.positions(step), by_key)
-        {
+        let (mut in_old, in_new) = (old_selector.positions(step), new_selector.positions(step));
+        let mut by_key = partners.as_ref();
+        if let (Step::Index(_), Some(partners)) = (step, &partners) {
+            // A position names the item that the manifest has there, wherever the other side has it.
+            in_old.retain(|&at| partners.of_old[at].is_none() || in_new.is_empty());
+            by_key.take_if(|_| in_new.iter().any(|&at| partners.of_new[at].is_none()));
+        }
+        for selected in pair_selected(&in_old, &in_new, by_key) {
             match (selected.in_old, selected.in_new) {
                 (Some(in_old), Some(in_new)) => {
                     on_both_sides.push((inner, in_old, in_new));

@@ -1,6 +1,6 @@
 //! The targets of a PipeCD application config.
 
-use super::layout::{DEFAULT_TARGET, Declared, Reading};
+use super::layout::{DEFAULT_TARGET, Declared, FileRules};
 use super::names::{folder_of, is_in_hidden_folder};
 use super::{Files, Layout, TargetInput, WorkloadInput, clean_name};
 use crate::data::yaml;
@@ -41,8 +41,7 @@ impl Found {
     /// What the config makes of one side's files.
     pub fn declare(&self, layout: &Layout, files: &Files) -> Result<Declared> {
         let config = &self.config;
-        // The request's own paths say where a lone application's rendered manifests are.
-        let takes_request_paths = config.targets.is_empty() && !layout.paths.is_empty();
+        let takes_request_paths = self.takes_paths_of(layout);
         let target = |name: &str, manifests: &[String]| TargetInput {
             name: name.into(),
             paths: if takes_request_paths { Vec::new() } else { self.paths_to(manifests) },
@@ -63,7 +62,7 @@ impl Found {
         }
         let named = config.workloads.iter();
         let named = named.map(|it| WorkloadInput { kind: it.kind.clone(), name: it.name.clone() });
-        let reading = Reading {
+        let file_rules = FileRules {
             skips_subfolders: layout.follows_pipecd && !takes_request_paths,
             overrides_namespace: layout.follows_pipecd && config.namespace.is_some(),
             takes_whole_snapshot: config.targets.is_empty() && !takes_request_paths,
@@ -71,8 +70,13 @@ impl Found {
         Ok(Declared {
             targets,
             workloads: named.chain(layout.workloads.clone()).collect(),
-            reading,
+            file_rules,
         })
+    }
+
+    /// The request's own paths say where a lone application's rendered manifests are.
+    pub fn takes_paths_of(&self, layout: &Layout) -> bool {
+        self.config.targets.is_empty() && !layout.paths.is_empty()
     }
 
     fn paths_to(&self, manifests: &[String]) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use super::live::Live;
 use crate::apiserver::Body;
+use crate::data::path::FieldPath;
 use crate::data::value::items;
 use crate::diagnostic::Result;
 use crate::diff::each_place;
@@ -16,7 +17,8 @@ pub fn is_byproduct(object: &Object) -> bool {
     if !object.is_from_cluster() || !metadata["annotations"][LAST_APPLIED].is_null() {
         return false;
     }
-    let is_named = |kind, name| resource.is("", kind) && resource.name == name;
+    let was_applied = items(&metadata["managedFields"]).iter().any(|it| it["operation"] == "Apply");
+    let is_named = |kind, name| resource.is("", kind) && resource.name == name && !was_applied;
     items(&metadata["ownerReferences"]).iter().any(|owner| owner["controller"] == true)
         || metadata["labels"]["endpoints.kubernetes.io/managed-by"] == "endpoint-controller"
         || is_named("ConfigMap", "kube-root-ca.crt")
@@ -25,9 +27,19 @@ pub fn is_byproduct(object: &Object) -> bool {
         || (resource.is("", "Secret") && object.value["type"] == "helm.sh/release.v1")
 }
 
-/// The dump without what the cluster added to it.
+/// The dump without what the cluster added to it. If its annotation tells what was applied, it is also
+/// without what anyone else added, such as `kubectl rollout restart`, since applying leaves that.
 pub fn as_manifest(dump: &Live, desired: &Body, shape: Shape) -> Result<Body> {
-    let added = dump.clusters_work(desired)?;
+    let mut added = dump.clusters_work(desired)?;
+    if let Some(recorded) = dump.recorded()? {
+        each_place(&desired.stored, &dump.body.stored, shape, |steps, wanted, _| {
+            let was_applied = dump.owner_at(steps).is_some_and(|owner| owner.applied())
+                || FieldPath(steps.to_vec()).is_in(&recorded.stored, shape);
+            if wanted.is_null() && !was_applied {
+                added.add_steps(steps);
+            }
+        })?;
+    }
     Ok(with_ignored_from(&desired.sent, &dump.body, &added, shape)?.into_owned())
 }
 

@@ -78,12 +78,12 @@ pub struct Layout {
 pub(super) struct Declared {
     pub targets: Vec<TargetInput>,
     pub workloads: Vec<WorkloadInput>,
-    pub reading: Reading,
+    pub file_rules: FileRules,
 }
 
 /// How an application config changes the way that its targets' files are read.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
+pub(super) struct FileRules {
     pub skips_subfolders: bool,
     /// The target's namespace wins over an object's own.
     pub overrides_namespace: bool,
@@ -166,7 +166,7 @@ impl Layout {
     }
 
     fn with_targets(&self, targets: Vec<TargetInput>) -> Declared {
-        Declared { targets, workloads: self.workloads.clone(), reading: Reading::default() }
+        Declared { targets, workloads: self.workloads.clone(), file_rules: FileRules::default() }
     }
 }
 

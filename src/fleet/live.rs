@@ -2,17 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use jiff::SignedDuration;
-
-use super::Compared;
+use super::{Compared, durations};
 use crate::apiserver::ownership::{self, Owner, owner_of};
 use crate::apiserver::{Body, Parts, convert, is_filled_in};
 use crate::data::path::{FieldPath, Step, steps_after};
-use crate::data::value::Value;
+use crate::data::value::{Value, or_null};
 use crate::deployer::remove_tracking;
 use crate::diagnostic::Result;
 use crate::diff::each_place;
-use crate::kube::schema::{Kind, Origin, Shape};
+use crate::kube::schema::{Kind, Origin};
 use crate::kube::{Object, PathTree};
 use crate::merge;
 
@@ -49,47 +47,13 @@ impl Terms<'_> {
         if let Some(baseline) = self.manifests.running.or(self.manifests.desired) {
             remove_tracking(object, baseline);
         }
-        if self.kind.origin != Origin::BuiltIn {
-            // Running comes last, so that its spelling stands.
-            for manifest in [self.manifests.desired, self.manifests.running].into_iter().flatten() {
-                if let Some(spec) = object.get_mut("spec") {
-                    respell_durations(spec, &manifest["spec"], self.kind.shape.field("spec"));
-                }
-            }
-        }
-    }
-}
-
-/// A controller that writes a custom object back spells `2160h` as Go does: `2160h0m0s`.
-fn respell_durations(found: &mut Value, written: &Value, shape: Shape) {
-    match (found, written) {
-        (Value::Object(map), Value::Object(written)) => {
-            for (name, written) in written {
-                if let Some(found) = map.get_mut(name) {
-                    respell_durations(found, written, shape.field(name));
-                }
-            }
-        }
-        (Value::Array(list), Value::Array(written)) => {
-            let partners = match shape.keyer() {
-                Some(keyer) => keyer.pair(list, written),
-                None => (0..list.len()).map(Some).collect(),
-            };
-            for (found, partner) in list.iter_mut().zip(partners) {
-                if let Some(written) = partner.and_then(|position| written.get(position)) {
-                    respell_durations(found, written, shape.item());
-                }
-            }
-        }
-        (Value::String(found), Value::String(written))
-            if found != written && found.ends_with('s') =>
+        if self.kind.origin != Origin::BuiltIn
+            && let Some(spec) = object.get_mut("spec")
         {
-            let length = |text: &str| text.parse::<SignedDuration>().ok();
-            if length(found).is_some_and(|found| Some(found) == length(written)) {
-                found.clone_from(written);
-            }
+            let manifests = [self.manifests.running, self.manifests.desired];
+            let written = manifests.map(|manifest| &or_null(manifest)["spec"]);
+            durations::respell(spec, written, self.kind.shape.field("spec"));
         }
-        _ => {}
     }
 }
 
@@ -98,7 +62,6 @@ pub struct Live<'a> {
     pub owners: Vec<Owner>,
     pub last_applied: Option<Value>,
     pub status: Value,
-    pub is_being_deleted: bool,
     terms: Terms<'a>,
 }
 
@@ -121,7 +84,6 @@ impl<'a> Live<'a> {
             body: Body::new(parts.body, terms.kind.shape)?,
             last_applied: parts.last_applied,
             status: parts.status.unwrap_or_default(),
-            is_being_deleted: !object.value["metadata"]["deletionTimestamp"].is_null(),
             terms,
         })
     }

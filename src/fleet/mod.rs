@@ -3,6 +3,7 @@
 mod app_config;
 mod content;
 mod dump;
+mod durations;
 mod files;
 mod glob;
 mod layout;
@@ -48,6 +49,7 @@ pub struct Fleet {
     pub workloads: Compared<Vec<WorkloadInput>>,
     /// The PipeCD application configs that the targets come from.
     configs: Option<Compared<Arc<Found>>>,
+    unfollowed_settings: Vec<Warning>,
     allow_empty: bool,
 }
 
@@ -56,7 +58,9 @@ impl Fleet {
         let configs = layout.configs(&sides)?;
         let declared = layout.declare(&sides, configs.as_ref())?;
         let targets = targets::select(layout, &declared, &sides)?;
+        let unfollowed = configs.iter().flat_map(|it| unclaimed::settings(it, &sides, layout));
         Ok(Self {
+            unfollowed_settings: unfollowed.collect(),
             sides,
             targets,
             configs,
@@ -93,7 +97,7 @@ impl Fleet {
     /// A warning for each file and setting that changed and that no verdict covers.
     pub fn unclaimed_changes(&self) -> Vec<Warning> {
         let mut warnings = unclaimed::changes(&self.targets, &self.sides, self.configs.is_some());
-        warnings.extend(self.configs.iter().flat_map(unclaimed::settings));
+        warnings.extend_from_slice(&self.unfollowed_settings);
         warnings
     }
 

@@ -200,8 +200,15 @@ impl<'a> LoadedTarget<'a> {
 /// out of what they export, so a kind counts only if none of the cluster's objects has one.
 fn kinds_without_namespace(parsed: &BySide<Vec<Parsed>>) -> HashSet<(&str, &str)> {
     let mut has_namespace: HashMap<(&str, &str), bool> = HashMap::default();
-    let source = if parsed.live.is_empty() { &parsed.running } else { &parsed.live };
-    for found in objects_in(source).filter(|found| found.object.is_from_cluster()) {
+    let has_live = !parsed.live.is_empty();
+    // What people export into a repository often keeps its `resourceVersion`, and seldom its `uid`.
+    let is_as_given = |found: &InFile| {
+        let has_uid = !text(&found.object.value["metadata"]["uid"]).is_empty();
+        has_uid || (has_live && found.object.is_from_cluster())
+    };
+    for found in
+        objects_in(if has_live { &parsed.live } else { &parsed.running }).filter(is_as_given)
+    {
         let Identity { group, kind, namespace, .. } = found.object.resource.identity();
         *has_namespace.entry((group, kind)).or_default() |= !namespace.is_empty();
     }

@@ -64,7 +64,7 @@ impl<'a> Subject<'a> {
             Handling::Adopted => running = None,
             Handling::Withdrawn { .. } => desired = None,
             Handling::Hook { .. } | Handling::LeftOut => live = None,
-            Handling::Applied | Handling::LeftAsItIs => {}
+            Handling::Applied | Handling::LeftAsItIs | Handling::Resumed => {}
         }
 
         let versions: Vec<&Value> =
@@ -96,8 +96,7 @@ impl<'a> Subject<'a> {
         let mut manifests = Compared { running: self.running.map(|object| &object.value), desired };
         let mut dump = None;
         if let Some((running, desired)) = self.running.zip(self.desired)
-            && running.is_from_cluster()
-            && !desired.is_from_cluster()
+            && self.is_running_a_dump()
         {
             manifests.running = None;
             let read =
@@ -168,6 +167,12 @@ impl<'a> Subject<'a> {
             is_ahead &= !changed.covers(&FieldPath(steps.to_vec()));
         })?;
         Ok(is_ahead)
+    }
+
+    /// Whether the running object was read from a cluster, and the desired one written by someone.
+    pub fn is_running_a_dump(&self) -> bool {
+        self.running.is_some_and(Object::is_from_cluster)
+            && self.desired.is_some_and(|desired| !desired.is_from_cluster())
     }
 
     pub fn tool(&self) -> Option<&'static Tool> {

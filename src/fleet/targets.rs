@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::files::FileId;
-use super::layout::{Declared, Reading, require_file_names};
+use super::layout::{Declared, FileRules, require_file_names};
 use super::names::is_render_input;
 use super::{BySide, Compared, Files, Layout, Side, TargetInput, clean_name};
 use crate::deployer::Deployer;
@@ -61,7 +61,10 @@ pub(super) fn select(
     let picker = FilePicker {
         layout,
         sides,
-        readings: Compared { running: declared.running.reading, desired: declared.desired.reading },
+        file_rules: Compared {
+            running: declared.running.file_rules,
+            desired: declared.desired.file_rules,
+        },
         files: Tally::new("files summed over the targets", MAX_TARGET_OBJECTS),
     };
     let bytes = Tally::new("bytes summed over the targets", MAX_TARGET_BYTES);
@@ -95,7 +98,7 @@ fn match_by_name(declared: &Compared<Declared>) -> IndexMap<&str, Declarations<'
 struct FilePicker<'a> {
     layout: &'a Layout,
     sides: &'a BySide<Files>,
-    readings: Compared<Reading>,
+    file_rules: Compared<FileRules>,
     /// The files selected so far, in all targets.
     files: Tally,
 }
@@ -137,16 +140,16 @@ impl FilePicker<'_> {
     fn add_files(&self, target: &mut Target, side: Side, declared: &TargetInput) -> Result<()> {
         let files = &self.sides[side];
         target.sides[side].namespace = self.namespace_of(declared)?.into();
-        let reading = match side {
-            Side::Running => self.readings.running,
-            Side::Desired => self.readings.desired,
+        let file_rules = match side {
+            Side::Running => self.file_rules.running,
+            Side::Desired => self.file_rules.desired,
             // Live objects are where they say, in whatever files.
-            Side::Live => Reading::default(),
+            Side::Live => FileRules::default(),
         };
-        target.sides[side].overrides_namespace = reading.overrides_namespace;
-        let takes_all = side == Side::Live && self.readings.desired.takes_whole_snapshot;
+        target.sides[side].overrides_namespace = file_rules.overrides_namespace;
+        let takes_all = side == Side::Live && self.file_rules.desired.takes_whole_snapshot;
         for path in if takes_all { vec![""] } else { self.paths_of(declared) } {
-            let found = if reading.skips_subfolders {
+            let found = if file_rules.skips_subfolders {
                 files.manifests_directly_at(&clean_name(path))
             } else {
                 files.manifests_at(&clean_name(path))

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::app_config::Found;
 use super::files::FileId;
 use super::names::is_manifest_name;
-use super::{BySide, Compared, Files, Side, Target};
+use super::{BySide, Compared, Files, Layout, Side, Target};
 use crate::deployer::pipecd::is_config_name;
 use crate::diagnostic::WarningCode;
 use crate::warning::Warning;
@@ -44,14 +44,33 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
 }
 
 /// The changes to an application config whose effect no manifest shows.
-pub fn settings(configs: &Compared<Arc<Found>>) -> Vec<Warning> {
+pub fn settings(
+    configs: &Compared<Arc<Found>>,
+    sides: &BySide<Files>,
+    layout: &Layout,
+) -> Vec<Warning> {
     let Compared { running, desired } = configs;
+    let name = &desired.name;
+    if Arc::ptr_eq(running, desired) {
+        // A first deployment and a dump of the cluster are not expected to have a config.
+        let is_repository = |files: &Files| !files.is_loose() && files.iter().next().is_some();
+        let message = format!(
+            "Only one side has a config for Kubernetes, {name}. Both are read by it, so what adding or dropping it changes is not seen."
+        );
+        let is_unexpected = is_repository(&sides.running) && is_repository(&sides.desired);
+        return Vec::from_iter(
+            is_unexpected.then(|| Warning::new(WarningCode::UnclaimedChange, message)),
+        );
+    }
+    let mut changed = desired.config.unfollowed_changes(&running.config);
+    if desired.takes_paths_of(layout) && desired.config.manifests != running.config.manifests {
+        changed.insert("input.manifests");
+    }
     let warning = |setting| {
         let message = format!(
-            "`{setting}` changed in {}, which can change what PipeCD applies. The plan does not follow that.",
-            desired.name
+            "`{setting}` changed in {name}, which can change what PipeCD applies. The plan sees that only as far as the manifests show it."
         );
         Warning::new(WarningCode::UnclaimedChange, message)
     };
-    desired.config.unfollowed_changes(&running.config).into_iter().map(warning).collect()
+    changed.into_iter().map(warning).collect()
 }

@@ -108,7 +108,8 @@ impl Object {
     /// Whether it was read from a cluster, as opposed to written by someone.
     pub fn is_from_cluster(&self) -> bool {
         let metadata = &self.value["metadata"];
-        ["uid", "resourceVersion", "managedFields"].iter().any(|field| !metadata[field].is_null())
+        let is_set = |field: &&str| !metadata[field].is_null() && metadata[field] != "";
+        ["uid", "resourceVersion", "managedFields"].iter().any(is_set)
     }
 
     fn new(value: Value, place: Place) -> Result<Self> {

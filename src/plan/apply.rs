@@ -9,7 +9,7 @@ use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
-use crate::deployer::Handling;
+use crate::deployer::{Handling, Overwrite};
 use crate::diagnostic::{Result, WarningCode};
 use crate::diff::{self, Change, Op, Reading};
 use crate::filters::with_ignored_from;
@@ -74,7 +74,9 @@ impl Applier<'_> {
             self.apply_desired(subject, desired, Existing::default())?
         } else if subject.is_left_alone() && exists {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
-            return Ok(Some(AppliedResource::quiet(plan)));
+            let warnings =
+                warnings::being_deleted(subject).filter(|_| !subject.ignoring.whole_object);
+            return Ok(Some(AppliedResource { plan, warnings: Vec::from_iter(warnings) }));
         } else {
             self.apply_named(subject)?
         };
@@ -328,7 +330,12 @@ fn choose_action(plan: &mut ResourcePlan, subject: &Subject, existing: Existing,
             let update = Update { old: remote.stored, status, new: &merged.stored };
             plan.immutable_fields =
                 immutable_fields(update, &plan.changes, subject.kind, &subject.redaction);
-            if plan.immutable_fields.is_empty() { Action::Update } else { Action::Replace }
+            let overwrite = subject.tool().and_then(|tool| (tool.overwrite)(&merged.sent));
+            if plan.immutable_fields.is_empty() && overwrite != Some(Overwrite::Recreate) {
+                Action::Update
+            } else {
+                Action::Replace
+            }
         }
     };
 }

@@ -4,11 +4,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::apiserver::Body;
-use crate::data::path::{FieldPath, steps_after};
+use crate::data::path::{FieldPath, Step, steps_after};
 use crate::diagnostic::Result;
 use crate::diff::{Change, Op, Reading, each_difference};
 use crate::filters::with_ignored_from;
 use crate::fleet::{Deviation, Live, Subject};
+use crate::kube::schema::Shape;
 use crate::kube::{PathTree, Resource};
 use crate::redaction::{PathBudget, Shown};
 
@@ -52,10 +53,23 @@ pub fn find(
         let (written, raw) = (difference.raw_before(), difference.raw_after());
         if !live.is_clusters_work(Deviation { steps: &steps, written, found: raw }, &baseline) {
             let owner = difference.after.and_then(|_| live.owner_at(&steps));
-            let manager = owner.map(|owner| owner.manager().into());
+            let mut manager = owner.map(|owner| String::from(owner.manager()));
+            // Nobody owns the order of a keyed list, so a new one need not be its controller's doing.
+            manager.take_if(|name| {
+                subject.tool().is_some_and(|tool| tool.controllers.contains(&name.as_str()))
+                    && written.is_array()
+                    && shape_at(shape, &steps).apply_keyer().is_some()
+            });
             found.push(Drift { change: Change::new(difference, &reported), manager });
         }
     });
     looked_up.check()?;
     Ok(found)
+}
+
+fn shape_at<'s>(root: Shape<'s>, steps: &[Step]) -> Shape<'s> {
+    steps.iter().fold(root, |shape, step| match step {
+        Step::Field(name) => shape.field(name),
+        _ => shape.item(),
+    })
 }

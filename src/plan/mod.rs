@@ -1,12 +1,14 @@
 //! The one pass over a fleet, and what comes of it: the strategy alone, or the whole plan.
 
 mod apply;
+mod containers;
 mod drift;
 mod edits;
 mod marks;
 mod method;
 mod pass;
 mod resource;
+mod unnamed;
 mod violations;
 mod warnings;
 

@@ -5,7 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::apply::Applier;
-use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, warnings};
+use super::containers::Containers;
+use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
@@ -92,7 +93,7 @@ impl Pass<'_> {
         let mut warnings = loaded.warnings.clone();
         let (mut judgements, mut resources) = (Vec::with_capacity(loaded.pairs.len()), Vec::new());
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
-        let mut deployer_unknown = None;
+        let (mut deployer_unknown, mut deleted) = (None, Containers::default());
         for pair in &loaded.pairs {
             let found = self.resource(loaded, pair);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
@@ -101,21 +102,25 @@ impl Pass<'_> {
                 found.warnings.into_iter().map(|warning| warning.about(pair.resource.clone())),
             );
             if deployer_unknown.is_none() && !found.tools_that_matter.is_empty() {
-                let warning = marks::deployer_unknown(&found.tools_that_matter);
+                let warning = unnamed::deployer_unknown(&found.tools_that_matter);
                 deployer_unknown = Some(warning.about(pair.resource.clone()));
             }
             images.extend(found.judgement.images.drain(..));
             named_workloads.extend(found.judgement.named_by.drain(..));
             judgements.push(found.judgement);
-            resources.extend(found.plan);
+            if let Some(plan) = found.plan {
+                deleted.note(pair, plan.action);
+                resources.push(plan);
+            }
         }
+        warnings.extend(deleted.take_orphans_along(&mut resources));
         warnings.extend(follow_chart_sources(&mut judgements));
         warnings.extend(warnings::about_target(target));
         let verdict =
             Verdict::of(target, judgements, self.proposal.rule_set, self.planning.reason());
         warnings.extend(self.planning.doubt_about(&verdict));
         if target.deployer.is_none() && self.judge.workloads.desired.is_empty() {
-            deployer_unknown = deployer_unknown.or_else(|| marks::ungated_release(&warnings));
+            deployer_unknown = deployer_unknown.or_else(|| unnamed::ungated_release(&warnings));
         }
         let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
         let plan = TargetPlan { verdict, namespace: target.namespace().into(), resources };
@@ -131,10 +136,10 @@ impl Pass<'_> {
         if self.judge.compares {
             found.warnings.extend(marks::about_handling(&subject));
         }
+        found.judgement = self.judge.judge(&subject)?;
         if subject.handling == Handling::LeftOut {
             return Ok(Some(found));
         }
-        found.judgement = self.judge.judge(&subject)?;
         found.warnings.append(&mut found.judgement.warnings);
 
         if let Some(applier) = &self.applier
@@ -151,7 +156,9 @@ impl Pass<'_> {
             found.plan = Some(applied.plan);
         }
         if self.judge.compares {
-            found.tools_that_matter = marks::tools_that_matter(&subject, found.plan.as_ref());
+            let names_workloads = !self.judge.workloads.running.is_empty();
+            found.tools_that_matter =
+                unnamed::tools_that_matter(&subject, found.plan.as_ref(), names_workloads);
         }
         Ok(Some(found))
     }

@@ -16,7 +16,7 @@ use crate::merge::Conflict;
 pub enum Action {
     Create,
     Update,
-    /// An immutable field changes, so the object has to be deleted and created again.
+    /// It is deleted and created again, because an immutable field changes or a mark says so.
     Replace,
     Delete,
     /// Desired no longer has it, and `prune` is off or the deployer keeps it.

@@ -34,7 +34,7 @@ pub enum FailOn {
     Drift,
     /// An object is deleted.
     Delete,
-    /// An immutable field changes.
+    /// An object is deleted and created again.
     Replace,
     /// A target needs a progressive rollout.
     Pipeline,
@@ -78,10 +78,12 @@ impl FailOn {
             },
             Self::Drift => Some(format!("has drifted at {}", plan.drift.first()?.change.path)),
             Self::Delete => (plan.action == Action::Delete).then(|| "is deleted".into()),
-            Self::Replace => Some(format!(
-                "has to be replaced, as {} is immutable",
-                plan.immutable_fields.first()?
-            )),
+            Self::Replace => match plan.immutable_fields.first() {
+                Some(path) => Some(format!("has to be replaced, as {path} is immutable")),
+                None => {
+                    (plan.action == Action::Replace).then(|| "is marked to be made anew".into())
+                }
+            },
             Self::Change => plan.action.is_change().then(|| "changes".into()),
             // A whole target trips this one.
             Self::Pipeline => None,

@@ -3,7 +3,7 @@
 use super::Action;
 use crate::apiserver::kinds::KnownKind;
 use crate::data::path::FieldPath;
-use crate::deployer;
+use crate::deployer::{self, Handling};
 use crate::diagnostic::WarningCode;
 use crate::fleet::{Subject, Target};
 use crate::kube::Object;
@@ -39,20 +39,18 @@ pub fn what_is_lost(subject: &Subject) -> Option<&'static str> {
     objects.find_map(|object| (known.data_loss)(object).or(deployer::cascade(resource, object)))
 }
 
-fn being_deleted(subject: &Subject) -> Option<Warning> {
+pub fn being_deleted(subject: &Subject) -> Option<Warning> {
     let message = "The live object is already being deleted. It goes once its finalizers are done, \
         whatever is applied to it.";
-    subject
-        .live
-        .as_ref()?
-        .is_being_deleted
-        .then(|| Warning::new(WarningCode::BeingDeleted, message))
+    let is_hook = matches!(subject.handling, Handling::Hook { .. });
+    let in_cluster = subject.marked.live.or(subject.marked.running).filter(|_| !is_hook)?;
+    let is_going = !in_cluster["metadata"]["deletionTimestamp"].is_null();
+    is_going.then(|| Warning::new(WarningCode::BeingDeleted, message))
 }
 
 /// For manifests that differ in a way that applying does not carry out.
 pub fn without_effect() -> Warning {
-    let message = "The manifests differ, but applying in this mode leaves the object as it is. \
-        Server-side, a dropped field stays while another manager owns it.";
+    let message = "The manifests differ, but applying in this mode leaves the object as it is.";
     Warning::new(WarningCode::NotApplied, message)
 }
 

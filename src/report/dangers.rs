@@ -77,8 +77,12 @@ fn deletion(name: Span) -> Danger {
 
 fn replacement(name: Span, immutable_fields: &[FieldPath]) -> Danger {
     let mut sentence = vec![Span::Strong("replaces".into()), prose(" "), name];
-    sentence.push(prose(" to change the immutable "));
-    sentence.extend(listed(immutable_fields.iter()));
+    if immutable_fields.is_empty() {
+        sentence.push(prose(", as its mark asks"));
+    } else {
+        sentence.push(prose(" to change the immutable "));
+        sentence.extend(listed(immutable_fields.iter()));
+    }
     Danger { rank: Rank::Replacement, sentence }
 }
 

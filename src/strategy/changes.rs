@@ -32,8 +32,10 @@ pub fn between_manifests(judge: &Judge, subject: &Subject, standing: Standing) -
         return Ok(Reasons::default());
     };
     let desired = with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
-    let before = as_compared(running, shape, judge.rule_set)?;
-    let after = as_compared(&desired, shape, judge.rule_set)?;
+    // A dump has every default, whether or not its author spelt it out.
+    let compared_by = if subject.is_running_a_dump() { RuleSet::Standard } else { judge.rule_set };
+    let before = as_compared(running, shape, compared_by)?;
+    let after = as_compared(&desired, shape, compared_by)?;
     let mut changes = differences(&before, &after, shape, &subject.redaction)?;
     // Fields come in alphabetical order, so a pull policy is right after its image, and `dedup_by`
     // gives the later of two neighbours first.

@@ -12,15 +12,16 @@ use crate::warning::Warning;
 
 pub struct ChartUse {
     user: Resource,
+    is_workload: bool,
     source: SourceRef,
 }
 
 impl ChartUse {
     /// None for a new object, which has its own reason.
-    pub fn of(subject: &Subject) -> Option<Self> {
+    pub fn of(subject: &Subject, is_workload: bool) -> Option<Self> {
         let desired = subject.running.and(subject.desired)?;
         let source = chart_source(subject.resource, &desired.value)?;
-        Some(Self { user: subject.resource.clone(), source })
+        Some(Self { user: subject.resource.clone(), is_workload, source })
     }
 }
 
@@ -30,7 +31,7 @@ pub fn follow_chart_sources(judgements: &mut [Judgement]) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for (position, reason) in reasons_from_sources(judgements) {
         let judgement = &mut judgements[position];
-        if judgement.runs.desired {
+        if judgement.chart.as_ref().is_some_and(|chart| chart.is_workload) {
             judgement.reasons.push(reason);
         } else {
             let warning = Warning::new(WarningCode::NotGated, NOT_A_WORKLOAD);

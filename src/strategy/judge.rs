@@ -101,19 +101,26 @@ impl Judge<'_> {
             is_workload || self.standing(subject, &named.running, has_template).is_workload();
         // An ignored object is never deleted.
         let stays = subject.desired.is_some() || subject.is_left_alone();
+        let may_run_already = subject.handling == Handling::Adopted && subject.marked.may_exist();
         judgement.runs = Compared {
-            running: was_workload && subject.running.is_some(),
+            running: was_workload && (subject.running.is_some() || may_run_already),
             desired: is_workload && stays,
         };
         judgement.may_be_renamed =
             !stays && named.desired.iter().any(|named| named.kind() == resource.kind);
 
+        // A mark stops the deployer, but not the controller that follows a chart's source.
+        judgement.chart =
+            ChartUse::of(subject, is_workload).filter(|_| !subject.ignoring.whole_object);
+        if subject.handling == Handling::LeftOut {
+            let Judgement { named_by, chart, .. } = judgement;
+            return Ok(Judgement { named_by, chart, ..Judgement::default() });
+        }
         // A rule ignores an object that running has. A deployer may also leave one that only live has.
         let is_there = subject.running.is_some() || subject.handling == Handling::LeftAsItIs;
         if subject.is_left_alone() && is_there {
             return Ok(judgement);
         }
-        judgement.chart = ChartUse::of(subject);
         match (subject.running, subject.desired) {
             _ if subject.is_untouched => {}
             (None, _) => {

@@ -1,13 +1,40 @@
 //! An application config for Kubernetes, in any of its three forms.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Planner;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 const MULTICLUSTER: &str = "kubernetes_multicluster";
 
-/// Settings that change what PipeCD applies or where, in ways that the manifests do not show.
-const UNFOLLOWED: [&str; 4] = ["attachment", "encryption", "resourceRoutes", "variantLabel"];
+/// Settings that the plan follows, or that have no bearing on what a sync leaves in the cluster. A
+/// change to any other is a change that the plan cannot vouch for.
+const ACCOUNTED_FOR: [&str; 23] = [
+    "commitMatcher",
+    "description",
+    "driftDetection",
+    "eventWatcher",
+    "input",
+    "input.autoCreateNamespace",
+    "input.autoRollback",
+    "input.kubectlVersion",
+    "input.manifests",
+    "input.multiTargets",
+    "input.namespace",
+    "labels",
+    "name",
+    "notification",
+    "pipeline",
+    "planner",
+    "plugins",
+    "postSync",
+    "service",
+    "timeout",
+    "trafficRouting",
+    "trigger",
+    "workloads",
+];
 
 pub struct AppConfig {
     /// The files and folders to read, from the config's folder. With none, that folder is read.
@@ -19,14 +46,15 @@ pub struct AppConfig {
     pub planner: Planner,
     /// The first field that names a chart or a Kustomize folder.
     pub to_render: Option<&'static str>,
-    /// The values of [`UNFOLLOWED`].
-    unfollowed: [Value; 4],
+    /// The other settings, under the same names in every form.
+    unfollowed: BTreeMap<String, Value>,
 }
 
 pub struct ConfigTarget {
     pub name: String,
     /// With none, it has the config's.
     pub manifests: Vec<String>,
+    kube_config_path: Option<String>,
 }
 
 pub struct Workload {
@@ -55,7 +83,8 @@ impl AppConfig {
         for target in list(input, "multiTargets")? {
             let name = string(&target["target"], "name")?
                 .ok_or_else(|| invalid("each of multiTargets", "given a target.name"))?;
-            targets.push(ConfigTarget { name, manifests: manifests(target)? });
+            let kube_config_path = string(target, "kubeConfigPath")?;
+            targets.push(ConfigTarget { name, manifests: manifests(target)?, kube_config_path });
             to_render = to_render.or(renderer_in(target));
         }
         let mut workloads = Vec::new();
@@ -66,7 +95,7 @@ impl AppConfig {
             manifests: manifests(input)?,
             namespace: string(input, "namespace")?,
             planner: planner(spec)?,
-            unfollowed: UNFOLLOWED.map(|field| settings.get(field).unwrap_or(&spec[field]).clone()),
+            unfollowed: unfollowed(spec, settings),
             targets,
             workloads,
             to_render,
@@ -74,10 +103,32 @@ impl AppConfig {
     }
 
     /// The settings that differ from another config's, and whose effect the plan cannot work out.
-    pub fn unfollowed_changes(&self, other: &Self) -> Vec<&'static str> {
-        let differs = |&position: &usize| self.unfollowed[position] != other.unfollowed[position];
-        (0..UNFOLLOWED.len()).filter(differs).map(|position| UNFOLLOWED[position]).collect()
+    pub fn unfollowed_changes<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
+        let names = self.unfollowed.keys().chain(other.unfollowed.keys()).map(String::as_str);
+        let mut changed: BTreeSet<&str> = names
+            .filter(|name| self.unfollowed.get(*name) != other.unfollowed.get(*name))
+            .collect();
+        let clusters: BTreeMap<_, _> =
+            other.targets.iter().map(|target| (&target.name, &target.kube_config_path)).collect();
+        let moves = |target: &ConfigTarget| {
+            clusters.get(&target.name).is_some_and(|path| **path != target.kube_config_path)
+        };
+        changed.extend(self.targets.iter().any(moves).then_some("kubeConfigPath"));
+        changed
     }
+}
+
+fn unfollowed(spec: &Value, settings: &Value) -> BTreeMap<String, Value> {
+    let mut found = BTreeMap::new();
+    for (prefix, holder) in [("", spec), ("", settings), ("input.", &settings["input"])] {
+        for (field, value) in holder.as_object().into_iter().flatten() {
+            let name = format!("{prefix}{field}");
+            if !value.is_null() && !ACCOUNTED_FOR.contains(&name.as_str()) {
+                found.insert(name, value.clone());
+            }
+        }
+    }
+    found
 }
 
 fn planner(spec: &Value) -> Result<Planner> {

@@ -140,6 +140,11 @@ fn a_duration_may_be_spelt_anew_but_not_changed() {
     assert_eq!(untouched(every("90m"), every("1h30m0s"), json!({})), "unchanged");
     assert_eq!(untouched(every("1.5s"), every("1500ms"), json!({})), "unchanged");
     assert_eq!(untouched(every("90m"), every("1h0m0s"), json!({})), "update drift:spec.checks");
+    assert_eq!(untouched(every("0"), every("0s"), json!({})), "unchanged");
+    for running in ["1h", "1h0m0s"] {
+        let respelt = plan(every(running), every("60m"), beside(every("1h0m0s"), json!({})));
+        assert_eq!(gist(&respelt), "update");
+    }
     let text = |value: &str| config_map("a", json!({"timeout": value}));
     assert_eq!(untouched(text("1m"), text("1m0s"), json!({})), "update drift:data.timeout");
     assert_eq!(
@@ -152,6 +157,8 @@ fn a_duration_may_be_spelt_anew_but_not_changed() {
 fn a_kind_is_cluster_scoped_if_the_cluster_gives_it_no_namespace() {
     let in_tools = with(widget("v1", json!({})), json!({"metadata": {"namespace": "tools"}}));
     let dumped = with(widget("v1", json!({})), json!({"metadata": {"uid": "u"}}));
+    let exported = with(widget("v1", json!({})), json!({"metadata": {"resourceVersion": "1"}}));
+    assert_eq!(gist(&plan(exported, in_tools.clone(), json!({}))), "create");
     assert_eq!(untouched(in_tools.clone(), dumped, json!({})), "unchanged");
     assert_eq!(untouched(in_tools, widget("v1", json!({})), json!({})), "create NotInSnapshot");
 }
@@ -173,7 +180,12 @@ fn only_a_job_that_expires_may_be_missing() {
 fn an_object_that_is_being_deleted_warns() {
     let going = json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["kubernetes.io/pvc-protection"]}});
     let live = with(claim(), going);
-    assert_eq!(gist(&plan(claim(), claim(), beside(live, json!({})))), "unchanged BeingDeleted");
+    assert_eq!(
+        gist(&plan(claim(), claim(), beside(live.clone(), json!({})))),
+        "unchanged BeingDeleted"
+    );
+    let dump = with(live, json!({"metadata": {"uid": "u"}}));
+    assert_eq!(gist(&plan(dump, claim(), json!({}))), "unchanged BeingDeleted");
 }
 
 #[test]
@@ -217,6 +229,16 @@ fn a_dump_as_the_running_side_differs_only_by_what_people_wrote() {
         assert_eq!(to("web:1")["summary"], "Nothing changes.", "{mode}");
         assert_eq!(each(&to("web:2")["targets"][0]["reasons"], "code"), ["ImageChanged"]);
     }
+    let restarted = json!({"spec": {"replicas": 1, "template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": "now"}}}}});
+    let restarted = annotated(
+        dumped(deployment("web:1"), restarted),
+        LAST_APPLIED,
+        &deployment("web:1").to_string(),
+    );
+    assert_eq!(
+        plan(restarted, deployment("web:1"), json!({"rules": "pipecd"}))["summary"],
+        "Nothing changes."
+    );
     let with_class = with(claim(), json!({"spec": {"storageClassName": "fast"}}));
     let authored =
         annotated(dumped(with_class.clone(), json!({})), LAST_APPLIED, &with_class.to_string());

@@ -84,3 +84,27 @@ fn a_pointer_takes_a_number_for_a_position_or_a_key() {
     );
     assert_eq!(gist(&plan(secret("a"), secret("b"), ignoring("/data/password"))), "unchanged");
 }
+
+#[test]
+fn a_position_names_the_manifests_item_though_another_is_injected_ahead() {
+    let containers =
+        json!([{"name": "proxy", "image": "proxy:1"}, {"name": "app", "image": "web:9"}]);
+    let live = with(
+        deployment("web:1"),
+        json!({"spec": {"template": {"spec": {"containers": containers}}}}),
+    );
+    for paths in [
+        json!(["/spec/template/spec/containers/0"]),
+        json!([
+            "/spec/template/spec/containers/0/image",
+            "spec.template.spec.containers[name=proxy]"
+        ]),
+    ] {
+        let options = beside(live.clone(), json!({"ignore": [{"paths": paths}]}));
+        assert_eq!(
+            gist(&plan(deployment("web:1"), deployment("web:1"), options)),
+            "unchanged",
+            "{paths}"
+        );
+    }
+}

@@ -112,6 +112,91 @@ fn an_object_that_gains_or_loses_a_mark() {
 }
 
 #[test]
+fn a_workload_that_loses_a_mark_rolls_out_unless_the_cluster_lacks_it() {
+    let strategy = |key, value, options| {
+        let marked = annotated(deployment("web:1"), key, value);
+        plan(marked, deployment("web:2"), options)["strategy"].take()
+    };
+    for (tool, key, value) in [
+        ("flux", SSA, "IfNotPresent"),
+        ("flux", RECONCILE, "disabled"),
+        ("argocd", ARGO_HOOK, "Skip"),
+    ] {
+        assert_eq!(strategy(key, value, under(tool)), "PipelineSync", "{value}");
+        assert_eq!(strategy(key, value, beside(deployment("web:1"), under(tool))), "PipelineSync");
+    }
+    assert_eq!(strategy(ARGO_HOOK, "Skip", beside(json!([]), under("argocd"))), "QuickSync");
+    let of_class = |class| with(claim(), json!({"spec": {"storageClassName": class}}));
+    let resumed = plan(annotated(of_class("a"), SSA, "IfNotPresent"), of_class("b"), under("flux"));
+    assert_eq!(gist(&resumed), "replace MarkChanged DataLoss");
+}
+
+#[test]
+fn what_is_kept_still_goes_with_its_namespace_or_its_definition() {
+    let kept = |object| annotated(object, "helm.sh/resource-policy", "keep");
+    let spec = json!({"spec": {"group": "shop.example", "names": {"kind": "Widget"}}});
+    for (inside, container) in [
+        (claim(), object("v1", "Namespace", "default", json!({}))),
+        (
+            object("shop.example/v1", "Widget", "a", json!({})),
+            object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "w", spec),
+        ),
+    ] {
+        let found = |container| {
+            gist(&plan(json!([kept(inside.clone()), container]), json!([]), under("helm")))
+        };
+        assert_eq!(found(container.clone()), "delete DataLoss DataLoss");
+        assert_eq!(found(kept(container)), "orphan");
+    }
+}
+
+#[test]
+fn a_hook_displaces_a_live_object_and_argo_cd_prunes_one_that_is_no_hook() {
+    let hook = annotated(claim(), HELM_HOOK, "pre-upgrade");
+    let found = |running: Value, desired: Value, tool| {
+        gist(&plan(running, desired, beside(claim(), under(tool))))
+    };
+    assert_eq!(found(json!([]), hook.clone(), "helm"), "hook create DataLoss");
+    assert_eq!(found(hook.clone(), json!([]), "helm"), "hook unchanged NotApplied");
+    assert!(found(hook, json!([]), "argocd").starts_with("delete"));
+}
+
+#[test]
+fn a_marked_release_still_follows_its_source_and_may_be_named() {
+    let spec = json!({"spec": {"chartRef": {"kind": "OCIRepository", "name": "web"}}});
+    let release = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", spec);
+    for (key, value) in [(SSA, "IfNotPresent"), (RECONCILE, "disabled")] {
+        let side = |tag| {
+            let spec = json!({"spec": {"ref": {"tag": tag}}});
+            let source = object("source.toolkit.fluxcd.io/v1", "OCIRepository", "web", spec);
+            json!([annotated(release.clone(), key, value), source])
+        };
+        for workloads in [json!([]), json!([{"kind": "HelmRelease", "name": "web"}])] {
+            let options = json!({"deployer": "flux", "workloads": workloads});
+            assert_eq!(plan(side("1"), side("2"), options)["strategy"], "PipelineSync", "{value}");
+        }
+    }
+}
+
+#[test]
+fn a_strategy_says_when_a_dropped_object_depends_on_the_deployer() {
+    let release = object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", json!({}));
+    for dropped in [release, annotated(settings("1"), HELM_HOOK, "pre-upgrade")] {
+        let answer = post("/v1/strategy", change(json!([claim(), dropped]), claim(), json!({})));
+        assert_eq!(each(&answer.ok()["warnings"], "code"), ["DeployerUnknown"]);
+    }
+}
+
+#[test]
+fn a_new_order_is_drift_though_the_controller_owns_every_item() {
+    let ordered = |variables| deployment_with(json!({"env": env(variables)}));
+    let request = json!({"local": ordered("B=1 A=1"), "mode": "server-side", "fieldManager": "kustomize-controller"});
+    let live = post("/v1/merge", request).ok()["merged"].take();
+    let found = gist(&plan(ordered("A=1 B=1"), ordered("A=1 B=1"), beside(live, under("flux"))));
+    assert_eq!(found, "update drift:spec.template.spec.containers[name=app].env");
+}
+
+#[test]
 fn a_hook_is_planned_from_its_manifests_alone() {
     let job = |image: &str| {
         let pod =
@@ -264,7 +349,10 @@ fn an_object_that_is_replaced_by_force_warns_of_its_data() {
         let sized = with(claim(), json!({"spec": {"resources": {"requests": {"storage": size}}}}));
         annotated(sized, SYNC_OPTIONS, "Force=true,Replace=true")
     };
-    assert_eq!(gist(&plan(forced("1Gi"), forced("2Gi"), under("argocd"))), "update DataLoss");
+    assert_eq!(gist(&plan(forced("1Gi"), forced("2Gi"), under("argocd"))), "replace DataLoss");
+    assert_eq!(gist(&plan(forced("1Gi"), forced("2Gi"), json!({}))), "update DeployerUnknown");
+    let gated = with(under("argocd"), json!({"failOn": ["replace"]}));
+    assert_eq!(post("/v1/plan", change(forced("1Gi"), forced("2Gi"), gated)).status, 409);
     assert_eq!(gist(&plan(forced("1Gi"), forced("2Gi"), under("flux"))), "update");
 }
 
@@ -292,7 +380,7 @@ fn deleting_what_manages_other_objects_warns() {
         (object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a", json!({})), true),
     ] {
         let found = gist(&plan(manifest.clone(), json!([]), json!({"allowEmpty": true})));
-        assert_eq!(found == "delete DataLoss", cascades, "{manifest}");
+        assert_eq!(found.starts_with("delete DataLoss"), cascades, "{manifest}");
     }
     let live = application(json!(["resources-finalizer.argocd.argoproj.io"]));
     let options = beside(live, json!({"allowEmpty": true}));

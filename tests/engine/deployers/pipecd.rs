@@ -136,6 +136,37 @@ fn what_the_plan_cannot_follow_warns() {
 }
 
 #[test]
+fn no_change_to_a_config_passes_unseen_unless_it_is_harmless() {
+    let found = |old: Option<&Value>, new: &Value, options: Value| {
+        let files = json!({"app/web.yaml": deployment("web:1")});
+        let side = |config: &Value| with(files.clone(), json!({"app/app.pipecd.yaml": config}));
+        gist(&send(old.map_or(files.clone(), side), side(new), options).ok())
+    };
+    let [plain, other_form, _] = forms(json!({}), json!({}));
+    assert_eq!(found(None, &plain, json!({})), "unchanged UnclaimedChange");
+    assert_eq!(found(Some(&plain), &other_form, json!({})), "unchanged");
+    for (settings, expected) in [
+        (json!({"description": "a", "input": {"kubectlVersion": "1.35.0"}}), "unchanged"),
+        (json!({"quickSync": {"addVariantLabelToSelector": true}}), "unchanged UnclaimedChange"),
+        (json!({"input": {"helmChart": {"version": "2"}}}), "unchanged UnclaimedChange"),
+        (json!({"input": {"manifests": ["cart.yaml"]}}), "unchanged UnclaimedChange"),
+    ] {
+        for config in forms(json!({}), settings) {
+            assert_eq!(
+                found(Some(&plain), &config, json!({"paths": ["app"]})),
+                expected,
+                "{config}"
+            );
+        }
+    }
+    let [old, new] = ["a", "b"].map(|path| {
+        let target = json!({"target": {"name": "eu"}, "kubeConfigPath": path});
+        forms(json!({}), json!({"input": {"multiTargets": [target]}}))[2].clone()
+    });
+    assert_eq!(found(Some(&old), &new, json!({})), "unchanged UnclaimedChange");
+}
+
+#[test]
 fn a_malformed_config_is_refused_by_its_field() {
     for (shared, field) in [
         (json!({"pipeline": {"stages": "a"}}), "stages"),
