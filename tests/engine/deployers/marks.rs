@@ -380,7 +380,7 @@ fn deleting_what_manages_other_objects_warns() {
         (object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a", json!({})), true),
     ] {
         let found = gist(&plan(manifest.clone(), json!([]), json!({"allowEmpty": true})));
-        assert_eq!(found.starts_with("delete DataLoss"), cascades, "{manifest}");
+        assert_eq!(found.ends_with("DataLoss"), cascades, "{manifest}");
     }
     let live = application(json!(["resources-finalizer.argocd.argoproj.io"]));
     let options = beside(live, json!({"allowEmpty": true}));
