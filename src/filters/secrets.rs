@@ -32,16 +32,25 @@ fn search(value: &Value) -> Option<PathTree> {
     let mut found: Option<PathTree> = None;
     let mut note = |step: Step, inner| *found.get_or_insert_default().child(&step) = inner;
     match value {
-        Value::Object(map) if looks_like_secret(map) => return Some(all_but_identity(map)),
         Value::Object(map) => {
-            // Only a Secret has this field, whatever became of its `kind`.
-            let is_kindless = map.get("stringData").is_some_and(Value::is_object);
-            let patches_secret = is_secret_kind(text(&value["target"]["kind"]));
             for (name, field) in map {
-                if (is_kindless && is_data_key(name)) || (patches_secret && name == "patch") {
-                    note(Step::Field(name.to_string()), everything());
-                } else if let Some(inner) = search(field) {
-                    note(Step::Field(name.to_string()), inner);
+                // Every map of every object comes by here, so only these keys lead to a closer look.
+                match name.as_str() {
+                    "kind" | "Kind" if looks_like_secret(text(field), map) => {
+                        return Some(all_but_identity(map));
+                    }
+                    // Only a Secret has this field, whatever became of its `kind`.
+                    "data" | "stringData" if value["stringData"].is_object() => {
+                        note(Step::Field(name.to_string()), everything());
+                    }
+                    "patch" if is_secret_kind(text(&value["target"]["kind"])) => {
+                        note(Step::Field(name.to_string()), everything());
+                    }
+                    _ => {
+                        if let Some(inner) = search(field) {
+                            note(Step::Field(name.to_string()), inner);
+                        }
+                    }
                 }
             }
         }
@@ -78,8 +87,7 @@ fn is_data_key(key: &str) -> bool {
 
 /// A reference such as `{kind: Secret, name: db}` is none, and neither is a custom kind of that name
 /// that holds no data.
-fn looks_like_secret(map: &Map) -> bool {
-    let kind = text(or_null(map.get("kind").or(map.get("Kind"))));
+fn looks_like_secret(kind: &str, map: &Map) -> bool {
     if kind == "SecretList" {
         return map.contains_key("items");
     }
@@ -107,7 +115,7 @@ fn all_but_identity(map: &Map) -> PathTree {
 /// Whether a text holds a Secret's manifest, in YAML or JSON. It may be a template, so it is not parsed.
 fn spells_out_secret(text: &str) -> bool {
     const SHORTEST: usize = "kind:Secret,data:".len();
-    if text.len() < SHORTEST {
+    if text.len() < SHORTEST || !text.contains("ind") {
         return false;
     }
     let names_secret = |entry: Entry| {

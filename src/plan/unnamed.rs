@@ -12,7 +12,11 @@ pub fn tools_that_matter(
     plan: Option<&ResourcePlan>,
     names_workloads: bool,
 ) -> Vec<&'static str> {
-    if subject.tool().is_some() || subject.is_left_alone() {
+    // This is most objects, and spares reading their marks once for each tool.
+    let is_idle = subject.is_untouched
+        && plan.is_none_or(is_quiet)
+        && warnings::what_is_lost(subject).is_none();
+    if subject.tool().is_some() || subject.is_left_alone() || is_idle {
         return Vec::new();
     }
     let matters = |tool: &&&Tool| {
@@ -25,6 +29,10 @@ pub fn tools_that_matter(
     TOOLS.iter().filter(matters).map(|tool| tool.name).collect()
 }
 
+fn is_quiet(plan: &ResourcePlan) -> bool {
+    plan.action == Action::Unchanged && plan.drift.is_empty() && plan.conflicts.is_empty()
+}
+
 fn changes_strategy(tool: &Tool, subject: &Subject) -> bool {
     match tool.handling(subject.marked) {
         Handling::Applied => false,
@@ -34,7 +42,6 @@ fn changes_strategy(tool: &Tool, subject: &Subject) -> bool {
 }
 
 fn changes_plan(tool: &Tool, subject: &Subject, plan: &ResourcePlan) -> bool {
-    let is_quiet = plan.action == Action::Unchanged && plan.drift.is_empty();
     match tool.handling(subject.marked) {
         Handling::Applied => {
             let managers = plan.drift.iter().map(|drift| &drift.manager);
@@ -46,9 +53,9 @@ fn changes_plan(tool: &Tool, subject: &Subject, plan: &ResourcePlan) -> bool {
                 || managers.any(|manager| tool.controllers.contains(&manager.as_str()))
         }
         Handling::Hook { is_remade: true } => {
-            !is_quiet || warnings::what_is_lost(subject).is_some()
+            !is_quiet(plan) || warnings::what_is_lost(subject).is_some()
         }
-        _ => !is_quiet,
+        _ => !is_quiet(plan),
     }
 }
 
