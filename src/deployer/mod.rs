@@ -59,7 +59,7 @@ pub struct Tool {
     /// What it puts on objects for its own bookkeeping.
     tracking: &'static [Mark],
     /// Field managers that write only what the tool applies, and never for a person.
-    pub controllers: &'static [&'static str],
+    controllers: &'static [&'static str],
 
     /// How it applies this manifest, given who owns what in the live object.
     pub way: fn(manifest: &Value, owners: &[Owner]) -> Way,
@@ -128,6 +128,10 @@ impl Tool {
             is_release: |_| false,
             cascade: |_, _| None,
         }
+    }
+
+    pub fn is_controller(&self, manager: &str) -> bool {
+        self.controllers.contains(&manager)
     }
 }
 

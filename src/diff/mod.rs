@@ -10,8 +10,8 @@ pub use walk::{Difference, Reading, each_difference};
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, or_null, size, zip_fields};
 use crate::diagnostic::Result;
-use crate::kube::quantity;
 use crate::kube::schema::{Form, Shape};
+use crate::kube::{PathTree, quantity};
 use crate::redaction::{PathBudget, Redaction, Screen, Screened, Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -101,6 +101,16 @@ pub fn each_place(
         );
     });
     paths.check()
+}
+
+/// Takes out of `paths` each place where two objects as stored differ.
+pub fn remove_changed(
+    paths: &mut PathTree,
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+) -> Result<()> {
+    each_place(before, after, shape, |steps, _, _| paths.remove(steps))
 }
 
 /// Whether two values as stored are equal: null is absent, and quantities go by value.

@@ -5,7 +5,7 @@ use crate::apiserver::Body;
 use crate::data::path::FieldPath;
 use crate::data::value::items;
 use crate::diagnostic::Result;
-use crate::diff::each_place;
+use crate::diff::{each_place, remove_changed};
 use crate::filters::with_ignored_from;
 use crate::kube::schema::Shape;
 use crate::kube::{LAST_APPLIED, Object, PathTree};
@@ -52,9 +52,7 @@ pub fn remove_authored(
     shape: Shape,
 ) -> Result<()> {
     if let Some(recorded) = dump.recorded()? {
-        return each_place(&recorded.stored, &desired.stored, shape, |steps, _, _| {
-            owned.remove(steps)
-        });
+        return remove_changed(owned, &recorded.stored, &desired.stored, shape);
     }
     each_place(&dump.body.sent, &desired.sent, shape, |steps, _, wanted| {
         let was_scaled = dump.owner_at(steps).is_some_and(|owner| owner.is_of_subresource());

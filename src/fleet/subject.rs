@@ -10,7 +10,7 @@ use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::deployer::{Handling, Marked, Tool};
 use crate::diagnostic::Result;
-use crate::diff::each_place;
+use crate::diff::{each_place, remove_changed};
 use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::Kind;
 use crate::kube::{Object, PathTree, Resource};
@@ -146,7 +146,7 @@ impl<'a> Subject<'a> {
             Some(running) => (&running.stored, &desired.stored),
             None => (&nothing, &desired.sent),
         };
-        each_place(before, after, shape, |steps, _, _| owned.remove(steps))?;
+        remove_changed(&mut owned, before, after, shape)?;
         Ok(owned)
     }
 

@@ -41,7 +41,7 @@ impl ObservationOptions {
     }
 }
 
-/// What the store takes from it holds no redacted value, and no plain hash of one.
+/// What the store takes from it holds no redacted value, and no plain hash of a redacted field.
 pub struct Observation {
     pub hashed: HashResponse,
     pub state_digest: String,
@@ -55,8 +55,8 @@ pub struct Observation {
     pub(super) in_first_format: Option<Hashes>,
 }
 
-/// What the first stored format made of the same objects. It hid less, so it stored plain hashes for some refs
-/// that are keyed now, and a watch that still has those has not changed. These are never stored.
+/// What the first stored format made of the same objects. It hid less, so it stored plain hashes for
+/// some refs that are keyed now, and a watch that still has those has not changed. These are never stored.
 pub(super) struct Hashes {
     pub hashed: HashResponse,
     pub state_digest: String,

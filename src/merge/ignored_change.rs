@@ -18,11 +18,7 @@ pub fn ignored_changes(
     let Some(remote) = apply.remote.filter(|_| !owned.is_empty()) else { return Ok(Vec::new()) };
     let (local, shape) = (apply.local, apply.kind.shape);
     match recorded {
-        Some(recorded) => {
-            diff::each_place(&recorded.stored, &local.stored, shape, |steps, _, _| {
-                owned.remove(steps);
-            })?;
-        }
+        Some(recorded) => diff::remove_changed(&mut owned, &recorded.stored, &local.stored, shape)?,
         None => owned = PathTree::default(),
     }
     let applied = with_ignored_from(remote.sent, local, apply.ignored, shape)?;

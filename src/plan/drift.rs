@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::apiserver::Body;
-use crate::data::path::{FieldPath, Step, steps_after};
+use crate::data::path::{FieldPath, steps_after};
 use crate::diagnostic::Result;
 use crate::diff::{Change, Op, Reading, each_difference};
 use crate::filters::with_ignored_from;
@@ -56,20 +56,13 @@ pub fn find(
             let mut manager = owner.map(|owner| String::from(owner.manager()));
             // Nobody owns the order of a keyed list, so a new one need not be its controller's doing.
             manager.take_if(|name| {
-                subject.tool().is_some_and(|tool| tool.controllers.contains(&name.as_str()))
+                subject.tool().is_some_and(|tool| tool.is_controller(name))
                     && written.is_array()
-                    && shape_at(shape, &steps).apply_keyer().is_some()
+                    && steps.iter().fold(shape, Shape::after).apply_keyer().is_some()
             });
             found.push(Drift { change: Change::new(difference, &reported), manager });
         }
     });
     looked_up.check()?;
     Ok(found)
-}
-
-fn shape_at<'s>(root: Shape<'s>, steps: &[Step]) -> Shape<'s> {
-    steps.iter().fold(root, |shape, step| match step {
-        Step::Field(name) => shape.field(name),
-        _ => shape.item(),
-    })
 }

@@ -58,8 +58,7 @@ fn take_out_unsynced(
     live: &Live,
 ) -> Result<Option<Warning>> {
     let Some(tool) = subject.tool() else { return Ok(None) };
-    let is_controller =
-        |manager: Option<&str>| manager.is_some_and(|it| tool.controllers.contains(&it));
+    let is_controller = |manager: Option<&str>| manager.is_some_and(|it| tool.is_controller(it));
     plan.conflicts.retain(|conflict| !is_controller(conflict.manager.as_deref()));
     if plan.drift.is_empty() {
         return Ok(None);

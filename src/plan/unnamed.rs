@@ -12,11 +12,14 @@ pub fn tools_that_matter(
     plan: Option<&ResourcePlan>,
     names_workloads: bool,
 ) -> Vec<&'static str> {
+    if subject.tool().is_some() || subject.is_left_alone() {
+        return Vec::new();
+    }
     // This is most objects, and spares reading their marks once for each tool.
-    let is_idle = subject.is_untouched
+    if subject.is_untouched
         && plan.is_none_or(is_quiet)
-        && warnings::what_is_lost(subject).is_none();
-    if subject.tool().is_some() || subject.is_left_alone() || is_idle {
+        && warnings::what_is_lost(subject).is_none()
+    {
         return Vec::new();
     }
     let matters = |tool: &&&Tool| {
@@ -50,7 +53,7 @@ fn changes_plan(tool: &Tool, subject: &Subject, plan: &ResourcePlan) -> bool {
             let overwrites = subject.marked.desired.and_then(tool.overwrite).is_some();
             (plan.action == Action::Delete && tool.spares(subject.marked))
                 || (plan.action == Action::Update && overwrites)
-                || managers.any(|manager| tool.controllers.contains(&manager.as_str()))
+                || managers.any(|manager| tool.is_controller(manager))
         }
         Handling::Hook { is_remade: true } => {
             !is_quiet(plan) || warnings::what_is_lost(subject).is_some()

@@ -117,16 +117,7 @@ fn the_engines_have_no_async_clock_or_io() {
 fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
     let ways: [(&str, &[&str]); 7] = [
         ("Redaction::new(", &["filters/first_format.rs", "filters/hide.rs", "redaction/"]),
-        (
-            "each_place(",
-            &[
-                "diff/mod.rs",
-                "fleet/dump.rs",
-                "fleet/live.rs",
-                "fleet/subject.rs",
-                "merge/ignored_change.rs",
-            ],
-        ),
+        ("each_place(", &["diff/mod.rs", "fleet/dump.rs", "fleet/live.rs", "fleet/subject.rs"]),
         ("Screen::hiding(", &["history/snapshot.rs"]),
         (".screen_excerpt(", &["filters/hide.rs", "history/snapshot.rs"]),
         ("Unredacted(", &["merge/whole.rs", "redaction/"]),

@@ -105,7 +105,7 @@ pub fn owner_of<'a>(owners: &'a [Owner], path: &[Step], shape: Shape) -> Option<
             break;
         };
         elements.push(element);
-        shape = if let Step::Field(name) = step { shape.field(name) } else { shape.item() };
+        shape = shape.after(step);
     }
     let owns = |owner: &&Owner| owner.fields.along(&elements).count() == elements.len();
     owners.iter().filter(owns).max_by_key(|owner| owner.text("time"))

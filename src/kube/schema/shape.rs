@@ -3,6 +3,7 @@
 use super::Keyer;
 use super::catalogue::{Catalogue, FREE, Fields, UNKNOWN};
 use super::node::{Constraints, Form, Merging, Node, Storage};
+use crate::data::path::Step;
 use crate::data::value::Value;
 
 #[derive(Clone, Copy)]
@@ -62,6 +63,11 @@ impl<'s> Shape<'s> {
             None if self.form() == Form::Unknown => self.catalogue.built_in().shape(UNKNOWN),
             None => self.catalogue.built_in().shape(FREE),
         }
+    }
+
+    /// The shape that one step of a path leads to.
+    pub fn after(self, step: &Step) -> Self {
+        if let Step::Field(name) = step { self.field(name) } else { self.item() }
     }
 
     /// Whether a key is a field of a type, not an entry of a map. Without a schema, most are.
