@@ -6,6 +6,7 @@
 // Pure: no async, clock, I/O, HTTP or SQL.
 mod api;
 mod apiserver;
+mod budget;
 mod data;
 mod deployer;
 mod diagnostic;

@@ -1,7 +1,11 @@
 //! The `driftgate` program.
 
+use alloc_metrics::MetricAlloc;
+use mimalloc::MiMalloc;
+
+/// It counts what each thread holds, which is what a request's budget goes by.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: MetricAlloc<MiMalloc> = MetricAlloc::new(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     driftgate::run()

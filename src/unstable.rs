@@ -40,7 +40,7 @@ pub fn comment(body: &[u8]) -> Answer {
 }
 
 fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
-    let whole = || Submission::Whole(body.to_vec());
+    let whole = || Submission::Whole(body.to_vec().into());
     Ok(match route {
         "/v1/strategy" => json(200, &requests::decide_strategy(whole())?),
         "/v1/versions" => json(200, &requests::list_versions(whole())?),
@@ -54,7 +54,7 @@ fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
 }
 
 fn plan(body: &[u8]) -> Result<Planned, Problem> {
-    Ok(requests::make_plan(Submission::Whole(body.to_vec()))?)
+    Ok(requests::make_plan(Submission::Whole(body.to_vec().into()))?)
 }
 
 fn json(status: u16, answer: &impl Serialize) -> Answer {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::budget;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{Code, WarningCode};
 use crate::kube::Resource;
@@ -23,6 +24,7 @@ pub struct Warning {
 
 impl Warning {
     pub fn new(code: WarningCode, message: impl Into<String>) -> Self {
+        budget::make_room(0);
         Self { code, message: message.into(), target: None, resource: None, path: None }
     }
 
@@ -37,11 +39,17 @@ impl Warning {
         Some(Self::new(WarningCode::VersionMismatch, message))
     }
 
+    /// How many values it counts as, against the limit on an answer. One of ordinary length is none.
+    pub fn size(&self) -> usize {
+        (self.message.len() + self.path.as_ref().map_or(0, String::len)) / 256
+    }
+
     pub fn about(self, resource: Resource) -> Self {
         Self { resource: Some(resource), ..self }
     }
 
     pub fn in_target(self, name: &str) -> Self {
+        budget::make_room(0);
         Self { target: Some(name.into()), ..self }
     }
 

@@ -1,6 +1,9 @@
 //! The JSON answers about a fleet. What only a report needs stays in the engine's own types.
 
-use serde::Serialize;
+use std::sync::Mutex;
+
+use serde::ser::Error;
+use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
 use crate::data::path::FieldPath;
@@ -48,7 +51,8 @@ pub struct PlanResponse {
     changed: bool,
     summary: String,
     counts: Counts,
-    targets: Vec<TargetPlan>,
+    #[schema(value_type = Vec<TargetPlan>)]
+    targets: WrittenOnce<TargetPlan>,
     versions: Vec<Version>,
     warnings: Vec<Warning>,
 }
@@ -79,6 +83,23 @@ struct ResourcePlan {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     immutable_fields: Vec<FieldPath>,
+}
+
+/// A list that drops each item as it is written, so that a plan and its text are never both whole.
+#[derive(Debug)]
+struct WrittenOnce<T>(Mutex<Option<Vec<T>>>);
+
+impl<T> WrittenOnce<T> {
+    fn new(items: Vec<T>) -> Self {
+        Self(Some(items).into())
+    }
+}
+
+impl<T: Serialize> Serialize for WrittenOnce<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let items = self.0.lock().ok().and_then(|mut items| items.take());
+        serializer.collect_seq(items.ok_or_else(|| S::Error::custom("the list has been written"))?)
+    }
 }
 
 impl From<Decision> for StrategyResponse {
@@ -120,7 +141,7 @@ impl From<plan::Plan> for PlanResponse {
             changed: plan.changes_objects(),
             summary: plan.summary(),
             counts: plan.counts(),
-            targets: plan.targets.into_iter().map(TargetPlan::from).collect(),
+            targets: WrittenOnce::new(plan.targets.into_iter().map(TargetPlan::from).collect()),
             versions: plan.versions,
             warnings: plan.warnings,
         }

@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
-use crate::diagnostic::limits::{self, MAX_FILES};
+use crate::budget;
+use crate::diagnostic::limits::{self, MAX_FILE_NAME_BYTES, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
-use crate::fleet::{Content, Source, clean_name, is_clutter};
+use crate::fleet::{Blob, Content, Source, clean_name, is_clutter, name_from_bytes};
 
 const BLOCK: usize = 512;
 /// As many as Linux follows for one path.
 const MAX_LINK_HOPS: usize = 40;
-const MAX_NAME_BYTES: usize = 4096;
 
 /// Asked before more bytes are taken into memory.
 pub type Grant<'a> = dyn FnMut(usize) -> Result<()> + 'a;
@@ -24,6 +23,9 @@ pub fn is_gzip(bytes: &[u8]) -> bool {
 }
 
 pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
+    // A gzip stream ends with its length, which nothing has checked yet.
+    let stated_length = bytes.last_chunk().map_or(0, |end| u32::from_le_bytes(*end));
+    budget::expect_text(stated_length as usize);
     let (mut decoder, mut inflated, mut chunk) =
         (MultiGzDecoder::new(bytes), Vec::new(), vec![0; 64 << 10]);
     loop {
@@ -31,6 +33,8 @@ pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
             Ok(0) => return Ok(inflated),
             Ok(length) => {
                 grant(length)?;
+                budget::check();
+                budget::make_room_in(&inflated, length);
                 inflated.extend_from_slice(&chunk[..length]);
             }
             Err(error) => {
@@ -63,7 +67,7 @@ pub fn read_side(
         let files = read_tar(bytes).and_then(follow_links).map_err(|error| error.at(place()))?;
         return Ok(Source::Files(files));
     }
-    Ok(Source::Manifests { content: Content::Bytes(bytes.into()), label: label.map(String::from) })
+    Ok(Source::Manifests { content: Blob::in_memory(bytes).into(), label: label.map(String::from) })
 }
 
 fn bad_archive(message: String) -> Error {
@@ -71,7 +75,7 @@ fn bad_archive(message: String) -> Error {
 }
 
 enum Entry {
-    File(Arc<[u8]>),
+    File(Content),
     /// Where it leads, from the archive's root.
     Link(String),
     Folder,
@@ -85,12 +89,14 @@ fn read_tar(bytes: &[u8]) -> Result<BTreeMap<String, Entry>> {
     // The reader's own messages quote the archive's bytes.
     let broken = |_| bad_archive("the tar archive is damaged or cut short".into());
     let (mut entries, mut end) = (BTreeMap::new(), 0);
+    let mut spellings = BTreeMap::new();
     for entry in Archive::new(bytes).entries().map_err(broken)? {
         let entry = entry.map_err(broken)?;
-        let name = clean_name(&String::from_utf8_lossy(&entry.path_bytes()));
-        let target =
-            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-        limits::check(name.len().max(target.len()), "bytes in a file's name", MAX_NAME_BYTES)?;
+        let (path, target) = (entry.path_bytes(), entry.link_name_bytes().unwrap_or_default());
+        limits::check(path.len().max(target.len()), "bytes in a file's name", MAX_FILE_NAME_BYTES)?;
+        let (name, target) = (clean_name(&name_from_bytes(&path)), name_from_bytes(&target));
+        let has_backslash = path.contains(&b'\\');
+        budget::make_room(0);
         limits::check(entries.len(), "files on one side", MAX_FILES)?;
         let start = usize::try_from(entry.raw_file_position()).unwrap_or(usize::MAX);
         end = start.saturating_add(usize::try_from(entry.size()).unwrap_or(usize::MAX));
@@ -100,7 +106,7 @@ fn read_tar(bytes: &[u8]) -> Result<BTreeMap<String, Entry>> {
                 return Err(bad_archive(format!("{name} lies outside the archive")));
             }
             EntryType::Regular | EntryType::Continuous => {
-                Entry::File(bytes.get(start..end).unwrap_or_default().into())
+                Entry::File(Blob::in_memory(bytes.get(start..end).unwrap_or_default()).into())
             }
             EntryType::Symlink if target.starts_with('/') => Entry::Link("..".into()),
             EntryType::Symlink => Entry::Link(clean_name(&format!("{name}/../{target}"))),
@@ -111,6 +117,10 @@ fn read_tar(bytes: &[u8]) -> Result<BTreeMap<String, Entry>> {
             }
             _ => continue,
         };
+        // A later entry replaces one of its name, but `a\b` and `a/b` are two files to tar.
+        if spellings.insert(name.clone(), has_backslash) == Some(!has_backslash) {
+            return Err(bad_archive(format!("two different files are both {name:?}")));
+        }
         entries.insert(name, entry);
     }
     // An archive cut between two files would otherwise read as a plan to delete the rest.
@@ -139,10 +149,11 @@ fn follow_links(entries: BTreeMap<String, Entry>) -> Result<BTreeMap<String, Con
         .collect();
     let mut names = pending.len();
     while let Some(reached) = pending.pop() {
+        budget::check();
         match reached.entry {
             Entry::Folder => {}
-            Entry::File(bytes) => {
-                files.insert(reached.name, Content::Bytes(bytes.clone()));
+            Entry::File(content) => {
+                files.insert(reached.name, content.clone());
             }
             Entry::Link(target) => {
                 let behind = behind_link(&reached, target, &entries)?;
@@ -162,7 +173,7 @@ fn behind_link<'a>(
     entries: &'a BTreeMap<String, Entry>,
 ) -> Result<Vec<Reached<'a>>> {
     let refusal = |why: &str| bad_archive(format!("the link {} {why}", link.name));
-    let may_go_on = link.hops < MAX_LINK_HOPS && link.name.len() < MAX_NAME_BYTES;
+    let may_go_on = link.hops < MAX_LINK_HOPS && link.name.len() < MAX_FILE_NAME_BYTES;
     let target = match resolve(target, entries) {
         Some(target) if may_go_on => target,
         _ => return Err(refusal("leads in a circle")),
@@ -178,6 +189,7 @@ fn behind_link<'a>(
     let folder = if target.is_empty() { String::new() } else { format!("{target}/") };
     for (name, entry) in entries.range(folder.clone()..) {
         let Some(inner) = name.strip_prefix(&folder) else { break };
+        budget::make_room(0);
         behind.push(Reached { name: format!("{}/{inner}", link.name), entry, hops });
     }
     if behind.is_empty() {

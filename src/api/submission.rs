@@ -4,6 +4,7 @@
 //! empty one stands in for it while the other fields are read, and the upload takes its place when
 //! the request is converted.
 
+use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -15,7 +16,7 @@ pub type Uploads = BySide<Option<Source>>;
 
 pub enum Submission {
     /// One JSON or YAML body.
-    Whole(Vec<u8>),
+    Whole(Bytes),
     /// A mapping of the request's other fields, and some of its sides.
     Parts { options: Value, uploads: Box<Uploads> },
 }

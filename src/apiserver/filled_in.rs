@@ -1,11 +1,10 @@
 //! What Kubernetes puts on an object after it is sent: allocated values, bindings, bookkeeping.
 
-use std::sync::LazyLock;
-
 use foldhash::{HashMap, HashSet};
 use wildmatch::WildMatch;
 
 use super::kinds::{ADMITTED_KEY_PREFIX, KnownKind, ON_EVERY_KIND};
+use crate::budget::Table;
 use crate::data::path::{FieldPath, Step, steps_after};
 use crate::data::value::{Value, items, text};
 use crate::kube::schema::Shape;
@@ -64,8 +63,8 @@ fn parse(fields: &[FilledIn]) -> Vec<Pattern> {
 }
 
 fn patterns(known: &KnownKind, object: &Value) -> impl Iterator<Item = &'static Pattern> + use<> {
-    static COMMON: LazyLock<Vec<Pattern>> = LazyLock::new(|| parse(ON_EVERY_KIND));
-    static BY_TYPE: LazyLock<HashMap<&str, Vec<Pattern>>> = LazyLock::new(|| {
+    static COMMON: Table<Vec<Pattern>> = Table::new(|| parse(ON_EVERY_KIND));
+    static BY_TYPE: Table<HashMap<&str, Vec<Pattern>>> = Table::new(|| {
         KnownKind::all().map(|known| (known.type_name, parse(known.filled_in))).collect()
     });
     let own = BY_TYPE.get(known.type_name).filter(|_| (known.is_filled_into)(object));

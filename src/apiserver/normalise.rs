@@ -1,6 +1,7 @@
 //! The one walk that does to an object what the API server does before it stores it.
 
 use super::kinds::{Context, fill_defaults, fold_string_data};
+use crate::budget;
 use crate::data::value::{Map, Value, size};
 use crate::diagnostic::Result;
 use crate::diagnostic::limits::{self, DEFAULTS_PER_VALUE, MAX_DEPTH, MAX_VALUES};
@@ -99,6 +100,7 @@ impl Normaliser {
     }
 
     fn map(&mut self, map: &mut Map, shape: Shape) -> Result<()> {
+        budget::make_room(0);
         let mut failure = None;
         map.retain(|name, value| {
             self.field(name, value, shape).unwrap_or_else(|error| {

@@ -263,7 +263,9 @@ pub fn run(options: &Options) -> Outcome {
     }
 }
 
-/// With DEL escaped, which would be stripped along with the colours.
+/// With escapes for DEL, which would be stripped along with the colours, and for what a CI runner
+/// would obey. Both can only stand inside strings.
 fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    Ok(serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f") + "\n")
+    let json = serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f");
+    Ok(report::without_runner_commands(json, "\\u005b") + "\n")
 }

@@ -17,10 +17,13 @@ use tracing_subscriber::EnvFilter;
 
 use super::{Outcome, print};
 use crate::server::auth::Tokens;
-use crate::server::{self, App, Settings};
+use crate::server::{self, App, Limits, Settings};
 use crate::store::{OpenError, Store, StoreOptions};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+const DEFAULT_BODY_BYTES: u32 = 64 << 20;
+/// Enough to plan a body full of ordinary manifests.
+const MEMORY_PER_BODY_BYTE: u64 = 7;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(600);
 
@@ -55,11 +58,17 @@ pub struct Options {
     #[arg(long, env = "DRIFTGATE_CORS_ORIGIN", value_delimiter = ',', value_parser = origin, value_name = "ORIGIN")]
     cors_origin: Vec<HeaderValue>,
     /// The largest request, after decompression
-    #[arg(long, env = "DRIFTGATE_MAX_BODY_BYTES", default_value_t = 64 << 20, value_parser = value_parser!(u32).range(1..), value_name = "BYTES")]
+    #[arg(long, env = "DRIFTGATE_MAX_BODY_BYTES", default_value_t = DEFAULT_BODY_BYTES, value_parser = value_parser!(u32).range(1..), value_name = "BYTES")]
     max_body_bytes: u32,
-    /// The most bytes of requests and answers in memory at once [default: 64 MiB, or --max-body-bytes if more]
+    /// The most bytes of one tenant's requests and answers in memory at once [default: 64 MiB, or --max-body-bytes if more]
     #[arg(long, env = "DRIFTGATE_MAX_INFLIGHT_BYTES", value_name = "BYTES")]
     max_inflight_bytes: Option<u32>,
+    /// The most memory for the work on one request [default: 448 MiB, or 7 times --max-inflight-bytes if more]
+    #[arg(long, env = "DRIFTGATE_MAX_REQUEST_MEMORY", value_parser = value_parser!(u64).range(32 << 20..=1 << 40), value_name = "BYTES")]
+    max_request_memory: Option<u64>,
+    /// How long a request may wait behind others of its tenant
+    #[arg(long, env = "DRIFTGATE_QUEUE_TIMEOUT", default_value_t = 20, value_parser = value_parser!(u32).range(1..), value_name = "SECONDS")]
+    queue_timeout: u32,
     /// Requests a second for each tenant [default: no limit]
     #[arg(long, env = "DRIFTGATE_RATE_LIMIT", value_name = "COUNT")]
     rate_limit: Option<NonZeroU32>,
@@ -69,6 +78,24 @@ pub struct Options {
     /// How to write the log, which goes to standard error
     #[arg(long, env = "DRIFTGATE_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
     log_format: LogFormat,
+}
+
+impl Options {
+    fn limits(&self) -> Result<Limits, Box<dyn std::error::Error>> {
+        let inflight_bytes =
+            self.max_inflight_bytes.unwrap_or(self.max_body_bytes.max(DEFAULT_BODY_BYTES));
+        if inflight_bytes < self.max_body_bytes {
+            return Err("--max-inflight-bytes cannot be less than --max-body-bytes".into());
+        }
+        let for_largest_body =
+            MEMORY_PER_BODY_BYTE * u64::from(inflight_bytes.max(DEFAULT_BODY_BYTES));
+        Ok(Limits {
+            inflight_bytes: inflight_bytes.try_into()?,
+            request_memory: self.max_request_memory.unwrap_or(for_largest_body).try_into()?,
+            queue_timeout: Duration::from_secs(self.queue_timeout.into()),
+            client_timeout: Duration::from_secs(self.client_timeout.into()),
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -135,11 +162,7 @@ async fn serve(options: Options) -> Outcome {
     {
         return Err(format!("{listen} can be reached from other machines: set --tokens-file, or --allow-anonymous to let anyone in").into());
     }
-    let max_inflight_bytes =
-        options.max_inflight_bytes.unwrap_or(options.max_body_bytes.max(64 << 20));
-    if max_inflight_bytes < options.max_body_bytes {
-        return Err("--max-inflight-bytes cannot be less than --max-body-bytes".into());
-    }
+    let capacity = options.limits()?;
     let tokens = options.tokens_file.map(Tokens::open).transpose()?;
     let store = Store::new(StoreOptions {
         url: options
@@ -154,8 +177,7 @@ async fn serve(options: Options) -> Outcome {
     })?;
     let settings = Settings {
         max_body_bytes: options.max_body_bytes as usize,
-        max_inflight_bytes: max_inflight_bytes as usize,
-        client_timeout: Duration::from_secs(options.client_timeout.into()),
+        capacity,
         rate_limit: options.rate_limit,
         cors_origins: options.cors_origin,
     };

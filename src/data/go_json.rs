@@ -5,15 +5,17 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use crate::budget::CountedBytes;
+
 pub fn to_string(value: &impl Serialize) -> String {
     with_prefix("", value)
 }
 
 pub fn with_prefix(prefix: &str, value: &impl Serialize) -> String {
-    let mut bytes = Vec::with_capacity(64);
-    bytes.extend_from_slice(prefix.as_bytes());
+    let mut bytes = CountedBytes(Vec::with_capacity(64));
+    bytes.0.extend_from_slice(prefix.as_bytes());
     let written = value.serialize(&mut Serializer::with_formatter(&mut bytes, Go));
-    written.ok().and_then(|()| String::from_utf8(bytes).ok()).expect("JSON values serialise")
+    written.ok().and_then(|()| String::from_utf8(bytes.0).ok()).expect("JSON values serialise")
 }
 
 struct Go;

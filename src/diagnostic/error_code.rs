@@ -56,6 +56,8 @@ pub enum ErrorCode {
     /// An upload is not a tar archive, is cut short, or has a link that leaves it, dangles or
     /// loops.
     BadArchive,
+    /// The command line cannot read a file that a target needs.
+    UnreadableFile,
     /// A path or `targetsFrom` matches no desired file.
     PathNotFound,
     /// A target has running objects and no desired ones, as after a failed render. `allowEmpty`
@@ -151,8 +153,8 @@ impl ErrorCode {
             BodyTooLarge => 413,
             UnknownField | InvalidRequest | InvalidParameter | MissingEnvelope | LimitExceeded
             | SyntaxError | BadEncoding | InvalidObject | DuplicateResource
-            | InvalidManagedFields | InvalidSchema | InvalidRule | BadArchive | PathNotFound
-            | EmptyTarget | WorkloadNotFound | NotRendered | SeveralAppConfigs
+            | InvalidManagedFields | InvalidSchema | InvalidRule | BadArchive | UnreadableFile
+            | PathNotFound | EmptyTarget | WorkloadNotFound | NotRendered | SeveralAppConfigs
             | InvalidAppConfig | NoBaseline | NotOneObject | IdentityMismatch | ApplyRefused
             | NothingToHash | ResourceNotFound | FieldNotFound | DuplicateIdentifier
             | UnresolvedTemplate | InvalidWatchName | IdempotencyKeyReused | InvalidCursor => 422,

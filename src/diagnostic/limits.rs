@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Error, ErrorCode, Result};
+use crate::budget;
 
 /// Levels of nesting in a document. Every walk recurses, so this is what protects the stack.
 pub const MAX_DEPTH: usize = 120;
@@ -17,6 +18,8 @@ pub const MAX_TARGETS: usize = 10_000;
 pub const MAX_TARGET_OBJECTS: usize = 1_000_000;
 /// Bytes of manifests, summed in the same way.
 pub const MAX_TARGET_BYTES: usize = 1 << 30;
+/// Bytes in a file's name, or in a path to files. Linux takes no more.
+pub const MAX_FILE_NAME_BYTES: usize = 4096;
 /// Values in an answer, beyond one for every four bytes of the request's manifests.
 pub const MAX_ANSWER_VALUES: usize = 1_000_000;
 /// Entries in `ignore`, `redact`, `workloads` or `templateResourceRefs`, and paths in them.
@@ -49,6 +52,7 @@ impl Tally {
     }
 
     pub fn add(&self, more: usize) -> Result<()> {
+        budget::check();
         check(self.count.fetch_add(more, Ordering::Relaxed) + more, self.what, self.limit)
     }
 }

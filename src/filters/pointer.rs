@@ -32,7 +32,7 @@ impl RulePath {
             } else {
                 let name = token.replace("~1", "/").replace("~0", "~");
                 reached = reached.into_iter().map(|map| &map[&name]).collect();
-                steps.push(Step::Field(name));
+                steps.push(Step::Field(name.into()));
             }
         }
         Cow::Owned(FieldPath(steps))

@@ -201,7 +201,7 @@ pub(super) fn add_owned(tree: &mut PathTree, owned: &FieldSet, live: &Value, sha
             for (key, value) in map {
                 if let Some(owned) = owned.get(Element::Field(key)) {
                     add_owned(
-                        tree.child(&Step::Field(key.to_string())),
+                        tree.child(&Step::Field(key.clone())),
                         owned,
                         value,
                         shape.field(key),

@@ -41,14 +41,14 @@ fn search(value: &Value) -> Option<PathTree> {
                     }
                     // Only a Secret has this field, whatever became of its `kind`.
                     "data" | "stringData" if value["stringData"].is_object() => {
-                        note(Step::Field(name.to_string()), everything());
+                        note(Step::Field(name.clone()), everything());
                     }
                     "patch" if is_secret_kind(text(&value["target"]["kind"])) => {
-                        note(Step::Field(name.to_string()), everything());
+                        note(Step::Field(name.clone()), everything());
                     }
                     _ => {
                         if let Some(inner) = search(field) {
-                            note(Step::Field(name.to_string()), inner);
+                            note(Step::Field(name.clone()), inner);
                         }
                     }
                 }
@@ -99,7 +99,7 @@ fn looks_like_secret(kind: &str, map: &Map) -> bool {
 fn all_but_identity(map: &Map) -> PathTree {
     let mut tree = PathTree::default();
     for (name, value) in map {
-        let step = Step::Field(name.to_string());
+        let step = Step::Field(name.clone());
         match (name.as_str(), value) {
             ("metadata", Value::Object(metadata)) => {
                 *tree.child(&step) = all_but_identity(metadata)

@@ -3,6 +3,7 @@
 use super::layout::{DEFAULT_TARGET, Declared, FileRules};
 use super::names::{folder_of, is_in_hidden_folder};
 use super::{Files, Layout, TargetInput, WorkloadInput, clean_name};
+use crate::budget;
 use crate::data::yaml;
 use crate::deployer::pipecd::{AppConfig, is_config_name};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
@@ -53,6 +54,7 @@ impl Found {
         }
         let mut targets = Vec::new();
         for named in &config.targets {
+            budget::make_room_in(&targets, 1);
             let own = !named.manifests.is_empty();
             targets
                 .push(target(&named.name, if own { &named.manifests } else { &config.manifests }));
@@ -84,7 +86,11 @@ impl Found {
         if manifests.is_empty() {
             return vec![folder.into()];
         }
-        manifests.iter().map(|path| format!("{folder}/{path}")).collect()
+        let path_to = |path| {
+            budget::make_room(0);
+            format!("{folder}/{path}")
+        };
+        manifests.iter().map(path_to).collect()
     }
 
     /// PipeCD runs Kustomize on a folder that has its file, whichever manifests the config lists.

@@ -1,21 +1,42 @@
 //! The content of one file, and the objects in it.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 
+use super::blob::{Blob, Fingerprint, fingerprint_of};
 use crate::data::value::{Value, size};
 use crate::data::yaml;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::{Manifests, Object, read_text};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub enum Content {
     /// As a request's field has it.
     Inline(Value),
-    /// As an upload or a disk has it. Links share their bytes.
-    Bytes(Arc<[u8]>),
+    /// As an upload or a disk has it.
+    Bytes(Arc<Blob>),
+}
+
+/// What a file holds, by which equal files are found.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Held<'a> {
+    Inline(&'a Value),
+    Bytes(&'a [u8]),
+}
+
+impl fmt::Debug for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Content(..)")
+    }
+}
+
+impl From<Blob> for Content {
+    fn from(blob: Blob) -> Self {
+        Self::Bytes(blob.into())
+    }
 }
 
 impl<'de> Deserialize<'de> for Content {
@@ -31,15 +52,22 @@ impl Content {
         match self {
             Self::Inline(Value::String(text)) => text.len(),
             Self::Inline(value) => BYTES_PER_VALUE * size(value),
-            Self::Bytes(bytes) => bytes.len(),
+            Self::Bytes(blob) => blob.length(),
+        }
+    }
+
+    pub(super) fn held(&self) -> Result<Held<'_>> {
+        match self {
+            Self::Inline(value) => Ok(Held::Inline(value)),
+            Self::Bytes(blob) => blob.bytes().map(Held::Bytes).map_err(unreadable),
         }
     }
 
     pub fn text(&self, origin: &Place) -> Result<Cow<'_, str>> {
-        match self {
-            Self::Inline(Value::String(text)) => Ok(text.into()),
-            Self::Inline(value) => Ok(value.as_json().to_string().into()),
-            Self::Bytes(bytes) => yaml::decode(bytes).map_err(|error| error.within(origin)),
+        match self.held().map_err(|error| error.at(origin.clone()))? {
+            Held::Inline(Value::String(text)) => Ok(text.into()),
+            Held::Inline(value) => Ok(value.as_json().to_string().into()),
+            Held::Bytes(bytes) => yaml::decode(bytes).map_err(|error| error.within(origin)),
         }
     }
 
@@ -57,22 +85,17 @@ impl Content {
         })
     }
 
-    /// Whether they differ by more than encoding and line endings.
-    pub fn differs_from(&self, other: &Self) -> bool {
-        if self == other {
-            return false;
-        }
-        match (self.plain_text(), other.plain_text()) {
-            (Some(own), Some(theirs)) => own != theirs,
-            _ => true,
+    /// Equal for contents that differ only in their encoding and their line endings.
+    pub(super) fn fingerprint(&self) -> Result<Fingerprint> {
+        match self {
+            Self::Inline(_) => Ok(fingerprint_of(&self.text(&Place::default())?)),
+            Self::Bytes(blob) => blob.fingerprint().copied().map_err(unreadable),
         }
     }
+}
 
-    /// None if it is not text.
-    fn plain_text(&self) -> Option<String> {
-        let text = self.text(&Place::default()).ok()?;
-        Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-    }
+fn unreadable(cause: &std::io::Error) -> Error {
+    Error::new(ErrorCode::UnreadableFile, format!("the file cannot be read: {cause}"))
 }
 
 /// Whether a text failed to parse because it is a template. The parser often fails on a later line

@@ -6,7 +6,7 @@ use std::ops::Index;
 use super::Content;
 use super::names::{clean_name, folder_of, is_clutter, is_in_hidden_folder, is_manifest_name};
 use crate::deployer::pipecd::is_config_name;
-use crate::diagnostic::limits::{self, MAX_FILES};
+use crate::diagnostic::limits::{self, MAX_FILE_NAME_BYTES, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
 /// A side as it arrives: in a request's field, as an upload, or from a disk.
@@ -17,7 +17,6 @@ pub enum Source {
     Manifests { content: Content, label: Option<String> },
 }
 
-#[derive(PartialEq)]
 pub struct File {
     pub name: String,
     pub content: Content,
@@ -61,6 +60,9 @@ impl Files {
 
     fn named(field: &'static str, contents: BTreeMap<String, Content>) -> Result<Self> {
         limits::check(contents.len(), "files on one side", MAX_FILES)?;
+        let longest = contents.keys().map(String::len).max().unwrap_or(0);
+        limits::check(longest, "bytes in a file's name", MAX_FILE_NAME_BYTES)
+            .map_err(|error| error.at_pointer(format!("/{field}")))?;
         let mut files: Vec<File> = contents
             .into_iter()
             .map(|(name, content)| File { name: clean_name(&name), content })
@@ -68,7 +70,10 @@ impl Files {
             .collect();
         files.sort_by(|left, right| left.name.cmp(&right.name));
         // Two spellings of one path may come with the same content.
-        files.dedup();
+        files.dedup_by(|next, first| {
+            let held = |file: &File| file.content.fingerprint().ok();
+            next.name == first.name && held(next).is_some_and(|own| Some(own) == held(first))
+        });
         if let Some([clash, _]) =
             files.array_windows().find(|[first, next]| first.name == next.name)
         {

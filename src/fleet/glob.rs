@@ -6,6 +6,7 @@ use wildmatch::WildMatch;
 
 use super::Files;
 use super::names::folder_of;
+use crate::budget;
 
 /// One segment of a pattern, in which `*` stands for any text and `?` for one character.
 struct Segment {
@@ -34,6 +35,7 @@ pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
     let pattern: Vec<Segment> = pattern.split('/').map(Segment::new).collect();
     let mut folders = BTreeMap::new();
     for (_, file) in files.iter() {
+        budget::check();
         let segments: Vec<&str> =
             folder_of(&file.name).split_terminator('/').take(pattern.len()).collect();
         let matches = segments.len() == pattern.len()

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::app_config::{self, Found};
 use super::{BySide, Compared, Files, clean_name, glob};
+use crate::budget;
 use crate::data::null_as_empty;
 use crate::deployer::Deployer;
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
@@ -137,6 +138,7 @@ impl Layout {
         let targets_in = |files: &Files| {
             let mut targets = Vec::new();
             for (name, folder) in glob::folders(&clean_name(pattern), files) {
+                budget::make_room(0);
                 let paths = std::iter::once(folder).chain(self.paths.iter().cloned()).collect();
                 targets.push(TargetInput::new(name, paths));
             }

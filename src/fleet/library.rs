@@ -1,11 +1,14 @@
 //! Parses each distinct file once, when a target first needs it, and lets it go after the last.
 
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::files::{ByFile, FileId};
-use super::{BySide, Content, Files, Side, Target};
+use super::content::Held;
+use super::files::FileId;
+use super::{BySide, Files, Side, Target};
+use crate::budget;
 use crate::data::value::size;
 use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
 use crate::diagnostic::{Place, Result};
@@ -27,26 +30,33 @@ struct Shared {
 
 pub struct Library<'a> {
     sides: &'a BySide<Files>,
-    shared: BySide<ByFile<Arc<Mutex<Shared>>>>,
+    shared: BySide<HashMap<FileId, Arc<Mutex<Shared>>>>,
     objects: Tally,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(sides: &'a BySide<Files>, targets: &[Target]) -> Self {
-        let mut by_content: HashMap<&Content, Arc<Mutex<Shared>>> = HashMap::default();
-        let shared = BySide::from_fn(|side| {
-            sides[side].each(|file| by_content.entry(&file.content).or_default().clone())
-        });
+    /// Reads the files that some target has, and no other.
+    pub fn new(sides: &'a BySide<Files>, targets: &[Target]) -> Result<Self> {
+        let mut by_content: HashMap<Held, Arc<Mutex<Shared>>> = HashMap::default();
+        let mut shared = BySide::<HashMap<FileId, Arc<Mutex<Shared>>>>::default();
         for target in targets {
             for side in Side::ALL {
                 for &file in &target.sides[side].files {
-                    shared[side][file].lock().unwrap_or_else(PoisonError::into_inner).uses_left +=
-                        1;
+                    let known = match shared[side].entry(file) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(unknown) => {
+                            budget::check();
+                            let held = sides[side][file].content.held();
+                            let held = held.map_err(|error| error.at(sides[side].origin(file)))?;
+                            unknown.insert(by_content.entry(held).or_default().clone())
+                        }
+                    };
+                    known.lock().unwrap_or_else(PoisonError::into_inner).uses_left += 1;
                 }
             }
         }
         let objects = Tally::new("objects summed over the targets", MAX_TARGET_OBJECTS);
-        Self { sides, shared, objects }
+        Ok(Self { sides, shared, objects })
     }
 
     /// Call it once for each target.
@@ -79,7 +89,7 @@ impl<'a> Library<'a> {
     }
 
     fn take(&self, side: Side, file: FileId) -> Result<Arc<Vec<Object>>> {
-        let mut shared = self.shared[side][file].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = self.shared[side][&file].lock().unwrap_or_else(PoisonError::into_inner);
         let objects = match shared.objects.take() {
             Some(objects) => objects,
             None => Arc::new(self.parse(side, file)?),

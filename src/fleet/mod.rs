@@ -1,6 +1,7 @@
 //! From a request's files to targets, and from a target's files to its objects, side by side.
 
 mod app_config;
+mod blob;
 mod content;
 mod dump;
 mod durations;
@@ -17,29 +18,30 @@ mod targets;
 mod unclaimed;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
+pub use blob::Blob;
 pub use content::Content;
 pub use files::{Files, Source};
 pub use layout::{Layout, TargetInput, WorkloadInput};
 pub use live::{Deviation, Live};
-pub use names::{clean_name, is_clutter};
+pub use names::{clean_name, is_clutter, name_from_bytes};
 pub use pairing::{LoadedTarget, Pair};
 pub use side::{BySide, Compared, Side};
 pub use subject::Subject;
 pub use targets::Target;
 
+use crate::budget;
 use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
 use crate::warning::Warning;
 use app_config::Found;
 use library::Library;
 
-/// From this size on, a request's targets are spread over the cores. A smaller one must not queue
-/// behind a large one for the shared threads.
+/// From this size on, summed over the targets, it pays to spread them over the cores.
 const PARALLEL_BYTES: usize = 1 << 20;
+/// Of the targets that are worked on at once, so that more cores cannot put a request over its budget.
+const LOADED_BYTES: usize = 16 << 20;
 
 /// A request's files, divided into targets. None has been parsed yet.
 pub struct Fleet {
@@ -107,27 +109,34 @@ impl Fleet {
         &self,
         work: impl Fn(LoadedTarget) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let library = Library::new(&self.sides, &self.targets);
+        let weight = self.targets.iter().map(|target| target.weight).sum();
+        budget::expect_text(weight);
+        let library = Library::new(&self.sides, &self.targets)?;
         let load_and_work = |target: &Target| {
             let parsed = library.objects_of(target)?;
             work(LoadedTarget::new(target, &parsed, &self.sides, self.allow_empty)?)
         };
-        let first_failed = AtomicUsize::new(usize::MAX);
-        let unless_pointless = |(position, target): (usize, &Target)| {
-            if position > first_failed.load(Relaxed) {
-                return None;
+        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let work_through = || {
+            let mut outcomes = Vec::new();
+            // Targets are taken in order, so all those before a failed one have been taken.
+            while !has_failed.load(Relaxed) {
+                let position = next.fetch_add(1, Relaxed);
+                let Some(target) = self.targets.get(position) else { break };
+                let outcome = load_and_work(target);
+                has_failed.fetch_or(outcome.is_err(), Relaxed);
+                outcomes.push((position, outcome));
             }
-            let outcome = load_and_work(target);
-            if outcome.is_err() {
-                first_failed.fetch_min(position, Relaxed);
-            }
-            Some(outcome)
+            outcomes
         };
-        let outcomes: Vec<Result<T>> = if self.targets.len() > 1 && self.weight() > PARALLEL_BYTES {
-            self.targets.par_iter().enumerate().filter_map(unless_pointless).collect()
+        let mut outcomes = if weight > PARALLEL_BYTES {
+            let largest = self.targets.iter().map(|target| target.weight).max().unwrap_or(weight);
+            let threads = self.targets.len().min(LOADED_BYTES / largest);
+            budget::on_many_threads(threads, work_through).into_iter().flatten().collect()
         } else {
-            self.targets.iter().enumerate().filter_map(unless_pointless).collect()
+            work_through()
         };
-        outcomes.into_iter().collect()
+        outcomes.sort_unstable_by_key(|(position, _)| *position);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 }

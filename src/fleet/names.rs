@@ -1,5 +1,21 @@
 //! What a file's name says about it.
 
+use std::char::REPLACEMENT_CHARACTER;
+
+/// A file's name as text. Each byte that is not UTF-8 becomes U+FFFD and two hex digits, as do the
+/// bytes of U+FFFD itself, so that two names never become one.
+pub fn name_from_bytes(bytes: &[u8]) -> String {
+    let spelt = |bytes: &[u8]| -> String {
+        bytes.iter().map(|byte| format!("{REPLACEMENT_CHARACTER}{byte:02X}")).collect()
+    };
+    let mut name = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        name += &chunk.valid().replace(REPLACEMENT_CHARACTER, &spelt("\u{fffd}".as_bytes()));
+        name += &spelt(chunk.invalid());
+    }
+    name
+}
+
 /// A path without `.`, empty or avoidable `..` segments.
 pub fn clean_name(path: &str) -> String {
     let mut segments = Vec::new();

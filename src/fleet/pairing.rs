@@ -9,6 +9,7 @@ use super::files::FileId;
 use super::library::Parsed;
 use super::{BySide, Files, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
+use crate::budget;
 use crate::data::value::{Value, text};
 use crate::deployer::{Deployer, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
@@ -116,6 +117,7 @@ impl<'a> LoadedTarget<'a> {
         let selection = &self.target.sides[side];
         let mut generated: HashMap<Identity, usize> = HashMap::default();
         for found in objects_in(parsed) {
+            budget::make_room_in(&self.pairs, 1);
             let written = &found.object.resource;
             let is_namespaced = self.is_namespaced(written);
             let namespace = match written.namespace.as_deref() {

@@ -10,7 +10,7 @@ use super::names::is_render_input;
 use super::{BySide, Compared, Files, Layout, Side, TargetInput, clean_name};
 use crate::deployer::Deployer;
 use crate::diagnostic::limits::{
-    self, MAX_NAME_BYTES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, Tally,
+    self, MAX_FILE_NAME_BYTES, MAX_NAME_BYTES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, Tally,
 };
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
 use crate::kube::DEFAULT_NAMESPACE;
@@ -25,6 +25,8 @@ pub struct Target {
     /// What its cluster knows, apart from the CRDs among the target's own manifests.
     pub(super) schemas: Arc<Schemas>,
     pub(super) sides: BySide<Selection>,
+    /// About the bytes of its files on all sides.
+    pub(super) weight: usize,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -71,10 +73,12 @@ pub(super) fn select(
     let weights = BySide::from_fn(|side| sides[side].each(|file| file.content.weight()));
     let mut targets = Vec::new();
     for (name, declarations) in by_name {
-        let target = picker.target(name, declarations)?;
+        let mut target = picker.target(name, declarations)?;
         for side in Side::ALL {
-            bytes.add(target.sides[side].files.iter().map(|&id| weights[side][id]).sum())?;
+            target.weight +=
+                target.sides[side].files.iter().map(|&id| weights[side][id]).sum::<usize>();
         }
+        bytes.add(target.weight)?;
         targets.push(target);
     }
     if layout.targets_from.is_some() {
@@ -111,6 +115,7 @@ impl FilePicker<'_> {
             deployer: declared.desired.and_then(|it| it.deployer).or(self.layout.deployer),
             schemas: self.layout.schemas.clone(),
             sides: BySide::default(),
+            weight: 0,
             warnings: Vec::new(),
         };
         match declared.running {
@@ -149,6 +154,7 @@ impl FilePicker<'_> {
         target.sides[side].overrides_namespace = file_rules.overrides_namespace;
         let takes_all = side == Side::Live && self.file_rules.desired.takes_whole_snapshot;
         for path in if takes_all { vec![""] } else { self.paths_of(declared) } {
+            limits::check(path.len(), "bytes in a path", MAX_FILE_NAME_BYTES)?;
             let found = if file_rules.skips_subfolders {
                 files.manifests_directly_at(&clean_name(path))
             } else {

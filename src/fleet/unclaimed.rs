@@ -1,6 +1,6 @@
 //! Files that changed and that no target reads. A change must not pass because it was not looked at.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use super::app_config::Found;
 use super::files::FileId;
 use super::names::is_manifest_name;
-use super::{BySide, Compared, Files, Layout, Side, Target};
+use super::{BySide, Compared, Content, Files, Layout, Side, Target};
+use crate::budget;
 use crate::deployer::pipecd::is_config_name;
 use crate::diagnostic::WarningCode;
 use crate::warning::Warning;
@@ -17,7 +18,7 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
     if !sides.running.is_given() {
         return Vec::new();
     }
-    let mut changed = BTreeSet::new();
+    let mut findings = BTreeMap::new();
     for (side, other) in [(Side::Running, &sides.desired), (Side::Desired, &sides.running)] {
         let claimed: HashSet<FileId> =
             targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
@@ -28,19 +29,26 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
             if is_read || has_no_counterpart {
                 continue;
             }
-            if other.find(&file.name).is_none_or(|id| other[id].content.differs_from(&file.content))
-            {
-                changed.insert(&file.name);
+            budget::check();
+            let counterpart = other.find(&file.name).map(|id| &other[id].content);
+            if let Some(finding) = compare(&file.content, counterpart) {
+                findings.entry(&file.name).or_insert(finding);
             }
         }
     }
-    let warning = |name| {
-        Warning::new(
-            WarningCode::UnclaimedChange,
-            format!("{name} changed, but it is skipped or in no target."),
-        )
-    };
-    changed.into_iter().map(warning).collect()
+    let warning =
+        |(name, finding)| Warning::new(WarningCode::UnclaimedChange, format!("{name} {finding}."));
+    findings.into_iter().map(warning).collect()
+}
+
+/// What to say of a file, after its name. None if the other side has the same.
+fn compare(content: &Content, counterpart: Option<&Content>) -> Option<&'static str> {
+    const CHANGED: &str = "changed, but it is skipped or in no target";
+    let Some(counterpart) = counterpart else { return Some(CHANGED) };
+    match (content.fingerprint(), counterpart.fingerprint()) {
+        (Ok(own), Ok(theirs)) => (own != theirs).then_some(CHANGED),
+        _ => Some("cannot be read, so it may have changed; it is skipped or in no target"),
+    }
 }
 
 /// The changes to an application config whose effect no manifest shows.

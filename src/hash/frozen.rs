@@ -4,15 +4,14 @@
 //! matches, and on which kinds have a namespace. Stored hashes must stay comparable, so hashing has
 //! its own copy of those facts and never reads the table of any Kubernetes version.
 
-use std::sync::LazyLock;
-
+use crate::budget::Table;
 use crate::kube::schema::{BuiltIn, Schemas};
 
 const TABLE: &str = include_str!("frozen.txt");
 
 pub fn frozen_schemas() -> &'static Schemas {
-    static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| BuiltIn::read(TABLE));
-    static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| Schemas::new(&BUILT_IN));
+    static BUILT_IN: Table<BuiltIn> = Table::new(|| BuiltIn::read(TABLE));
+    static SCHEMAS: Table<Schemas> = Table::new(|| Schemas::new(&BUILT_IN));
     &SCHEMAS
 }
 

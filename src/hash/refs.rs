@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::profile::Instance;
 use super::{HashMode, TemplateResourceRef, Watching, frozen_schemas};
+use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, json};
 use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES};
@@ -115,12 +116,15 @@ fn refs_to_all(
         "resources times paths",
         MAX_ANSWER_VALUES,
     )?;
-    let ref_to = |&position: &usize| TemplateResourceRef {
-        resource: objects[position].resource.clone(),
-        identifier: String::new(),
-        watch_fields: watch_fields.to_vec(),
-        ignore_status_changes,
-        optional: false,
+    let ref_to = |&position: &usize| {
+        budget::make_room(0);
+        TemplateResourceRef {
+            resource: objects[position].resource.clone(),
+            identifier: String::new(),
+            watch_fields: watch_fields.to_vec(),
+            ignore_status_changes,
+            optional: false,
+        }
     };
     Ok(positions.values().map(ref_to).collect())
 }
@@ -136,6 +140,7 @@ fn match_refs(
         let refusal = |code, message: String| {
             Error::new(code, message).at_pointer(instance.pointer_to_ref(index))
         };
+        budget::make_room(0);
         named.resource = placed(&named.resource, instance);
         if named.identifier.is_empty() {
             named.identifier = identifier_of(&named.resource);

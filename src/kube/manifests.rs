@@ -4,6 +4,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::Resource;
+use crate::budget;
 use crate::data::value::{Map, Value, text};
 use crate::data::yaml;
 use crate::diagnostic::limits::MAX_NAME_BYTES;
@@ -51,7 +52,11 @@ impl Manifests {
 
 fn collect(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<()> {
     match value {
-        Value::String(text) => objects.append(&mut read_text(&text, &place)?),
+        Value::String(text) => {
+            let mut read = read_text(&text, &place)?;
+            budget::make_room_in(objects, read.len());
+            objects.append(&mut read);
+        }
         Value::Array(list) => {
             for (index, item) in list.into_iter().enumerate() {
                 let pointer = format!("{}/{index}", place.pointer.as_deref().unwrap_or_default());
@@ -85,6 +90,7 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
         _ => false,
     };
     let Some(item_kind) = item_kind.filter(|_| is_list) else {
+        budget::make_room_in(objects, 1);
         objects.push(Object::new(value, place)?);
         return Ok(());
     };

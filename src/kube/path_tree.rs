@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use crate::budget;
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, items};
 use crate::kube::schema::Shape;
@@ -38,6 +39,7 @@ impl PathTree {
 
     pub fn child(&mut self, step: &Step) -> &mut Self {
         let position = self.positions.get(step).copied().unwrap_or_else(|| {
+            budget::make_room_in(&self.children, 1);
             self.positions.insert(step.clone(), self.children.len());
             self.children.push((step.clone(), Self::default()));
             self.children.len() - 1
@@ -127,6 +129,7 @@ impl<'a> Selector<'a> {
     }
 
     pub fn positions(&mut self, step: &Step) -> Vec<usize> {
+        budget::make_room(0);
         let (names, wanted): (Vec<&String>, Vec<_>) = match step {
             Step::Field(_) => return Vec::new(),
             Step::Every => return (0..self.items.len()).collect(),
@@ -154,6 +157,7 @@ impl<'a> Selector<'a> {
         let (_, index) = self.index.get_or_insert_with(|| {
             let mut index = Index::default();
             for (position, item) in items.iter().enumerate() {
+                budget::make_room(0);
                 index.entry(key_of(item)).or_default().push(position);
             }
             (names.iter().copied().cloned().collect(), index)

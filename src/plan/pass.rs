@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::apply::Applier;
 use super::containers::Containers;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
+use crate::budget;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
@@ -76,6 +77,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     let (mut targets, mut warnings) = (Vec::with_capacity(found.len()), Vec::new());
     warnings.extend(found.iter().find_map(|target| target.deployer_unknown.clone()));
     for target in found {
+        budget::make_room_in(&warnings, target.warnings.len());
         warnings.extend(
             target.warnings.into_iter().map(|warning| warning.in_target(target.plan.name())),
         );
@@ -95,9 +97,11 @@ impl Pass<'_> {
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
         let (mut deployer_unknown, mut deleted) = (None, Containers::default());
         for pair in &loaded.pairs {
+            budget::check();
             let found = self.resource(loaded, pair);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
             let Some(mut found) = found else { continue };
+            budget::make_room_in(&warnings, found.warnings.len());
             warnings.extend(
                 found.warnings.into_iter().map(|warning| warning.about(pair.resource.clone())),
             );
@@ -123,6 +127,8 @@ impl Pass<'_> {
             deployer_unknown = deployer_unknown.or_else(|| unnamed::ungated_release(&warnings));
         }
         let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
+        self.answer.add(warnings.iter().map(Warning::size).sum())?;
+        resources.shrink_to_fit();
         let plan = TargetPlan { verdict, namespace: target.namespace().into(), resources };
         Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
     }
@@ -153,7 +159,7 @@ impl Pass<'_> {
             if is_silent && found.judgement.has_reasons() && !subject.is_live_ahead()? {
                 found.warnings.push(warnings::without_effect());
             }
-            found.plan = Some(applied.plan);
+            found.plan = Some(applied.plan.compacted());
         }
         if self.judge.compares {
             let names_workloads = !self.judge.workloads.running.is_empty();

@@ -70,6 +70,15 @@ impl ResourcePlan {
         }
     }
 
+    /// Without spare room in its lists, which adds up over a fleet.
+    pub(super) fn compacted(mut self) -> Self {
+        self.changes.shrink_to_fit();
+        self.former_content.shrink_to_fit();
+        self.conflicts.shrink_to_fit();
+        self.drift.shrink_to_fit();
+        self
+    }
+
     /// How many values it counts as, against the limit on an answer.
     pub(super) fn size(&self) -> usize {
         let drift = self.drift.iter().map(|drift| &drift.change);

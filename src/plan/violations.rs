@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::resource::BlindSpot;
 use super::{Action, ResourcePlan, TargetPlan};
+use crate::budget;
 use crate::kube::Resource;
 use crate::strategy::Strategy;
 
@@ -108,6 +109,7 @@ pub fn find(targets: &[TargetPlan], fail_on: &[FailOn]) -> Vec<Violation> {
             }
             for plan in &target.resources {
                 if let Some(offence) = gate.offence(plan) {
+                    budget::make_room_in(&found, 1);
                     found.push(violation(
                         Some(plan.resource.clone()),
                         format!("{} {offence}.", plan.resource),

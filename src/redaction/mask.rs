@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::budget;
 use crate::data::path::Step;
 use crate::data::value::{Text, Value, items};
 use crate::kube::schema::Shape;
@@ -34,13 +35,14 @@ impl Mask {
         if self.hides_all || paths.is_empty() {
             return;
         }
+        budget::make_room(0);
         let list = items(value);
         let mut selector = Selector::new(list, shape.item());
         for (step, inner) in paths.children() {
             if let Step::Field(name) = step
                 && let Some(field) = value.get(name)
             {
-                self.fields.entry(name.into()).or_default().cover(inner, field, shape.field(name));
+                self.fields.entry(name.clone()).or_default().cover(inner, field, shape.field(name));
             }
             for position in selector.positions(step) {
                 self.items.entry(position).or_default().cover(inner, &list[position], shape.item());
@@ -50,6 +52,7 @@ impl Mask {
 
     /// Also hides the scalars that pass a test, wherever they are.
     pub fn cover_scalars(&mut self, value: &Value, is_secret: &impl Fn(&Value) -> bool) {
+        budget::make_room(0);
         match value {
             _ if self.hides_all => {}
             Value::Object(map) => {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::Screened;
+use crate::budget;
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, items};
 use crate::diagnostic::Result;
@@ -24,15 +25,16 @@ enum HiddenKeys {
 }
 
 impl Trail<'_> {
-    fn steps(self, hidden_keys: HiddenKeys) -> Vec<Step> {
+    /// With room for exactly `below` more, since a plan keeps millions of paths.
+    fn steps(self, hidden_keys: HiddenKeys, below: usize) -> Vec<Step> {
         let (parent, step) = match self {
-            Self::Root => return Vec::with_capacity(8),
+            Self::Root => return Vec::with_capacity(below),
             Self::Field(parent, name) => (parent, Step::Field(name.into())),
             Self::Item(parent, names, position) => {
                 (parent, names.by_key(position, hidden_keys).unwrap_or(Step::Index(position)))
             }
         };
-        let mut steps = parent.steps(hidden_keys);
+        let mut steps = parent.steps(hidden_keys, below + 1);
         steps.push(step);
         steps
     }
@@ -103,7 +105,8 @@ impl PathBudget {
         if self.bytes.get() > MAX_PATH_BYTES {
             return Vec::new();
         }
-        let steps = trail.steps(hidden_keys);
+        budget::make_room(0);
+        let steps = trail.steps(hidden_keys, 0);
         self.bytes.update(|bytes| bytes + steps.iter().map(Step::bytes).sum::<usize>());
         steps
     }

@@ -2,6 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
+use crate::budget;
 use crate::data::value::Value;
 use crate::diff::Change;
 use crate::redaction::{REDACTED, Shown};
@@ -46,12 +47,20 @@ pub fn inline(value: &Value) -> String {
     }
 }
 
+/// A line takes many times the memory of its text, so each is counted as it is made.
+fn add<T>(lines: &mut Vec<T>, more: impl Iterator<Item = T>) {
+    for line in more {
+        budget::make_room_in(lines, 1);
+        lines.push(line);
+    }
+}
+
 /// A value in the manner of YAML.
 fn value_lines(value: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     match value {
         Value::String(text) if text.contains('\n') => {
-            lines.extend(text.split('\n').map(String::from))
+            add(&mut lines, text.split('\n').map(String::from));
         }
         Value::Object(map) if !map.is_empty() => {
             for (key, value) in map {
@@ -59,14 +68,15 @@ fn value_lines(value: &Value) -> Vec<String> {
                     [only] if !is_block(value) => lines.push(format!("{key}: {only}")),
                     inner => {
                         lines.push(format!("{key}:"));
-                        lines.extend(inner.iter().map(|line| format!("  {line}")));
+                        add(&mut lines, inner.iter().map(|line| format!("  {line}")));
                     }
                 }
             }
         }
         Value::Array(list) if !list.is_empty() => {
             for inner in list.iter().map(value_lines) {
-                lines.extend(
+                add(
+                    &mut lines,
                     inner
                         .iter()
                         .enumerate()
@@ -89,6 +99,7 @@ fn is_block(value: &Value) -> bool {
 }
 
 pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
+    budget::check();
     let path = &change.path;
     let before = change.before.as_ref().map(Shown::value);
     let after = change.after.as_ref().map(Shown::value);
@@ -120,7 +131,7 @@ pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
 /// The lines that differ between two blocks, with some context, indented.
 fn diff_lines(old: &[String], new: &[String], lines: &mut Vec<Line>) {
     let mut show =
-        |mark, shown: &[String]| lines.extend(shown.iter().map(|line| (mark, format!("  {line}"))));
+        |mark, shown: &[String]| add(lines, shown.iter().map(|line| (mark, format!("  {line}"))));
     let equal_at_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let start = equal_at_start.saturating_sub(CONTEXT);
     let (old, new) = (&old[start..], &new[start..]);

@@ -16,9 +16,13 @@ const MIN_DIFF_BYTES: usize = 1_500;
 const MAX_LINE_CHARACTERS: usize = 400;
 
 fn shortened(text: &str) -> String {
+    shortened_after("", text)
+}
+
+fn shortened_after(prefix: &str, text: &str) -> String {
     match text.char_indices().nth(MAX_LINE_CHARACTERS) {
-        Some((end, _)) => printable(&text[..end]) + "… (cut)",
-        None => printable(text),
+        Some((end, _)) => printable(&[prefix, &text[..end]].concat()) + "… (cut)",
+        None => printable(&[prefix, text].concat()),
     }
 }
 
@@ -84,7 +88,7 @@ fn folded(group: &Group, room: usize) -> (String, usize) {
     let frame = wrap("", "", lines.len()).len();
     let (mut body, mut fence, mut shown) = (String::new(), String::new(), 0);
     for (mark, text) in &lines {
-        let line = format!("{}{}\n", mark.prefix(), shortened(text));
+        let line = shortened_after(mark.prefix(), text) + "\n";
         let needed = backticks_around(&line, fence.len().max(3));
         if frame + body.len() + line.len() + 2 * needed.len() > room {
             break;

@@ -1,5 +1,6 @@
 //! Sentences as spans, which each writer marks up in its own way.
 
+use crate::budget;
 use crate::kube::Resource;
 use crate::plan::{Counts, TargetPlan};
 
@@ -17,6 +18,7 @@ pub enum Span {
 pub type Sentence = Vec<Span>;
 
 pub fn prose(text: impl Into<String>) -> Span {
+    budget::make_room(0);
     Span::Prose(text.into())
 }
 
@@ -54,6 +56,7 @@ pub fn about_targets(names: &[&str]) -> Sentence {
 
 /// Leaves out the target's own namespace, so that targets that differ only in it read the same.
 pub fn label(resource: &Resource, target: &TargetPlan) -> String {
+    budget::make_room(0);
     match &resource.namespace {
         Some(namespace) if *namespace != target.namespace => resource.to_string(),
         _ => format!("{} {}", resource.kind, resource.name),

@@ -17,16 +17,16 @@ use tokio::time::{Sleep, sleep, timeout};
 
 use super::App;
 
-const MAX_CONNECTIONS: usize = 4_096;
+pub(super) const MAX_CONNECTIONS: usize = 4_096;
 /// For each connection. It also bounds a request's headers.
-const BUFFER_BYTES: usize = 64 << 10;
+const BUFFER_BYTES: usize = 32 << 10;
 /// Under Kubernetes' default of 30 seconds before it kills.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(20);
 
 /// Serves until `app.stop` is cancelled.
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let service = TowerToHyperService::new(super::router(&app));
-    let patience = app.settings.client_timeout;
+    let patience = app.settings.capacity.client_timeout;
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(BUFFER_BYTES);
     let (places, graceful) = (Arc::new(Semaphore::new(MAX_CONNECTIONS)), GracefulShutdown::new());

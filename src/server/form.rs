@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use futures_util::FutureExt;
 use serde_json::{Map, Value};
 
-use super::capacity::Reservation;
+use super::body::Inflation;
 use crate::api::archive::{is_gzip, read_side};
 use crate::api::{Submission, Uploads, envelope, has_side};
 use crate::diagnostic::{Error, ErrorCode, Result, pointer_step};
@@ -25,8 +25,7 @@ struct Part {
     bytes: Bytes,
 }
 
-/// What the uploads decompress to is taken from `reservation`.
-pub fn read(body: Vec<u8>, boundary: String, reservation: &mut Reservation) -> Result<Submission> {
+pub fn read(body: Bytes, boundary: String, mut inflation: Inflation) -> Result<Submission> {
     let mut form = split(body, boundary)?;
     let options = match form.options {
         Some(part) if !part.bytes.trim_ascii().is_empty() => envelope::to_value(&part.bytes)
@@ -40,16 +39,16 @@ pub fn read(body: Vec<u8>, boundary: String, reservation: &mut Reservation) -> R
             return Err(invalid(side.name(), "this is both a part and a field of options"));
         }
         if is_gzip(&part.bytes) {
-            reservation.forget(part.bytes.len());
+            inflation.forget(part.bytes.len());
         }
-        let mut grant = |bytes| reservation.take(bytes);
+        let mut grant = |bytes| inflation.add(bytes);
         uploads[side] =
             Some(read_side(side.name(), part.file_name.as_deref(), &part.bytes, &mut grant)?);
     }
     Ok(Submission::Parts { options, uploads: uploads.into() })
 }
 
-fn split(body: Vec<u8>, boundary: String) -> Result<FormParts> {
+fn split(body: Bytes, boundary: String) -> Result<FormParts> {
     let whole = futures_util::stream::iter([Ok::<_, Infallible>(body)]);
     let mut multipart = multer::Multipart::new(whole, boundary);
     let mut form = FormParts::default();

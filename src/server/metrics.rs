@@ -32,6 +32,16 @@ pub struct Metrics {
     outcomes: Family<Label, Counter>,
     connections: Family<Label, Gauge>,
     bytes_in_flight: Gauge,
+    working_bytes: Gauge,
+    waiting_requests: Gauge,
+}
+
+/// What an answer adds to the counts. It goes with the response, since work may be attempted twice.
+#[derive(Clone, Default)]
+pub struct Findings {
+    pub strategy: Option<Strategy>,
+    pub conflicts: usize,
+    pub outcome: Option<Outcome>,
 }
 
 /// A client can invent methods.
@@ -90,6 +100,18 @@ impl Metrics {
                 "Bytes of requests and answers in memory",
                 Gauge::default(),
             ),
+            working_bytes: registered(
+                all,
+                "working_bytes",
+                "Bytes of memory set aside for work under way",
+                Gauge::default(),
+            ),
+            waiting_requests: registered(
+                all,
+                "waiting_requests",
+                "Requests that wait for room or for their turn",
+                Gauge::default(),
+            ),
             registry,
         }
     }
@@ -105,16 +127,14 @@ impl Metrics {
         self.durations.get_or_create(&[("route", route.into())]).observe(elapsed.as_secs_f64());
     }
 
-    pub fn decision(&self, strategy: Strategy) {
-        self.decisions.get_or_create(&[("strategy", strategy.name())]).inc();
-    }
-
-    pub fn conflicts(&self, count: usize) {
-        self.conflicts.inc_by(count as u64);
-    }
-
-    pub fn outcome(&self, outcome: Outcome) {
-        self.outcomes.get_or_create(&[("outcome", outcome.into())]).inc();
+    pub fn findings(&self, &Findings { strategy, conflicts, outcome }: &Findings) {
+        if let Some(strategy) = strategy {
+            self.decisions.get_or_create(&[("strategy", strategy.name())]).inc();
+        }
+        self.conflicts.inc_by(conflicts as u64);
+        if let Some(outcome) = outcome {
+            self.outcomes.get_or_create(&[("outcome", outcome.into())]).inc();
+        }
     }
 
     pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {
@@ -123,7 +143,10 @@ impl Metrics {
         self.connections
             .get_or_create(&[("state", "busy")])
             .set((i64::from(open) - idle as i64).max(0));
-        self.bytes_in_flight.set(app.capacity.bytes_in_flight() as i64);
+        let load = app.capacity.load();
+        self.bytes_in_flight.set(load.inflight_bytes as i64);
+        self.working_bytes.set(load.working_bytes as i64);
+        self.waiting_requests.set(load.waiting_requests as i64);
         let mut encoded = String::new();
         text::encode(&mut encoded, &self.registry).map(|()| encoded)
     }

@@ -11,10 +11,11 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::auth::{self, Access, Identity};
+use super::capacity::{Hold, Share};
 use super::metrics::method_name;
 use super::problem::Reply;
 use super::routes::RouteTable;
-use super::{App, body};
+use super::{App, upload};
 use crate::api::Problem;
 use crate::diagnostic::{Code, ErrorCode};
 use crate::store::random_hex;
@@ -41,11 +42,13 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
 
     let entry = let_in(app, &parts.headers, access);
     if entry.is_err() || !takes_body {
-        body::discard(&parts.headers, std::mem::replace(&mut body, Body::empty())).await;
+        upload::discard(&parts.headers, std::mem::replace(&mut body, Body::empty())).await;
     }
     let (identity, mut response) = match entry {
-        Ok(identity) => {
+        Ok(None) => (None, next.run(Request::from_parts(parts, body)).await),
+        Ok(Some(Admitted { identity, share, place: _place })) => {
             parts.extensions.insert(identity.clone());
+            parts.extensions.insert(share);
             (Some(identity), next.run(Request::from_parts(parts, body)).await)
         }
         Err(refusal) => (None, refusal.into_response()),
@@ -54,6 +57,9 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
     let (status, elapsed) = (response.status(), started.elapsed());
     let route = route.unwrap_or("other");
     app.metrics.request(route, &method, status, elapsed);
+    if let Some(findings) = response.extensions().get() {
+        app.metrics.findings(findings);
+    }
     // Probes and scrapes would drown the rest. Nothing of a request's own text is logged.
     if access != Access::Open || status.is_server_error() {
         tracing::info!(
@@ -74,10 +80,17 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
     response
 }
 
-/// Who is calling, if they may use this route now.
-fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Identity> {
+struct Admitted {
+    identity: Identity,
+    share: Arc<Share>,
+    /// Among the tenant's requests.
+    place: Hold,
+}
+
+/// Who is calling, if they may use this route now. None on a route that is open to anyone.
+fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Option<Admitted>> {
     if access == Access::Open {
-        return Ok(Identity::anonymous());
+        return Ok(None);
     }
     let identity = match &app.tokens {
         Some(tokens) => {
@@ -93,7 +106,8 @@ fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Identity> {
         let detail = "this tenant is over its rate of requests (--rate-limit)";
         return Err(Problem::new(ErrorCode::RateLimited, detail));
     }
-    Ok(identity)
+    let share = app.capacity.share_of(&identity.tenant);
+    Ok(Some(Admitted { place: share.place_for_request()?, identity, share }))
 }
 
 /// The caller's own id if it is plain enough for a log, or else a new one.

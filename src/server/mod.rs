@@ -13,10 +13,10 @@ mod problem;
 mod query;
 mod respond;
 mod routes;
+mod upload;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
 use axum::http::{HeaderName, HeaderValue, header};
@@ -26,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::CorsLayer;
 
+pub use capacity::Limits;
 pub use connections::serve;
 
 use crate::store::Store;
@@ -36,8 +37,7 @@ use routes::RouteTable;
 
 pub struct Settings {
     pub max_body_bytes: usize,
-    pub max_inflight_bytes: usize,
-    pub client_timeout: Duration,
+    pub capacity: Limits,
     /// Requests a second, for each tenant.
     pub rate_limit: Option<NonZeroU32>,
     pub cors_origins: Vec<HeaderValue>,
@@ -58,7 +58,7 @@ pub struct App {
 impl App {
     pub fn new(store: Store, tokens: Option<Tokens>, settings: Settings) -> Arc<Self> {
         Arc::new(Self {
-            capacity: Capacity::new(settings.max_inflight_bytes),
+            capacity: Capacity::new(settings.capacity),
             // Its keys are the tenants of the tokens file, so they cannot pile up.
             rates: settings
                 .rate_limit

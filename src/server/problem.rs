@@ -1,9 +1,9 @@
 //! Every failure becomes a response here.
 
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::respond::json_as;
+use super::respond::Written;
 use crate::api::Problem;
 use crate::diagnostic::ErrorCode;
 use crate::store::StoreError;
@@ -49,21 +49,23 @@ impl From<StoreError> for Problem {
     }
 }
 
+impl From<Problem> for Written {
+    fn from(problem: Problem) -> Self {
+        let written = Self::json_as(Problem::MEDIA_TYPE, &problem);
+        // The extension is for the log.
+        let written = written.with_status(problem.status()).with_extension(problem.code());
+        match problem.status() {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                written.with_header(header::RETRY_AFTER, "1")
+            }
+            StatusCode::UNAUTHORIZED => written.with_header(header::WWW_AUTHENTICATE, "Bearer"),
+            _ => written,
+        }
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let mut response = (self.status(), json_as(Self::MEDIA_TYPE, &self)).into_response();
-        // For the log.
-        response.extensions_mut().insert(self.code());
-        let headers = response.headers_mut();
-        match self.status() {
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
-            }
-            StatusCode::UNAUTHORIZED => {
-                headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-            }
-            _ => {}
-        }
-        response
+        Written::from(self).into_response_holding(())
     }
 }

@@ -137,6 +137,8 @@ impl Judge<'_> {
                 (judgement.reasons, judgement.warnings) = (found.reasons, found.warnings);
             }
         }
+        // A large target keeps tens of thousands of judgements until its verdict.
+        judgement.reasons.shrink_to_fit();
         Ok(judgement)
     }
 

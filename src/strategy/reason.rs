@@ -4,6 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Strategy;
+use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diagnostic::{Code, ReasonCode};
@@ -49,6 +50,7 @@ impl Strategy {
 impl Reason {
     /// About a whole target.
     pub(super) fn new(code: ReasonCode, message: impl Into<String>) -> Self {
+        budget::make_room(0);
         Self {
             code,
             strategy: Strategy::called_for_by(code),

@@ -38,6 +38,7 @@ impl Verdict {
                 reasons.iter().map(|reason| reason.strategy).max().unwrap_or(Strategy::QuickSync)
             }
         };
+        reasons.shrink_to_fit();
         Self { target: target.name.clone(), strategy, reasons, changes_manifests }
     }
 

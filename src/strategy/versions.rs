@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::budget;
 use crate::kube::Image;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -28,6 +29,7 @@ pub fn versions_by_image<'a>(
     let mut targets_by_image: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (target, images) in images_by_target {
         for image in images {
+            budget::make_room(0);
             targets_by_image.entry(image).or_default().push(target.into());
         }
     }

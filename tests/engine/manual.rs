@@ -111,6 +111,16 @@ fn the_engines_have_no_async_clock_or_io() {
     }
 }
 
+#[test]
+fn no_engine_has_a_static_that_a_stopped_request_could_break() {
+    let map = page("docs/code-map.md");
+    for file in
+        modules_in(map.split_once("\n## The rim").unwrap().0).into_iter().flat_map(sources_of)
+    {
+        assert!(!code_in(&file).contains("LazyLock"), "{}: use budget::Table", file.display());
+    }
+}
+
 /// The compiler stops a value from reaching an answer by accident. These are the ways round it, so
 /// a new use of one has to be listed here, where a reviewer sees it.
 #[test]

@@ -17,8 +17,6 @@ mod service;
 mod storage;
 mod workloads;
 
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 
 pub use autoscaling::{ScaleTarget, convert_autoscaler};
@@ -30,6 +28,7 @@ pub use workloads::count_template_change;
 
 use super::filled_in::FilledIn;
 use super::immutable::Edit;
+use crate::budget::Table;
 use crate::data::value::{Map, Value};
 use crate::kube::Resource;
 use crate::kube::schema::Shape;
@@ -130,8 +129,8 @@ impl KnownKind {
 
     /// By the shape of a whole object, for what holds in one API version.
     pub fn of(shape: Shape) -> &'static Self {
-        static BY_TYPE: LazyLock<HashMap<&str, &KnownKind>> =
-            LazyLock::new(|| KnownKind::all().map(|known| (known.type_name, known)).collect());
+        static BY_TYPE: Table<HashMap<&str, &KnownKind>> =
+            Table::new(|| KnownKind::all().map(|known| (known.type_name, known)).collect());
         BY_TYPE.get(shape.type_name()).copied().unwrap_or(&ORDINARY)
     }
 
@@ -157,7 +156,7 @@ pub(super) struct Context<'a> {
 }
 
 pub(super) fn fill_defaults(map: &mut Map, context: Context) {
-    static BY_TYPE: LazyLock<HashMap<&str, &Defaults>> = LazyLock::new(|| {
+    static BY_TYPE: Table<HashMap<&str, &Defaults>> = Table::new(|| {
         let all = FAMILIES.iter().flat_map(|family| family.defaults);
         all.map(|defaults| (defaults.type_name, defaults)).collect()
     });

@@ -1,5 +1,6 @@
 //! A set of fields as a tree, and its `FieldsV1` form.
 
+use crate::budget;
 use crate::data::go_json;
 use crate::data::path::Step;
 use crate::data::value::{Text, Value, compare};
@@ -35,6 +36,7 @@ impl FieldSet {
     pub const MEMBER: Self = Self { member: true, children: Vec::new() };
 
     pub fn new(member: bool, mut children: Vec<(Text, FieldSet)>) -> Self {
+        budget::make_room(0);
         children.retain(|(_, child)| !child.is_empty());
         if children.is_sorted_by(|left, right| compare(&left.0, &right.0).is_lt()) {
             return Self { member, children };

@@ -4,12 +4,12 @@ mod parse;
 
 use std::fmt::{self, Write};
 
-use crate::data::value::Value;
+use crate::data::value::{Text, Value};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
-    Field(String),
+    Field(Text),
     /// The items with these values in these fields, which are in alphabetical order.
     Keys(Vec<(String, Value)>),
     /// A member of a set of scalars.

@@ -5,8 +5,9 @@ use std::str::FromStr;
 use serde_json::Deserializer;
 
 use super::{FieldPath, Step};
+use crate::budget;
 use crate::data::value::Value;
-use crate::diagnostic::limits::MAX_DEPTH;
+use crate::diagnostic::limits::{MAX_DEPTH, MAX_NAME_BYTES};
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -19,8 +20,9 @@ impl FromStr for FieldPath {
         let inner = braced.map_or(trimmed, str::trim);
         let mut cursor = Cursor(inner);
         cursor.path().map_err(|cause| {
+            let quoted = &inner[..inner.floor_char_boundary(MAX_NAME_BYTES)];
             let read = inner[..inner.len() - cursor.0.len()].chars().count();
-            format!("not a field path: {cause} (character {} of {inner:?})", read + 1)
+            format!("not a field path: {cause} (character {} of {quoted:?})", read + 1)
         })
     }
 }
@@ -53,13 +55,14 @@ impl Cursor<'_> {
         }
         let mut steps = Vec::new();
         while steps.is_empty() || !self.0.is_empty() {
+            budget::make_room(0);
             let dotted = self.eat(".");
             steps.push(if self.eat("[") {
                 let step = self.bracketed()?;
                 self.0 = self.0.trim_start();
                 self.eat("]").then_some(step).ok_or("expected `]`")?
             } else if dotted || steps.is_empty() {
-                Step::Field(self.name()?)
+                Step::Field(self.name()?.into())
             } else {
                 return Err("expected `.` or `[`; write such a key as [\"key\"]");
             });
@@ -102,7 +105,7 @@ impl Cursor<'_> {
             return self.keys("", "=", ",");
         }
         if quoted {
-            return Ok(Step::Field(word));
+            return Ok(Step::Field(word.into()));
         }
         word.parse().map(Step::Index).or(Err("expected a position, `*`, a \"key\" or field=value"))
     }
@@ -120,6 +123,7 @@ impl Cursor<'_> {
             if !self.eat_spaced(equals) {
                 return Err("only a test for equality can select items");
             }
+            budget::make_room_in(&keys, 1);
             keys.push((name, self.value()?));
         }
         keys.sort_by(|left, right| left.0.cmp(&right.0));

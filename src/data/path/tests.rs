@@ -46,11 +46,11 @@ proptest! {
     fn any_path_that_is_written_reads_back(texts in prop::collection::vec(r#"[a1e\-.\[\]"*\\ ${}=,'?()é\n]{0,4}"#, 5), number: i64) {
         let [first, second, key, value, member] = <[String; 5]>::try_from(texts).unwrap();
         let path = FieldPath(vec![
-            Step::Field(first),
+            Step::Field(first.into()),
             Step::Keys(vec![(key, value.into())]),
             Step::Member(member.into()),
             Step::Member(Value::from(number)),
-            Step::Field(second),
+            Step::Field(second.into()),
         ]);
         prop_assert_eq!(path.to_string().parse::<FieldPath>(), Ok(path));
     }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Text, Value};
+use crate::budget;
 
 /// Up to here, looking at every key is quicker than halving.
 const SHORT: usize = 16;
@@ -38,6 +39,7 @@ impl Map {
     }
 
     pub fn with_capacity(entries: usize) -> Self {
+        budget::make_room(entries * size_of::<(Text, Value)>());
         Self(Vec::with_capacity(entries))
     }
 
@@ -126,6 +128,7 @@ impl Map {
 /// Of entries with one key, the last wins.
 impl From<Vec<(Text, Value)>> for Map {
     fn from(mut entries: Vec<(Text, Value)>) -> Self {
+        budget::make_room(0);
         if !entries.is_sorted_by(|left, right| compare(&left.0, &right.0).is_lt()) {
             entries.sort_by(|left, right| compare(&left.0, &right.0));
             entries.dedup_by(|later, earlier| {

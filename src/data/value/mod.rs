@@ -8,6 +8,7 @@ mod convert;
 mod map;
 mod serde;
 
+use crate::budget;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
@@ -18,7 +19,7 @@ pub use map::{Map, compare};
 
 pub type Text = compact_str::CompactString;
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub enum Value {
     #[default]
     Null,
@@ -27,6 +28,31 @@ pub enum Value {
     String(Text),
     Array(Vec<Value>),
     Object(Map),
+}
+
+/// Most steps copy values, so this is where most of them can be stopped.
+impl Clone for Value {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Null => Self::Null,
+            Self::Bool(flag) => Self::Bool(*flag),
+            Self::Number(number) => Self::Number(number.clone()),
+            Self::String(text) => {
+                if text.is_heap_allocated() {
+                    budget::make_room(text.len());
+                }
+                Self::String(text.clone())
+            }
+            Self::Array(list) => {
+                budget::make_room(size_of_val(list.as_slice()));
+                Self::Array(list.clone())
+            }
+            Self::Object(map) => {
+                budget::make_room(map.len() * size_of::<(Text, Self)>());
+                Self::Object(map.clone())
+            }
+        }
+    }
 }
 
 /// Says nothing outside tests, so that `{:?}` cannot put a secret into a message or the log.

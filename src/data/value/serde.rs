@@ -6,6 +6,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde::ser::{Serialize, Serializer};
 
 use super::{Map, Value};
+use crate::budget;
 
 /// A value as JSON, secrets and all: for hashing, for storing, and for writing what has been
 /// redacted. [`Value`] itself has neither trait, so that no answer can hold one by accident.
@@ -25,8 +26,12 @@ impl Serialize for Json<'_> {
             Value::Bool(flag) => serializer.serialize_bool(*flag),
             Value::Number(number) => number.serialize(serializer),
             Value::String(text) => serializer.serialize_str(text),
-            Value::Array(list) => serializer.collect_seq(list.iter().map(Json)),
+            Value::Array(list) => {
+                budget::make_room(0);
+                serializer.collect_seq(list.iter().map(Json))
+            }
             Value::Object(map) => {
+                budget::make_room(0);
                 serializer.collect_map(map.iter().map(|(key, value)| (key, Json(value))))
             }
         }
@@ -35,7 +40,10 @@ impl Serialize for Json<'_> {
 
 impl fmt::Display for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&serde_json::to_string(self).or(Err(fmt::Error))?)
+        let mut json = budget::CountedBytes(Vec::with_capacity(64));
+        serde_json::to_writer(&mut json, self).or(Err(fmt::Error))?;
+        budget::make_room(json.0.len());
+        f.write_str(str::from_utf8(&json.0).or(Err(fmt::Error))?)
     }
 }
 
@@ -85,6 +93,7 @@ impl<'de> Visitor<'de> for Builder {
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = access.next_element::<Value>()? {
+            budget::make_room_in(&items, 1);
             items.push(item);
         }
         Ok(items.into())
@@ -93,6 +102,7 @@ impl<'de> Visitor<'de> for Builder {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut entries = Vec::new();
         while let Some(entry) = access.next_entry()? {
+            budget::make_room_in(&entries, 1);
             entries.push(entry);
         }
         Ok(Map::from(entries).into())

@@ -88,11 +88,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn copy(&mut self, cost: usize) -> Parsed<()> {
-        let Some(left) = self.budget.copies.checked_sub(cost) else {
+        let Some(left) = self.allowance.copies.checked_sub(cost) else {
             let what = "values copied by aliases for each byte of text";
             return self.refuse(limits::exceeded(what, ALIAS_VALUES_PER_BYTE));
         };
-        self.budget.copies = left;
+        self.allowance.copies = left;
         Ok(())
     }
 

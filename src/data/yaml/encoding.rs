@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::ReadError;
+use crate::budget;
 use crate::diagnostic::{Error, ErrorCode};
 
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
@@ -13,6 +14,10 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
         [0, 1..=127, ..] => (UTF_16BE, 0),
         _ => (UTF_8, 0),
     });
+    let is_taken_as_it_is = encoding == UTF_8 && Encoding::utf8_valid_up_to(bytes) == bytes.len();
+    if !is_taken_as_it_is {
+        budget::make_room(3 * bytes.len());
+    }
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
     if malformed {
         let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());

@@ -1,13 +1,13 @@
 //! Lists and mappings in brackets.
 
 use super::parser::{Parsed, Parser};
-use crate::data::value::{Map, Value};
+use crate::data::value::Value;
 
 impl Parser<'_, '_> {
     pub(super) fn flow_collection(&mut self) -> Parsed<Value> {
         let (opening, is_list) = (self.position, self.peek() == b'[');
         let closer = if is_list { b']' } else { b'}' };
-        let (mut items, mut map) = (Vec::new(), Vec::new());
+        let (mut items, first_entry) = (Vec::new(), self.entries.len());
         self.flow_depth += 1;
         self.position += 1;
         while self.flow_token(opening)? != closer {
@@ -27,9 +27,9 @@ impl Parser<'_, '_> {
                 self.spend(1, 0)?;
                 items.push(node);
             } else {
-                self.insert(&mut map, (node, start), value)?;
+                self.insert((node, start), value)?;
                 if is_list {
-                    items.push(Map::from(std::mem::take(&mut map)).into());
+                    items.push(self.close_map(first_entry));
                 }
             }
             match self.flow_token(opening)? {
@@ -42,7 +42,7 @@ impl Parser<'_, '_> {
         self.flow_depth -= 1;
         self.key_allowed = false;
         self.skip_blanks();
-        Ok(if is_list { items.into() } else { Map::from(map).into() })
+        Ok(if is_list { items.into() } else { self.close_map(first_entry) })
     }
 
     fn flow_token(&mut self, opening: usize) -> Parsed<u8> {

@@ -4,6 +4,7 @@ use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
 use super::{Document, ReadError, count_lines, syntax};
+use crate::budget;
 use crate::data::value::Value;
 use crate::diagnostic::Result;
 use crate::diagnostic::limits::{self, MAX_DEPTH, MAX_VALUES};
@@ -18,6 +19,7 @@ pub(super) fn stream(text: &str) -> Result<Vec<Document>, (usize, ReadError)> {
         let start = text.len() - text[values.byte_offset()..].trim_start().len();
         line += count_lines(&text[counted_to..start]);
         counted_to = start;
+        budget::make_room_in(&documents, 1);
         let number = documents.len() + 1;
         let fail = |error: ReadError| (number - 1, error.in_document(number));
         match values.next() {

@@ -16,9 +16,10 @@ use memchr::memmem;
 
 pub use encoding::decode;
 
+use crate::budget;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
-use parser::{Budget, Parser};
+use parser::{Allowance, Parser};
 
 /// A document that is not empty.
 #[derive(Debug)]
@@ -94,13 +95,14 @@ pub fn documents(text: &str) -> Result<Vec<Document>, ReadError> {
 
 fn yaml_documents(text: &str) -> Result<Vec<Document>, ReadError> {
     let text = tidy(text)?;
-    let mut budget = Budget::for_text(&text);
+    let mut allowance = Allowance::for_text(&text);
     let mut documents = Vec::new();
     let (mut line, mut counted_to) = (1, 0);
     let mut number = 0;
     for (position, range) in split(&text)?.into_iter().enumerate() {
         number += 1;
-        let mut parser = Parser::new(&text[..range.end], range.start, &mut budget);
+        budget::make_room_in(&documents, 1);
+        let mut parser = Parser::new(&text[..range.end], range.start, &mut allowance);
         match parser.document().map_err(|error| error.in_document(number))? {
             // What stands before a leading `---` is no document, unless it has content.
             (Value::Null, _) if position == 0 => number = 0,
@@ -126,6 +128,7 @@ fn split(text: &str) -> Result<Vec<std::ops::Range<usize>>, ReadError> {
             let error = syntax("only a comment may follow `---` on its line");
             return Err(ReadError::new(error, text, marker + 3));
         }
+        budget::make_room_in(&ranges, 1);
         ranges.push(start..marker);
         start = marker + 3 + rest.len() + 1;
     }
@@ -139,6 +142,7 @@ fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
     let mut text = Cow::Borrowed(text);
     // No early exit, so that the compiler can look at many bytes at once.
     if !text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
+        budget::make_room(2 * text.len());
         let lines = text.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n");
         // Files joined with `cat` keep their byte order marks.
         text = Cow::Owned(lines.replace("\n\u{feff}", "\n"));
@@ -154,7 +158,8 @@ fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
         }
     }
     if !text.ends_with('\n') {
-        text.to_mut().push('\n');
+        budget::make_room(text.len());
+        text = Cow::Owned([&text, "\n"].concat());
     }
     Ok(text)
 }

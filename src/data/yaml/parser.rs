@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::anchors::{Anchored, Properties};
 use super::{ReadError, resolve, syntax};
+use crate::budget;
 use crate::data::value::{Map, Text, Value};
 use crate::diagnostic::Error;
 use crate::diagnostic::limits::{self, ALIAS_VALUES_PER_BYTE, MAX_DEPTH, MAX_VALUES};
@@ -12,12 +13,12 @@ use crate::diagnostic::limits::{self, ALIAS_VALUES_PER_BYTE, MAX_DEPTH, MAX_VALU
 pub type Parsed<T> = Result<T, ReadError>;
 
 /// What a text has left to spend, over all its documents.
-pub struct Budget {
+pub struct Allowance {
     values: usize,
     pub(super) copies: usize,
 }
 
-impl Budget {
+impl Allowance {
     pub fn for_text(text: &str) -> Self {
         Self { values: MAX_VALUES, copies: MAX_VALUES.min(ALIAS_VALUES_PER_BYTE * text.len()) }
     }
@@ -35,8 +36,10 @@ pub struct Parser<'a, 'b> {
     pub(super) key_allowed: bool,
     pub(super) flow_depth: usize,
     depth: usize,
+    /// Those of all the mappings that are still open, so that each ends up with no spare room.
+    pub(super) entries: Vec<(Text, Value)>,
     pub(super) anchors: HashMap<&'a str, Anchored>,
-    pub(super) budget: &'b mut Budget,
+    pub(super) allowance: &'b mut Allowance,
 }
 
 pub fn is_blank(byte: u8) -> bool {
@@ -44,7 +47,7 @@ pub fn is_blank(byte: u8) -> bool {
 }
 
 impl<'a, 'b> Parser<'a, 'b> {
-    pub fn new(text: &'a str, start: usize, budget: &'b mut Budget) -> Self {
+    pub fn new(text: &'a str, start: usize, allowance: &'b mut Allowance) -> Self {
         Self {
             text,
             position: start,
@@ -52,8 +55,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             key_allowed: true,
             flow_depth: 0,
             depth: 0,
+            entries: Vec::new(),
             anchors: HashMap::new(),
-            budget,
+            allowance,
         }
     }
 
@@ -138,11 +142,12 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     pub(super) fn spend(&mut self, values: usize, height: usize) -> Parsed<()> {
+        budget::make_room(0);
         if self.depth + height > MAX_DEPTH {
             return self.refuse(limits::exceeded("levels of nesting", MAX_DEPTH));
         }
-        match self.budget.values.checked_sub(values) {
-            Some(left) => self.budget.values = left,
+        match self.allowance.values.checked_sub(values) {
+            Some(left) => self.allowance.values = left,
             None => return self.refuse(limits::exceeded("values in one text", MAX_VALUES)),
         }
         Ok(())
@@ -229,7 +234,7 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     fn block_map(&mut self, column: isize, mut first: Option<Key>) -> Parsed<Value> {
-        let mut map = Vec::new();
+        let first_entry = self.entries.len();
         loop {
             let explicit = first.is_none() && self.at_indicator(b'?');
             let key = match first.take() {
@@ -248,9 +253,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             } else {
                 Value::Null
             };
-            self.insert(&mut map, key, value)?;
+            self.insert(key, value)?;
             if !self.continues_at(column)? {
-                return Ok(Map::from(map).into());
+                return Ok(self.close_map(first_entry));
             }
         }
     }
@@ -279,12 +284,12 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
-    pub(super) fn insert(
-        &mut self,
-        map: &mut Vec<(Text, Value)>,
-        (key, at): Key,
-        value: Value,
-    ) -> Parsed<()> {
+    pub(super) fn close_map(&mut self, first_entry: usize) -> Value {
+        self.entries.drain(first_entry..).collect::<Map>().into()
+    }
+
+    /// Adds to the innermost open mapping.
+    pub(super) fn insert(&mut self, (key, at): Key, value: Value) -> Parsed<()> {
         self.spend(1, 0)?;
         if key == "<<" && self.text[at..].trim_start().starts_with("<<") {
             let sources = if let Value::Array(list) = value { list } else { vec![value] };
@@ -292,10 +297,11 @@ impl<'a, 'b> Parser<'a, 'b> {
                 let Value::Object(fields) = source else {
                     return self.fail_at(at, "`<<` needs a mapping or a list of mappings");
                 };
-                map.extend(fields);
+                self.entries.extend(fields);
             }
         } else {
-            map.push((resolve::key(key).or_else(|message| self.fail_at(at, message))?, value));
+            let key = resolve::key(key).or_else(|message| self.fail_at(at, message))?;
+            self.entries.push((key, value));
         }
         Ok(())
     }

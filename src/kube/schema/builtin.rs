@@ -1,10 +1,9 @@
 //! Reads a table of built-in kinds. `docs/accuracy.md` has the format.
 
-use std::sync::LazyLock;
-
 use super::Origin;
 use super::catalogue::{Catalogue, KindEntry, UNKNOWN};
 use super::node::{Form, List, Node};
+use crate::budget::Table;
 
 /// A Kubernetes release for which there is a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +16,7 @@ impl KubernetesVersion {
 
     /// Its table, which is read when it is first used.
     pub fn built_in(self) -> &'static BuiltIn {
-        static V1_34: LazyLock<BuiltIn> =
-            LazyLock::new(|| BuiltIn::read(include_str!("builtin.txt")));
+        static V1_34: Table<BuiltIn> = Table::new(|| BuiltIn::read(include_str!("builtin.txt")));
         match self {
             Self::V1_34 => &V1_34,
         }

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::node::{Form, Node};
 use super::{Kind, Origin, Shape};
+use crate::budget;
 use crate::data::value::Text;
 
 /// Nodes that every built-in catalogue begins with, for values that no schema describes.
@@ -66,6 +67,7 @@ impl Catalogue {
     }
 
     pub fn add(&mut self, node: Node) -> usize {
+        budget::make_room_in(&self.nodes, 1);
         self.nodes.push(node);
         self.nodes.len() - 1
     }
@@ -85,6 +87,7 @@ impl Catalogue {
     }
 
     pub fn add_kind(&mut self, kind: &str, entry: KindEntry) {
+        budget::make_room(0);
         self.kinds.entry(kind.into()).or_default().push(entry);
     }
 

@@ -1,6 +1,9 @@
 //! What a schema says about one value: its form, how it merges, how it is stored, what it must obey.
 
+use std::collections::BTreeSet;
+
 use crate::data::value::Value;
+use crate::diagnostic::limits::MAX_LIST_KEYS;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Node {
@@ -92,9 +95,16 @@ impl List {
     /// A list that merges by these fields, or as a set if there are none.
     pub fn by<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let names = names.map(str::trim).filter(|name| !name.is_empty());
-        let mut names: Vec<String> = names.map(String::from).collect();
-        names.sort();
-        names.dedup();
-        if names.is_empty() { Self::Set } else { Self::Keyed(names) }
+        let mut distinct = BTreeSet::new();
+        // One name over the limit is enough for its reader to refuse the list.
+        for name in names {
+            if distinct.len() <= MAX_LIST_KEYS {
+                distinct.insert(name);
+            }
+        }
+        if distinct.is_empty() {
+            return Self::Set;
+        }
+        Self::Keyed(distinct.into_iter().map(String::from).collect())
     }
 }

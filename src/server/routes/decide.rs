@@ -1,10 +1,7 @@
 //! The stateless routes.
 
-use std::sync::Arc;
-
-use axum::extract::{RawQuery, State};
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::extract::RawQuery;
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -15,12 +12,12 @@ use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, Strateg
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
 use crate::merge::MergeResponse;
-use crate::server::App;
 use crate::server::accept::prefers_markdown;
 use crate::server::auth::{Access, Scope};
-use crate::server::body::{Cost, Payload};
+use crate::server::body::{Content, Payload};
+use crate::server::metrics::Findings;
 use crate::server::problem::Reply;
-use crate::server::respond::{json, typed};
+use crate::server::respond::Written;
 
 pub fn routes() -> Vec<Route> {
     let decide = Access::Scope(Scope::Decide);
@@ -60,26 +57,22 @@ fn refuse_query(RawQuery(query): RawQuery) -> Result<()> {
     }
 }
 
-/// A problem that holds a whole answer is sent as one, so that it counts as in flight too.
-fn answer_or_problem(answer: Reply<impl Serialize>) -> Response {
-    match answer {
-        Ok(answer) => json(&answer),
-        Err(problem) => problem.into_response(),
-    }
+fn answer_or_problem(answer: Reply<impl Serialize>) -> Written {
+    answer.map_or_else(Written::from, |answer| Written::json(&answer))
 }
 
 /// Does this change need a progressive rollout, on each target?
 #[utoipa::path(post, path = "/v1/strategy", tag = "decide",
     request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses((status = 200, description = "The verdict and every reason for it.", body = StrategyResponse)))]
-async fn decide_strategy(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
+async fn decide_strategy(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
-    let job = move |payload: &mut Payload| {
-        let decided = requests::decide_strategy(payload.submission()?)?;
-        app.metrics.decision(decided.strategy);
-        Ok(json(&decided))
+    let job = |content: Content| {
+        let decided = requests::decide_strategy(content.submission()?)?;
+        let findings = Findings { strategy: Some(decided.strategy), ..Findings::default() };
+        Ok(Written::json(&decided).with_extension(findings))
     };
-    payload.answer(Cost::Multiplied, job).await
+    payload.answer(job).await
 }
 
 /// Which images does the desired side run?
@@ -89,9 +82,7 @@ async fn decide_strategy(State(app): State<Arc<App>>, query: RawQuery, payload: 
 async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     payload
-        .answer(Cost::Multiplied, |payload| {
-            Ok(json(&requests::list_versions(payload.submission()?)?))
-        })
+        .answer(|content| Ok(Written::json(&requests::list_versions(content.submission()?)?)))
         .await
 }
 
@@ -100,21 +91,22 @@ async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     responses((status = 200, description = "The hashes.", body = HashResponse)))]
 async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
-    payload.answer(Cost::Linear, |payload| Ok(json(&payload.read::<HashRequest>()?.run()?))).await
+    payload.answer(|content| Ok(Written::json(&content.read::<HashRequest>()?.run()?))).await
 }
 
 /// What does applying this object leave, and whose edits does it overwrite?
 #[utoipa::path(post, path = "/v1/merge", tag = "decide", request_body = MergeRequest, responses(
     (status = 200, description = "The merged object.", body = MergeResponse),
 ))]
-async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload: Payload) -> Reply {
+async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
-    let job = move |payload: &mut Payload| {
-        let merged = payload.read::<MergeRequest>()?.run()?;
-        app.metrics.conflicts(merged.response.conflicts.len());
-        Ok(answer_or_problem(merged.into_answer()))
+    let job = |content: Content| {
+        let merged = content.read::<MergeRequest>()?.run()?;
+        let findings =
+            Findings { conflicts: merged.response.conflicts.len(), ..Findings::default() };
+        Ok(answer_or_problem(merged.into_answer()).with_extension(findings))
     };
-    payload.answer(Cost::Linear, job).await
+    payload.answer(job).await
 }
 
 /// What will this change do, to each object of each target?
@@ -129,32 +121,27 @@ async fn merge_object(State(app): State<Arc<App>>, query: RawQuery, payload: Pay
         )),
         (status = 409, content((String = "text/markdown"))),
     ))]
-async fn make_plan(
-    State(app): State<Arc<App>>,
-    query: RawQuery,
-    headers: HeaderMap,
-    payload: Payload,
-) -> Reply {
+async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Reply {
     refuse_query(query)?;
     let wants_comment = prefers_markdown(&headers);
-    let job = move |payload: &mut Payload| {
-        let planned = requests::make_plan(payload.submission()?)?;
+    let job = move |content: Content| {
+        let planned = requests::make_plan(content.submission()?)?;
         let plan = &planned.plan;
         let strategy = plan.strategy();
-        app.metrics.decision(strategy);
-        app.metrics.conflicts(plan.resources().map(|resource| resource.conflicts.len()).sum());
-        let headers = [
-            ("driftgate-strategy", strategy.name()),
-            ("driftgate-changed", if plan.changes_objects() { "true" } else { "false" }),
-            ("vary", "accept"),
-        ];
+        let changed = if plan.changes_objects() { "true" } else { "false" };
+        let conflicts = plan.resources().map(|resource| resource.conflicts.len()).sum();
         let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
-        let body = if wants_comment {
-            typed("text/markdown; charset=utf-8", planned.comment())
+        let written = if wants_comment {
+            Written::text("text/markdown; charset=utf-8", planned.comment())
         } else {
             answer_or_problem(planned.into_answer())
         };
-        Ok((status, headers, body).into_response())
+        Ok(written
+            .with_status(status)
+            .with_header(HeaderName::from_static("driftgate-strategy"), strategy.name())
+            .with_header(HeaderName::from_static("driftgate-changed"), changed)
+            .with_header(header::VARY, "accept")
+            .with_extension(Findings { strategy: Some(strategy), conflicts, outcome: None }))
     };
-    payload.answer(Cost::Multiplied, job).await
+    payload.answer(job).await
 }

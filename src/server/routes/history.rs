@@ -18,10 +18,12 @@ use crate::diagnostic::{ErrorCode, Result, limits};
 use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
 use crate::server::auth::{Access, Identity, Scope};
-use crate::server::body::{Cost, Payload};
+use crate::server::body::{Content, Payload};
+use crate::server::capacity::{Demand, Share, Turn};
+use crate::server::metrics::Findings;
 use crate::server::problem::Reply;
 use crate::server::query::{self, NoParameters, Parameter};
-use crate::server::respond::{json, typed};
+use crate::server::respond::Written;
 use crate::store::{Author, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
 
 const MAX_WAIT_SECONDS: u16 = 300;
@@ -135,20 +137,24 @@ async fn evaluate(
         MAX_KEY_BYTES,
     )?;
     let key = app.store.key()?.clone();
-    let observe = move |payload: &mut Payload| {
+    let observe = move |content: Content| {
         let repeat = idempotency_key.map(|given| Repeat {
             key_digest: key.hex(&[b"idempotency key\0", given.as_bytes()]),
-            request_digest: key.hex(&[b"request\0", payload.bytes()]),
+            request_digest: key.hex(&[b"request\0", content.bytes()]),
         });
-        Ok((payload.read::<EvaluationRequest>()?.observe(&key)?, repeat))
+        Ok((content.read::<EvaluationRequest>()?.observe(&key)?, repeat))
     };
-    let ((observation, repeat), _in_flight) = payload.work(Cost::Linear, observe).await?;
     let author = Author { tenant: &identity.tenant, actor: identity.actor.as_deref() };
-    let stored = app.store.evaluate(author, &name, &observation, dry_run, repeat.as_ref()).await?;
-    if !dry_run && let Some(outcome) = stored.outcome {
-        app.metrics.outcome(outcome);
-    }
-    Ok(typed("application/json", stored.json))
+    let (store, name, observe) = (&app.store, &name, &observe);
+    let attempt = |payload: Payload, turn: Turn| async move {
+        let (observation, repeat) = payload.work(turn.clone(), observe.clone()).await?;
+        turn.rest()?;
+        let stored = store.evaluate(author, name, &observation, dry_run, repeat.as_ref()).await?;
+        let findings =
+            Findings { outcome: stored.outcome.filter(|_| !dry_run), ..Findings::default() };
+        Ok(Written::text("application/json", stored.json).with_extension(findings))
+    };
+    payload.answer_with(attempt).await
 }
 
 /// Report how acting on a leased revision went
@@ -163,9 +169,14 @@ async fn acknowledge(
     payload: Payload,
 ) -> Reply {
     query::read::<NoParameters>(query)?;
-    let (report, _) =
-        payload.work(Cost::Linear, |payload| Ok(payload.read::<Acknowledgement>()?)).await?;
-    Ok(json(&app.store.acknowledge(&identity.tenant, &name?, &report).await?))
+    let (store, tenant, name) = (&app.store, &identity.tenant, &name?);
+    let attempt = |payload: Payload, turn: Turn| async move {
+        let report =
+            payload.work(turn.clone(), |content| Ok(content.read::<Acknowledgement>()?)).await?;
+        turn.rest()?;
+        Ok(Written::json(&store.acknowledge(tenant, name, &report).await?))
+    };
+    payload.answer_with(attempt).await
 }
 
 /// List watches
@@ -175,15 +186,18 @@ async fn acknowledge(
 async fn list_watches(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
+    Extension(share): Extension<Arc<Share>>,
     query: RawQuery,
 ) -> Reply {
     let query: WatchesQuery = query::read(query)?;
     let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
-    Ok(json(
-        &app.store
-            .watches(&identity.tenant, query.prefix.text().unwrap_or_default(), cursor, limit)
-            .await?,
-    ))
+    let (store, tenant) = (&app.store, &identity.tenant);
+    let prefix = query.prefix.text().unwrap_or_default();
+    let attempt = |turn: Turn| async move {
+        turn.rest()?;
+        Ok(Written::json(&store.watches(tenant, prefix, cursor, limit).await?))
+    };
+    share.answer(Demand::for_text(0), None, attempt).await
 }
 
 /// Get a watch
@@ -197,7 +211,7 @@ async fn get_watch(
     query: RawQuery,
 ) -> Reply {
     query::read::<NoParameters>(query)?;
-    Ok(json(&app.store.watch(&identity.tenant, &name).await?))
+    Ok(Written::json(&app.store.watch(&identity.tenant, &name).await?).into_response_holding(()))
 }
 
 /// Delete a watch and its history
@@ -222,12 +236,18 @@ async fn delete_watch(
 async fn list_history(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
+    Extension(share): Extension<Arc<Share>>,
     name: WatchName,
     query: RawQuery,
 ) -> Reply {
     let query: HistoryQuery = query::read(query)?;
     let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
-    Ok(json(&app.store.history(&identity.tenant, &name, cursor, limit).await?))
+    let (store, tenant, name) = (&app.store, &identity.tenant, &name);
+    let attempt = |turn: Turn| async move {
+        turn.rest()?;
+        Ok(Written::json(&store.history(tenant, name, cursor, limit).await?))
+    };
+    share.answer(Demand::for_text(0), None, attempt).await
 }
 
 /// Follow every watch's revisions, each exactly once
@@ -243,6 +263,7 @@ async fn list_history(
 async fn list_changes(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
+    Extension(share): Extension<Arc<Share>>,
     query: RawQuery,
 ) -> Reply {
     let query: ChangesQuery = query::read(query)?;
@@ -251,17 +272,19 @@ async fn list_changes(
     let _place_among_waiting = if wait.is_zero() {
         None
     } else {
-        let crowded = |_| {
+        let crowded = || {
             Problem::new(ErrorCode::Overloaded, "too many readers are waiting; try again shortly")
         };
-        Some(app.capacity.waiting_readers.try_acquire().map_err(crowded)?)
+        Some(share.place_for_feed_reader().ok_or_else(crowded)?)
     };
-    let feed = FeedQuery {
-        tenant: &identity.tenant,
-        prefix: query.prefix.text().unwrap_or_default(),
-        cursor,
-        limit,
-        wait,
+    let (app, tenant) = (&app, &*identity.tenant);
+    let prefix = query.prefix.text().unwrap_or_default();
+    let attempt = |turn: Turn| async move {
+        turn.rest()?;
+        // A later attempt follows one that found revisions, and must not sit on its memory.
+        let wait = if turn.is_inline() { wait } else { Duration::ZERO };
+        let feed = FeedQuery { tenant, prefix, cursor, limit, wait };
+        Ok(Written::json(&app.store.changes(feed, &app.stop).await?))
     };
-    Ok(json(&app.store.changes(feed, &app.stop).await?))
+    share.answer(Demand::for_text(0), None, attempt).await
 }

@@ -1,4 +1,5 @@
 mod deployers;
+mod folders;
 mod program;
 mod recipes;
 mod uploads;

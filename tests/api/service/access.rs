@@ -1,34 +1,11 @@
 use rustix::process::Signal;
-use tempfile::NamedTempFile;
 
-use super::hash_request;
+use super::{guarded, hash_request, token};
 use crate::harness::database::Database;
 use crate::harness::{Service, driftgate, eventually, text};
 use crate::support::{Answer, each};
 
 crate::on_both_stores!(tenants_see_nothing_of_each_other);
-
-/// The token's header value, and its entry for the file.
-fn token(name: &str, tenant: &str, scopes: &str) -> (String, String) {
-    let output = driftgate()
-        .args(["token", "--name", name, "--tenant", tenant, "--scopes", scopes])
-        .output()
-        .unwrap();
-    (format!("Bearer {}", text(&output.stderr).lines().last().unwrap()), text(&output.stdout))
-}
-
-fn guarded(
-    database: &str,
-    tokens: &[&(String, String)],
-    flags: &[&str],
-) -> (Service, NamedTempFile) {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, tokens.iter().map(|(_, entry)| &**entry).collect::<String>()).unwrap();
-    (
-        Service::on(database, &[&["--tokens-file", file.path().to_str().unwrap()], flags].concat()),
-        file,
-    )
-}
 
 fn call(service: &Service, (token, _): &(String, String), method: &str, route: &str) -> Answer {
     let body = if method == "POST" { hash_request() } else { String::new() };

@@ -1,10 +1,10 @@
-//! Limits, overload and slow clients.
+//! Limits and slow clients.
 
 use std::io::{Read, Write};
 
 use serde_json::{Value, json};
 
-use super::{gzip, hash_request};
+use super::gzip;
 use crate::harness::{Service, eventually};
 use crate::support::objects::*;
 
@@ -39,6 +39,7 @@ fn work_that_multiplies_is_refused_by_the_name_of_its_limit() {
         ("/v1/plan", shared(json!({}), 10_001), "10000 targets"),
         ("/v1/plan", shared(many_files, 6_000), "files summed over the targets"),
         ("/v1/plan", shared(large, 5_000), "values in the answer"),
+        ("/v1/plan", shared(json!({"n".repeat(4_097): ""}), 1), "bytes in a file's name"),
         (
             "/v1/hash",
             json!({"resources": object("a/v1", "A", "a", json!({"spec": {"items": vec![0; 30_000]}})), "watchFields": paths}),
@@ -108,30 +109,6 @@ fn a_list_of_20000_keyed_items_merges_in_every_mode() {
             "{mode}"
         );
     }
-}
-
-#[test]
-fn a_full_service_refuses_large_requests_and_still_serves_small_ones() {
-    let service = Service::with(&["--max-body-bytes=1000000", "--max-inflight-bytes=1000000"]);
-    let large = hash_request() + &" ".repeat(500_000);
-    let mut slow = service.connect();
-    slow.write_all(b"POST /v1/hash HTTP/1.1\r\nHost: a\r\nContent-Length: 999999\r\n\r\n{")
-        .unwrap();
-    let holds = |bytes| {
-        service.get("/metrics").text.contains(&format!("driftgate_inflight_bytes {bytes}\n"))
-    };
-    eventually("it holds only what it has sent", || holds(1));
-    slow.write_all(&[b' '; 899_999]).unwrap();
-    eventually("its bytes are counted", || holds(900_000));
-    let refusal = service.post("/v1/hash", &large);
-    refusal.refused(503, "Overloaded");
-    assert_eq!(refusal.header("retry-after"), "1");
-    assert_eq!(
-        (service.post("/v1/hash", hash_request()).status, service.get("/healthz").status),
-        (200, 200)
-    );
-    drop(slow);
-    eventually("there is room again", || service.post("/v1/hash", &large).status == 200);
 }
 
 #[test]

@@ -2,11 +2,15 @@ mod access;
 mod bodies;
 mod documents;
 mod engines;
+mod fairness;
 mod limits;
+mod memory;
 mod operation;
 
-use serde_json::json;
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 
+use crate::harness::{Service, driftgate, text};
 use crate::support::objects::config_map;
 
 fn hash_request() -> String {
@@ -17,4 +21,43 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     std::io::Write::write_all(&mut encoder, bytes).unwrap();
     encoder.finish().unwrap()
+}
+
+/// The token's header value, and its entry for the file.
+fn token(name: &str, tenant: &str, scopes: &str) -> (String, String) {
+    let output = driftgate()
+        .args(["token", "--name", name, "--tenant", tenant, "--scopes", scopes])
+        .output()
+        .unwrap();
+    (format!("Bearer {}", text(&output.stderr).lines().last().unwrap()), text(&output.stdout))
+}
+
+fn guarded(
+    database: &str,
+    tokens: &[&(String, String)],
+    flags: &[&str],
+) -> (Service, NamedTempFile) {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, tokens.iter().map(|(_, entry)| &**entry).collect::<String>()).unwrap();
+    (
+        Service::on(database, &[&["--tokens-file", file.path().to_str().unwrap()], flags].concat()),
+        file,
+    )
+}
+
+/// A plan whose targets all share the same files.
+fn fleet(running: Value, desired: Value, targets: usize) -> String {
+    let targets: Value = (0..targets).map(|n| json!({"name": format!("t{n}")})).collect();
+    json!({"running": {"files": running}, "desired": {"files": desired}, "targets": targets})
+        .to_string()
+}
+
+fn config_map_text(name: impl std::fmt::Display, data: &str) -> String {
+    format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: c{name}}}\ndata: {data}\n")
+}
+
+fn gauge(service: &Service, name: &str) -> usize {
+    let metrics = service.get("/metrics").text;
+    let value = metrics.lines().find_map(|line| line.strip_prefix(&format!("driftgate_{name} ")));
+    value.unwrap().parse().unwrap()
 }

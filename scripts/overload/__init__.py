@@ -1,0 +1,1 @@
+"""What the soak sends, and the memory cap that it runs under."""

@@ -1,0 +1,242 @@
+//! The one budget of a request, which counts all the memory that it parses, builds and answers.
+//!
+//! The allocator does the counting, so no step has to estimate what it builds. A step only says now
+//! and then that it can be stopped, with [`make_room`] or [`check`]. Work that has to stop unwinds
+//! to [`Budget::run`]. An error would not do: a step that tries another reading after a failed one
+//! would take it for a fault in the input, and answer something else.
+//!
+//! Outside [`Budget::run`], as on the command line, nothing is counted and nothing stops.
+
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+/// The overseer is asked again once a thread has taken this many more bytes, or made this many steps.
+const BYTES_BETWEEN_CHECKS: isize = 64 << 10;
+const STEPS_BETWEEN_CHECKS: u32 = 4_096;
+/// About what rounding up to the allocator's sizes adds to each allocation.
+const BYTES_PER_ALLOCATION: isize = 8;
+/// Each thread works on a target of its own, so more of them take more memory.
+const MAX_THREADS: usize = 8;
+
+/// The work may not go on. Its overseer knows why.
+#[derive(Debug)]
+pub struct Stopped;
+
+/// Decides whether a request's work may go on. Once it has said no, it keeps saying so.
+pub trait Overseer: Send + Sync {
+    /// The work holds this much memory, or is about to.
+    fn allow_memory(&self, bytes: usize) -> Result<(), Stopped>;
+    /// The work is about to go through this much text.
+    fn allow_text(&self, bytes: usize) -> Result<(), Stopped>;
+}
+
+#[derive(Clone)]
+pub struct Budget {
+    /// Summed over the request's threads, one of which may free what another has allocated.
+    held: Arc<AtomicIsize>,
+    overseer: Arc<dyn Overseer>,
+}
+
+/// A thread's link to the budget that it works under.
+struct Meter {
+    budget: Budget,
+    /// What the thread held when it last told the budget.
+    told: isize,
+}
+
+#[derive(Clone, Copy)]
+struct NextCheck {
+    at_bytes: isize,
+    after_steps: u32,
+}
+
+thread_local! {
+    static METER: RefCell<Option<Meter>> = const { RefCell::new(None) };
+    static NEXT_CHECK: Cell<NextCheck> = const { Cell::new(NextCheck { at_bytes: 0, after_steps: 0 }) };
+}
+
+/// What this thread has ever allocated, less what it has freed. Only its changes mean anything.
+#[inline]
+fn held_by_thread() -> isize {
+    let counted = alloc_metrics::thread_metrics();
+    counted.allocated_bytes + BYTES_PER_ALLOCATION * counted.allocations
+}
+
+impl Meter {
+    /// Gives what the whole request holds.
+    fn tell_budget(&mut self) -> usize {
+        let now = held_by_thread();
+        let more = now - std::mem::replace(&mut self.told, now);
+        usize::try_from(self.budget.held.fetch_add(more, Relaxed) + more).unwrap_or(0)
+    }
+}
+
+/// Puts the thread under another budget, or under none, until it is dropped.
+struct Switched {
+    former: Option<Budget>,
+}
+
+impl Switched {
+    fn to(budget: Option<Budget>) -> Self {
+        Self { former: Self::swap(budget) }
+    }
+
+    fn swap(budget: Option<Budget>) -> Option<Budget> {
+        let told = held_by_thread();
+        plan_next_check();
+        let mut former = METER.replace(budget.map(|budget| Meter { budget, told }))?;
+        former.tell_budget();
+        Some(former.budget)
+    }
+}
+
+impl Drop for Switched {
+    fn drop(&mut self) {
+        Self::swap(self.former.take());
+    }
+}
+
+impl Budget {
+    pub fn new(overseer: Arc<dyn Overseer>) -> Self {
+        Self { held: Arc::default(), overseer }
+    }
+
+    /// What the work so far has built and kept.
+    pub fn held(&self) -> usize {
+        usize::try_from(self.held.load(Relaxed)).unwrap_or(0)
+    }
+
+    /// Counts `work` on this thread. If it is stopped, all that it has built is dropped.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> Result<T, Stopped> {
+        let _counting = Switched::to(Some(self.clone()));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            check();
+            let made = work();
+            check();
+            made
+        }));
+        outcome.map_err(|cause| if cause.is::<Stopped>() { Stopped } else { resume_unwind(cause) })
+    }
+}
+
+fn plan_next_check() {
+    let at_bytes = held_by_thread() + BYTES_BETWEEN_CHECKS;
+    NEXT_CHECK.set(NextCheck { at_bytes, after_steps: STEPS_BETWEEN_CHECKS });
+}
+
+fn ask(question: impl FnOnce(&mut Meter) -> Result<(), Stopped>) {
+    if let Some(Err(stopped)) = METER.with_borrow_mut(|meter| meter.as_mut().map(question)) {
+        resume_unwind(Box::new(stopped));
+    }
+}
+
+#[cold]
+fn check_with(more_bytes: usize) {
+    plan_next_check();
+    ask(|meter| {
+        let held = meter.tell_budget();
+        meter.budget.overseer.allow_memory(held.saturating_add(more_bytes))
+    });
+}
+
+/// Stops the work here if it may not go on. For each turn of a loop whose turns can take long.
+pub fn check() {
+    check_with(0);
+}
+
+/// The same, cheap enough for each value. `bytes` are about to be allocated at once.
+#[inline]
+pub fn make_room(bytes: usize) {
+    let NextCheck { at_bytes, after_steps } = NEXT_CHECK.get();
+    if after_steps == 0 || held_by_thread().saturating_add_unsigned(bytes) > at_bytes {
+        check_with(bytes);
+    } else {
+        NEXT_CHECK.set(NextCheck { at_bytes, after_steps: after_steps - 1 });
+    }
+}
+
+/// Before `more` items join a vector that can get large: growing doubles it in one step.
+#[inline]
+pub fn make_room_in<T>(vector: &Vec<T>, more: usize) {
+    let must_grow = more > vector.capacity() - vector.len();
+    make_room(if must_grow { size_of::<T>() * vector.capacity().max(more) } else { 0 });
+}
+
+/// Says ahead how much text the work will go through, so that it waits its turn before it starts.
+pub fn expect_text(bytes: usize) {
+    ask(|meter| meter.budget.overseer.allow_text(bytes));
+}
+
+/// Runs `work` on this thread and on others, all under this thread's budget. They are the request's
+/// own, so that it never waits for threads that another request holds.
+pub fn on_many_threads<T: Send>(at_most: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let budget = METER.with_borrow(|meter| meter.as_ref().map(|meter| meter.budget.clone()));
+    let help = || {
+        let _counting = Switched::to(budget.clone());
+        work()
+    };
+    thread::scope(|scope| {
+        let others = 1..cores.min(MAX_THREADS).min(at_most);
+        // Where the system has no more threads, those that there are do all the work.
+        let helpers: Vec<_> =
+            others.flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)).collect();
+        let mut results = vec![work()];
+        for helper in helpers {
+            results.push(helper.join().unwrap_or_else(|cause| resume_unwind(cause)));
+        }
+        results
+    })
+}
+
+/// Bytes that are counted as they are written. Escapes can make them many times their source.
+pub struct CountedBytes(pub Vec<u8>);
+
+impl io::Write for CountedBytes {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() > self.0.capacity() - self.0.len() {
+            make_room_in(&self.0, bytes.len());
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A static that is made on first use, outside any budget. A `LazyLock` would be broken for good by
+/// a request that is stopped while making it.
+pub struct Table<T> {
+    made: OnceLock<T>,
+    make: fn() -> T,
+}
+
+impl<T> Table<T> {
+    pub const fn new(make: fn() -> T) -> Self {
+        Self { made: OnceLock::new(), make }
+    }
+}
+
+impl<T> Deref for Table<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.made.get_or_init(|| {
+            let _not_counting = Switched::to(None);
+            (self.make)()
+        })
+    }
+}

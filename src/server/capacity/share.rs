@@ -1,0 +1,195 @@
+//! One tenant's share of the service, and the lines in which its requests wait for it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, watch};
+use tokio::time::timeout;
+
+use super::demand::{Demand, Lane};
+use super::pool::{Claim, Hold, Pool, Supply};
+use super::{Limits, Load, Supplies, overloaded};
+use crate::diagnostic::Result;
+
+/// A body or an answer up to this size takes its room from the small lane.
+pub const SMALL_TRANSIT_BYTES: usize = 256 << 10;
+/// How much of the small lane's room may be held by requests that wait for the large lane.
+const CROSSING_BYTES: usize = 8 << 20;
+
+pub struct Share {
+    pub(super) limits: Limits,
+    small: Resources,
+    large: Resources,
+    crossing: Arc<Pool>,
+    requests: Arc<Pool>,
+    feed_readers: Arc<Pool>,
+    /// The bytes of this tenant's [`Parked`] answers.
+    parked: watch::Sender<usize>,
+    waiting: AtomicUsize,
+}
+
+/// What a tenant has of one lane.
+struct Resources {
+    /// For bodies and unsent answers, which last as long as their clients take.
+    transit: Arc<Pool>,
+    transit_line: Mutex<()>,
+    /// Each tenant has its own. The lane's memory bounds how many are busy in all.
+    workers: Arc<Semaphore>,
+    memory: Arc<Pool>,
+    work_line: Mutex<()>,
+}
+
+/// What one attempt at a request's work has been given.
+pub(super) struct Seat {
+    pub lane: Lane,
+    pub memory: Hold,
+    pub worker: Option<OwnedSemaphorePermit>,
+}
+
+/// An answer for which there is no room among those in flight. It keeps the memory that it was made
+/// in, and its tenant starts no more large work until it has been sent.
+pub(super) struct Parked {
+    share: Arc<Share>,
+    memory: Hold,
+}
+
+impl Drop for Parked {
+    fn drop(&mut self) {
+        self.share.parked.send_modify(|bytes| *bytes -= self.memory.amount());
+    }
+}
+
+/// Counts a request as waiting, until it is served, refused or gone.
+struct Waiting<'a>(&'a AtomicUsize);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Resources {
+    fn new(transit: &Arc<Supply>, memory: &Arc<Supply>) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            transit: transit.pool(),
+            transit_line: Mutex::default(),
+            workers: Semaphore::new(cores).into(),
+            memory: memory.pool(),
+            work_line: Mutex::default(),
+        }
+    }
+}
+
+impl Share {
+    pub(super) fn new(supplies: &Supplies, limits: Limits) -> Self {
+        Self {
+            limits,
+            small: Resources::new(&supplies.small_transit, &supplies.small_memory),
+            large: Resources::new(&supplies.large_transit, &supplies.large_memory),
+            crossing: Supply::new(CROSSING_BYTES, CROSSING_BYTES, 1).pool(),
+            requests: supplies.requests.pool(),
+            feed_readers: supplies.feed_readers.pool(),
+            parked: watch::Sender::new(0),
+            waiting: 0.into(),
+        }
+    }
+
+    pub(super) fn add_load_to(&self, load: &mut Load) {
+        let parked = *self.parked.borrow();
+        let working = self.small.memory.held() + self.large.memory.held();
+        load.inflight_bytes += self.small.transit.held() + self.large.transit.held() + parked;
+        load.working_bytes += working.saturating_sub(parked);
+        load.waiting_requests += self.waiting.load(Relaxed);
+    }
+
+    /// A waiting request keeps its connection, of which one tenant must not take all.
+    pub fn place_for_request(&self) -> Result<Hold> {
+        self.requests.try_take(1).ok_or_else(overloaded)
+    }
+
+    pub fn place_for_feed_reader(&self) -> Option<Hold> {
+        self.feed_readers.try_take(1)
+    }
+
+    /// For a request that keeps its room in the small lane while it waits for the large one.
+    pub fn place_for_crossing(&self, room: &Hold) -> Result<Hold> {
+        let bytes = if room.amount() <= SMALL_TRANSIT_BYTES { room.amount() } else { 0 };
+        self.crossing.try_take(bytes).ok_or_else(overloaded)
+    }
+
+    fn carrying(&self, bytes: usize) -> &Resources {
+        if bytes <= SMALL_TRANSIT_BYTES { &self.small } else { &self.large }
+    }
+
+    pub(super) fn try_room_for(&self, bytes: usize) -> Option<Hold> {
+        self.carrying(bytes).transit.try_take(bytes)
+    }
+
+    /// For a body, which is not read until there is room for it.
+    pub async fn room_for(&self, bytes: usize) -> Result<Hold> {
+        if let Some(room) = self.try_room_for(bytes) {
+            return Ok(room);
+        }
+        let lane = self.carrying(bytes);
+        let own_part = async { (lane.transit.claim(bytes).await, ()) };
+        Ok(self.wait_in(&lane.transit_line, own_part).await?.0)
+    }
+
+    fn working_in(&self, lane: Lane) -> &Resources {
+        if lane == Lane::Large { &self.large } else { &self.small }
+    }
+
+    pub(super) fn try_seat(&self, Demand { lane, memory }: Demand) -> Option<Seat> {
+        let resources = self.working_in(lane);
+        match lane {
+            Lane::Inline => Some(Seat { lane, memory: resources.memory.nothing(), worker: None }),
+            Lane::Large if *self.parked.borrow() > 0 => None,
+            Lane::Small | Lane::Large => {
+                let worker = resources.workers.clone().try_acquire_owned().ok()?;
+                Some(Seat {
+                    lane,
+                    memory: resources.memory.try_take(memory)?,
+                    worker: Some(worker),
+                })
+            }
+        }
+    }
+
+    pub(super) async fn seat(&self, demand: Demand) -> Result<Seat> {
+        let resources = self.working_in(demand.lane);
+        let own_part = async {
+            let worker = resources.workers.clone().acquire_owned().await.ok();
+            let claim = resources.memory.claim(demand.memory).await;
+            if demand.lane == Lane::Large {
+                self.parked.subscribe().wait_for(|bytes| *bytes == 0).await.ok();
+            }
+            (claim, worker)
+        };
+        let (memory, worker) = self.wait_in(&resources.work_line, own_part).await?;
+        Ok(Seat { lane: demand.lane, memory, worker })
+    }
+
+    /// The head of a line gets its time anew, or in a long line only small wants would ever be met.
+    /// It is not refused for what other tenants hold, since their slowest client is dropped sooner.
+    async fn wait_in<'a, T>(
+        &self,
+        line: &Mutex<()>,
+        own_part: impl Future<Output = (Claim<'a>, T)>,
+    ) -> Result<(Hold, T)> {
+        let Limits { queue_timeout, client_timeout, .. } = self.limits;
+        self.waiting.fetch_add(1, Relaxed);
+        let _waiting = Waiting(&self.waiting);
+        let _head = timeout(queue_timeout, line.lock()).await.map_err(|_| overloaded())?;
+        let (claim, more) = timeout(queue_timeout, own_part).await.map_err(|_| overloaded())?;
+        let hold = timeout(queue_timeout + client_timeout, claim.collect()).await;
+        Ok((hold.map_err(|_| overloaded())?, more))
+    }
+
+    pub(super) fn park(self: &Arc<Self>, mut memory: Hold, answer_bytes: usize) -> Parked {
+        let kept = answer_bytes.min(memory.amount());
+        self.parked.send_modify(|bytes| *bytes += kept);
+        memory.shrink_to(kept);
+        Parked { share: self.clone(), memory }
+    }
+}

@@ -1,0 +1,272 @@
+//! One attempt at a request's work, under the request's budget.
+//!
+//! What work will need is only a guess until it runs. Work that outgrows its turn takes more if more
+//! is free. Otherwise it is stopped, and waits to begin again with more: the engines are pure, and
+//! the store writes nothing until the work is done.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::response::Response;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::demand::{Demand, Lane};
+use super::share::{Seat, Share};
+use super::{Hold, overloaded};
+use crate::api::Problem;
+use crate::budget::{Budget, Overseer, Stopped};
+use crate::diagnostic::{Error, limits};
+use crate::server::problem::{self, Reply};
+use crate::server::respond::Written;
+use crate::store::StoreError;
+
+/// An answer up to this size counts as part of its connection, so it never waits or is refused.
+const UNCOUNTED_ANSWER_BYTES: usize = 4 << 10;
+/// Each attempt has this many times the memory of the one before, so there are few.
+const GROWTH_BETWEEN_ATTEMPTS: usize = 4;
+
+/// Why an attempt ends early.
+pub enum Halt {
+    Refused(Box<Written>),
+    Stopped,
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Refused(Written::from(problem).into())
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Problem::from(error).into()
+    }
+}
+
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        Problem::from(error).into()
+    }
+}
+
+impl From<Stopped> for Halt {
+    fn from(Stopped: Stopped) -> Self {
+        Self::Stopped
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Stop {
+    Outgrown(Demand),
+    OverLimit,
+    ClientLeft,
+}
+
+#[derive(Clone)]
+pub struct Turn {
+    budget: Budget,
+    grant: Arc<Grant>,
+}
+
+/// What is held for a turn, until its work has really ended.
+struct Grant {
+    share: Arc<Share>,
+    state: Mutex<State>,
+}
+
+struct State {
+    seat: Seat,
+    /// The working thread's clock when the work began on it. Only the small lanes go by it.
+    cpu_at_start: Duration,
+    answer_room: Option<Hold>,
+    stop: Option<Stop>,
+}
+
+/// hyper drops a request whose client has left, and this with it.
+struct StopOnDrop<'a>(&'a Grant);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.state().stop = Some(Stop::ClientLeft);
+    }
+}
+
+/// Not the wall's, by which a busy machine would make small work look large.
+fn cpu_clock() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+impl Share {
+    /// Makes as many attempts as the work needs to find its size. `body_room` is what the request
+    /// holds meanwhile, if it has a body.
+    pub async fn answer<Attempt: Future<Output = Result<Written, Halt>>>(
+        self: &Arc<Self>,
+        mut demand: Demand,
+        body_room: Option<Arc<Hold>>,
+        attempt: impl Fn(Turn) -> Attempt,
+    ) -> Reply {
+        loop {
+            let turn = self.turn(demand.within(self.limits.request_memory), &body_room).await?;
+            let _unless_client_leaves = StopOnDrop(&turn.grant);
+            let written = match attempt(turn.clone()).await {
+                Ok(written) => Some(written),
+                Err(Halt::Refused(written)) => Some(*written),
+                Err(Halt::Stopped) => None,
+            };
+            if let Some(written) = written
+                && turn.reserve_answer(written.len()).is_ok()
+            {
+                // The answer may need the room that the body had.
+                drop((attempt, body_room));
+                return Ok(turn.grant.send(written));
+            }
+            demand = turn.grant.next_demand()?;
+        }
+    }
+
+    async fn turn(self: &Arc<Self>, demand: Demand, body_room: &Option<Arc<Hold>>) -> Reply<Turn> {
+        let seat = match self.try_seat(demand) {
+            Some(seat) => seat,
+            None => {
+                let crossing = body_room.as_ref().filter(|_| demand.lane == Lane::Large);
+                let _place = crossing.map(|room| self.place_for_crossing(room)).transpose()?;
+                self.seat(demand).await?
+            }
+        };
+        let state = State { seat, cpu_at_start: Duration::ZERO, answer_room: None, stop: None };
+        let grant = Arc::new(Grant { share: self.clone(), state: state.into() });
+        Ok(Turn { budget: Budget::new(grant.clone()), grant })
+    }
+}
+
+impl Turn {
+    /// Runs an engine, off the async threads unless it is inline.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> Reply<T> + Send + 'static,
+    ) -> Result<T, Halt> {
+        let turn = self.clone();
+        // A problem can quote much of its request, so it is written under the budget too.
+        let counted = move || turn.count(|| job().map_err(Halt::from))?;
+        if self.is_inline() {
+            return counted();
+        }
+        let done = tokio::task::spawn_blocking(counted).await;
+        done.unwrap_or_else(|_| Err(problem::internal().into()))
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.grant.state().seat.lane == Lane::Inline
+    }
+
+    fn count<T>(&self, work: impl FnOnce() -> T) -> Result<T, Stopped> {
+        self.grant.state().cpu_at_start = cpu_clock();
+        self.budget.run(work)
+    }
+
+    /// Before a wait for the database: gives the worker back, and keeps what has been built.
+    pub fn rest(&self) -> Result<(), Stopped> {
+        let (held, mut state) = (self.budget.held(), self.grant.state());
+        state.seat.worker = None;
+        if state.seat.memory.try_grow_to(held) {
+            return Ok(());
+        }
+        state.halt(Stop::Outgrown(Demand { lane: Lane::Small, memory: held }))
+    }
+
+    /// After this, an answer of that size cannot lead to another attempt.
+    pub fn reserve_answer(&self, bytes: usize) -> Result<(), Stopped> {
+        let mut state = self.grant.state();
+        let reserved = state.answer_room.as_ref().map_or(UNCOUNTED_ANSWER_BYTES, Hold::amount);
+        if bytes <= reserved || state.seat.lane == Lane::Large {
+            return Ok(());
+        }
+        state.answer_room = None;
+        state.answer_room = self.grant.share.try_room_for(bytes);
+        if state.answer_room.is_some() {
+            return Ok(());
+        }
+        // Only the large lane can keep an answer that has no room.
+        let memory = state.seat.memory.amount();
+        state.halt(Stop::Outgrown(Demand { lane: Lane::Large, memory }))
+    }
+}
+
+impl State {
+    fn halt(&mut self, why: Stop) -> Result<(), Stopped> {
+        self.stop.get_or_insert(why);
+        Err(Stopped)
+    }
+}
+
+impl Grant {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn provide(&self, state: &mut State, demand: Demand) -> Result<(), Stopped> {
+        if state.stop.is_some() {
+            return Err(Stopped);
+        }
+        let seat = &mut state.seat;
+        let demand = demand.in_at_least(seat.lane).within(self.share.limits.request_memory);
+        let is_provided = match seat.lane {
+            // The connection's thread cannot become a worker.
+            Lane::Inline => demand.lane == Lane::Inline,
+            own if demand.lane == own => seat.memory.try_grow_to(demand.memory),
+            _ => self.share.try_seat(demand).map(|larger| *seat = larger).is_some(),
+        };
+        if is_provided { Ok(()) } else { state.halt(Stop::Outgrown(demand)) }
+    }
+
+    fn next_demand(&self) -> Reply<Demand> {
+        let state = self.state();
+        match state.stop {
+            Some(Stop::Outgrown(demand)) => {
+                let least = GROWTH_BETWEEN_ATTEMPTS * state.seat.memory.amount();
+                Ok(Demand {
+                    memory: demand.memory.max(least),
+                    ..demand.in_at_least(state.seat.lane)
+                })
+            }
+            Some(Stop::OverLimit) => {
+                let what = "bytes of memory for one request (--max-request-memory); send fewer objects or targets at once";
+                Err(limits::exceeded(what, self.share.limits.request_memory).into())
+            }
+            Some(Stop::ClientLeft) | None => Err(overloaded().into()),
+        }
+    }
+
+    /// The answer counts as in flight until it has been sent.
+    fn send(&self, written: Written) -> Response {
+        let (bytes, mut state) = (written.len(), self.state());
+        if bytes <= UNCOUNTED_ANSWER_BYTES {
+            return written.into_response_holding(());
+        }
+        match state.answer_room.take().or_else(|| self.share.try_room_for(bytes)) {
+            Some(room) => written.into_response_holding(room),
+            None => {
+                let memory = state.seat.memory.take();
+                written.into_response_holding(self.share.park(memory, bytes))
+            }
+        }
+    }
+}
+
+impl Overseer for Grant {
+    fn allow_memory(&self, bytes: usize) -> Result<(), Stopped> {
+        let mut state = self.state();
+        if bytes > self.share.limits.request_memory {
+            return state.halt(Stop::OverLimit);
+        }
+        let cpu_time = match state.seat.lane {
+            Lane::Large => Duration::ZERO,
+            Lane::Inline | Lane::Small => cpu_clock().saturating_sub(state.cpu_at_start),
+        };
+        self.provide(&mut state, Demand::measured(bytes, cpu_time))
+    }
+
+    fn allow_text(&self, bytes: usize) -> Result<(), Stopped> {
+        self.provide(&mut self.state(), Demand::for_text(bytes))
+    }
+}

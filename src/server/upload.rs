@@ -1,0 +1,146 @@
+//! Receives a request's body, within its bounds in size and time, once there is room for it.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::{HeaderMap, header};
+use http_body_util::BodyExt;
+use tokio::time::{Instant, timeout};
+
+use super::Settings;
+use super::capacity::{Hold, SMALL_TRANSIT_BYTES, Share, overloaded};
+use crate::diagnostic::{Error, ErrorCode, Result};
+
+/// How much of a refused body is read, so that its sender gets to see the refusal.
+const DRAIN_BYTES: usize = 1 << 30;
+const DRAIN_TIME: Duration = Duration::from_secs(10);
+/// How often an upload has to show that it will be done in time, to keep room for what is to come.
+const PACE_INTERVAL: Duration = Duration::from_secs(2);
+
+pub struct Upload {
+    pub bytes: Vec<u8>,
+    pub room: Hold,
+    /// Spent on reading, which waiting for room is not.
+    elapsed: Duration,
+}
+
+#[derive(PartialEq)]
+enum Progress {
+    Complete,
+    MoreThanExpected,
+}
+
+pub fn too_large(limit: usize) -> Error {
+    let message = format!(
+        "the body is over the limit of {limit} bytes, counted after decompression (--max-body-bytes)"
+    );
+    Error::new(ErrorCode::BodyTooLarge, message)
+}
+
+async fn drain(mut body: Body) {
+    let discard_all = async {
+        let mut read = 0;
+        while read < DRAIN_BYTES
+            && let Some(Ok(frame)) = body.frame().await
+        {
+            read += frame.data_ref().map_or(0, Bytes::len);
+        }
+    };
+    timeout(DRAIN_TIME, discard_all).await.ok();
+}
+
+/// Reads a body that nobody wants, unless its sender is still waiting for leave to send it.
+pub async fn discard(headers: &HeaderMap, body: Body) {
+    if !headers.contains_key(header::EXPECT) {
+        drain(body).await;
+    }
+}
+
+pub async fn receive(
+    headers: &HeaderMap,
+    mut body: Body,
+    share: &Share,
+    settings: &Settings,
+) -> Result<Upload> {
+    let limit = settings.max_body_bytes;
+    let declared = body.size_hint().exact().map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
+    let expected = declared.unwrap_or(SMALL_TRANSIT_BYTES.min(limit));
+    let room =
+        if expected > limit { Err(too_large(limit)) } else { share.room_for(expected).await };
+    let upload = match room {
+        Ok(room) => Upload { bytes: Vec::with_capacity(expected), room, elapsed: Duration::ZERO },
+        Err(error) => {
+            discard(headers, body).await;
+            return Err(error);
+        }
+    };
+    let outcome = upload.read_all(&mut body, share, settings).await;
+    if outcome.as_ref().is_err_and(|error| error.code != ErrorCode::RequestTimeout) {
+        drain(body).await;
+    }
+    outcome
+}
+
+impl Upload {
+    async fn read_all(
+        mut self,
+        body: &mut Body,
+        share: &Share,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let (limit, patience) = (settings.max_body_bytes, settings.capacity.client_timeout);
+        // A body of unknown length is taken for a small one, and then for the largest there may be.
+        while self.read_expected(body, patience).await? == Progress::MoreThanExpected {
+            if self.bytes.len() > limit {
+                return Err(too_large(limit));
+            }
+            let _place = share.place_for_crossing(&self.room)?;
+            self.room = share.room_for(limit).await?;
+        }
+        self.release_unused_room();
+        Ok(self)
+    }
+
+    /// Reads as much as there is room for. A sender that falls behind keeps only what it has filled.
+    async fn read_expected(&mut self, body: &mut Body, patience: Duration) -> Result<Progress> {
+        let expected = self.room.amount();
+        while let Some(left) = patience.checked_sub(self.elapsed) {
+            let started = Instant::now();
+            let read = timeout(PACE_INTERVAL.min(left), self.read_up_to(expected, body)).await;
+            self.elapsed += started.elapsed();
+            if let Ok(progress) = read {
+                return progress;
+            }
+            let due = expected as f64 * self.elapsed.div_duration_f64(patience);
+            if (self.bytes.len() as f64) < due {
+                self.release_unused_room();
+            }
+        }
+        let message = format!(
+            "the body did not arrive within {} seconds (--client-timeout)",
+            patience.as_secs()
+        );
+        Err(Error::new(ErrorCode::RequestTimeout, message))
+    }
+
+    async fn read_up_to(&mut self, expected: usize, body: &mut Body) -> Result<Progress> {
+        while let Some(frame) = body.frame().await {
+            let broke_off = |_| Error::new(ErrorCode::UnreadableBody, "the body broke off");
+            if let Some(data) = frame.map_err(broke_off)?.data_ref() {
+                self.bytes.extend_from_slice(data);
+            }
+            if self.bytes.len() > expected {
+                return Ok(Progress::MoreThanExpected);
+            }
+            if !self.room.try_grow_to(self.bytes.len()) {
+                return Err(overloaded());
+            }
+        }
+        Ok(Progress::Complete)
+    }
+
+    fn release_unused_room(&mut self) {
+        self.bytes.shrink_to_fit();
+        self.room.shrink_to(self.bytes.len());
+    }
+}
