@@ -1,4 +1,4 @@
-FROM rust:1.95-slim-bookworm AS build
+FROM rust:1.95-slim-trixie AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY benches benches
@@ -7,7 +7,7 @@ COPY migrations migrations
 COPY src src
 RUN cargo build --profile dist --locked && strip target/dist/driftgate && mkdir data
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /build/target/dist/driftgate /usr/local/bin/driftgate
 # Where the SQLite file goes if there is no DATABASE_URL.
 COPY --from=build --chown=65532:65532 /build/data /data
