@@ -4,7 +4,9 @@ services:
   driftgate:
     build: .
     environment:
-      DATABASE_URL: postgres://driftgate:${POSTGRES_PASSWORD:-driftgate}@postgres/driftgate
+      DATABASE_URL: postgres://driftgate@postgres/driftgate
+      # Apart from the URL, where a character such as / would have to be escaped.
+      PGPASSWORD: ${POSTGRES_PASSWORD:-driftgate}
       DRIFTGATE_ALLOW_ANONYMOUS: "true"
     ports: ["127.0.0.1:8080:8080"]
     read_only: true
