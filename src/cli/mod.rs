@@ -1,7 +1,9 @@
 //! The command line.
 
+mod database;
 mod folder;
 mod health;
+mod migrate;
 mod plan;
 mod serve;
 mod token;
@@ -32,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Run the HTTP service
     Serve(Box<serve::Options>),
+    /// Create or update the database's tables, and exit
+    Migrate(migrate::Options),
     /// Plan a change from folders or files, with no server
     Plan(Box<plan::Options>),
     /// Make a token, and print its entry for the tokens file
@@ -51,6 +55,7 @@ pub fn run() -> ExitCode {
     }
     let outcome = match Arguments::parse_from(words).command {
         Command::Serve(options) => serve::run(*options),
+        Command::Migrate(options) => migrate::run(&options),
         Command::Plan(options) => plan::run(&options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),

@@ -1,6 +1,8 @@
 //! `driftgate serve`: start-up, background work and shutdown.
 
+use std::convert::Infallible;
 use std::io::IsTerminal;
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,12 +15,14 @@ use clap::value_parser;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use super::database::Database;
 use super::{Outcome, print};
 use crate::server::auth::Tokens;
 use crate::server::{self, App, Limits, Settings};
-use crate::store::{OpenError, Store, StoreOptions};
+use crate::store::{KeyOptions, OpenError, Store};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_BODY_BYTES: u32 = 64 << 20;
@@ -26,6 +30,10 @@ const DEFAULT_BODY_BYTES: u32 = 64 << 20;
 const MEMORY_PER_BODY_BYTE: u64 = 7;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(600);
+/// How often to look for rows that a deletion on another replica, or before a restart, left behind.
+const REMOVAL_INTERVAL: Duration = Duration::from_secs(60);
+/// How long the first requests wait for the database to open.
+const HEAD_START: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -36,9 +44,8 @@ pub struct Options {
     /// The address to listen on
     #[arg(long, env = "DRIFTGATE_LISTEN", default_value = DEFAULT_ADDRESS, value_name = "HOST:PORT")]
     listen: String,
-    /// postgres://… or sqlite://… [default: an SQLite file in your data directory]
-    #[arg(long, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
-    database_url: Option<String>,
+    #[command(flatten)]
+    database: Database,
     /// The most connections to Postgres
     #[arg(long, env = "DRIFTGATE_DATABASE_CONNECTIONS", default_value_t = 10, value_parser = value_parser!(u32).range(1..=1000), value_name = "COUNT")]
     database_connections: u32,
@@ -110,24 +117,10 @@ fn origin(text: &str) -> Result<HeaderValue, &'static str> {
         .ok_or("an origin is a scheme and a host, such as https://portal.example.com")
 }
 
-fn default_database() -> Result<String, String> {
-    let folder =
-        dirs::data_dir().ok_or("there is no data directory; set --database-url")?.join("driftgate");
-    let mut builder = std::fs::DirBuilder::new();
-    // The database holds the hash key.
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder).map_err(|error| {
-        format!("cannot create {}: {error}; set --database-url", folder.display())
-    })?;
-    let file = url::Url::from_file_path(folder.join("history.db"))
-        .or(Err("the data directory is not absolute; set --database-url"))?;
-    Ok(format!("sqlite://{}", file.path()))
-}
-
 fn start_logging(format: LogFormat) {
     let filter =
         EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,driftgate=info"));
-    // sqlx warns of unknown URL parameters with their values, and a misspelt one may be a password.
+    // sqlx quotes the lines of a password file that it cannot read.
     let filter =
         "sqlx_postgres::options=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
     let colours = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
@@ -163,18 +156,14 @@ async fn serve(options: Options) -> Outcome {
         return Err(format!("{listen} can be reached from other machines: set --tokens-file, or --allow-anonymous to let anyone in").into());
     }
     let capacity = options.limits()?;
+    let store = options.database.store(options.database_connections)?;
     let tokens = options.tokens_file.map(Tokens::open).transpose()?;
-    let store = Store::new(StoreOptions {
-        url: options
-            .database_url
-            .filter(|url| !url.is_empty())
-            .map_or_else(default_database, Ok)?,
-        connections: options.database_connections,
+    let key_options = KeyOptions {
         hash_key: std::env::var_os("DRIFTGATE_HASH_KEY")
             .filter(|key| !key.is_empty())
             .map(|key| key.to_string_lossy().into()),
         accept_new_hash_key: options.accept_new_hash_key,
-    })?;
+    };
     let settings = Settings {
         max_body_bytes: options.max_body_bytes as usize,
         capacity,
@@ -185,38 +174,62 @@ async fn serve(options: Options) -> Outcome {
         .await
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
     let app = App::new(store, tokens, settings);
-    let is_prepared = try_to_prepare(&app.store).await?;
 
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     tokio::spawn(keep_tokens_fresh(app.clone(), signal(SignalKind::hangup())?));
     let address = listener.local_addr()?;
-    match options.log_format {
-        LogFormat::Text => print(&format!(
-            "Driftgate is listening on http://{address}. Swagger UI is at http://{address}/docs\n"
-        ))?,
-        LogFormat::Json => tracing::info!(
-            url = format!("http://{address}"),
-            docs = format!("http://{address}/docs"),
-            "listening"
-        ),
-    }
-    let server = tokio::spawn(server::serve(listener, app.clone()));
-    let refusal = tokio::select! {
-        _ = interrupt.recv() => None,
-        _ = terminate.recv() => None,
-        refusal = keep_store(&app.store, is_prepared, options.retain_days) => Some(refusal),
+    let has_tried_store = CancellationToken::new();
+    let server = tokio::spawn(serve_soon(listener, app.clone(), has_tried_store.clone()));
+    // This only ends if the database turns out to be one that cannot be used.
+    let keep_store = async {
+        let mut is_prepared = try_to_prepare(&app.store, &key_options).await?;
+        has_tried_store.cancel();
+        announce(address, options.log_format)?;
+        while !is_prepared {
+            sleep(RETRY_INTERVAL).await;
+            is_prepared = try_to_prepare(&app.store, &key_options).await?;
+        }
+        tokio::select! {
+            never = keep_pruning(&app.store, options.retain_days) => match never {},
+            never = keep_removing_deleted(&app.store) => match never {},
+        }
+    };
+    let outcome: Outcome = tokio::select! {
+        _ = interrupt.recv() => Ok(ExitCode::SUCCESS),
+        _ = terminate.recv() => Ok(ExitCode::SUCCESS),
+        refusal = keep_store => refusal,
     };
     tracing::info!("stopping");
     app.stop.cancel();
     server.await?;
     app.store.close().await;
-    refusal.map_or(Ok(ExitCode::SUCCESS), |refusal| Err(refusal.into()))
+    outcome
+}
+
+/// Gives the database a head start, so that with a healthy one the first request finds it open, and
+/// with a wrong password no probe ever passes. A slow one does not hold up the stateless routes.
+async fn serve_soon(listener: TcpListener, app: Arc<App>, has_tried_store: CancellationToken) {
+    let head_start = tokio::time::timeout(HEAD_START, has_tried_store.cancelled());
+    if app.stop.run_until_cancelled(head_start).await.is_some() {
+        server::serve(listener, app).await;
+    }
+}
+
+fn announce(address: SocketAddr, format: LogFormat) -> std::io::Result<()> {
+    let (url, docs) = (format!("http://{address}"), format!("http://{address}/docs"));
+    match format {
+        LogFormat::Text => {
+            print(&format!("Driftgate is listening on {url}. Swagger UI is at {docs}\n"))?;
+        }
+        LogFormat::Json => tracing::info!(url, docs, "listening"),
+    }
+    Ok(())
 }
 
 /// False if the database is down, which does not keep the stateless routes from serving.
-async fn try_to_prepare(store: &Store) -> Result<bool, OpenError> {
-    match store.prepare().await {
+async fn try_to_prepare(store: &Store, key_options: &KeyOptions) -> Result<bool, OpenError> {
+    match store.prepare(key_options).await {
         Err(OpenError::Unavailable(cause)) => {
             tracing::warn!(cause, "the database is unavailable; trying again");
             Ok(false)
@@ -225,15 +238,7 @@ async fn try_to_prepare(store: &Store) -> Result<bool, OpenError> {
     }
 }
 
-/// Only ends if the database turns out to be one that cannot be used.
-async fn keep_store(store: &Store, mut is_prepared: bool, retain_days: Option<u32>) -> OpenError {
-    while !is_prepared {
-        sleep(RETRY_INTERVAL).await;
-        match try_to_prepare(store).await {
-            Ok(prepared) => is_prepared = prepared,
-            Err(refusal) => return refusal,
-        }
-    }
+async fn keep_pruning(store: &Store, retain_days: Option<u32>) -> Infallible {
     loop {
         match store.prune(retain_days).await {
             Ok(0) => {}
@@ -241,6 +246,15 @@ async fn keep_store(store: &Store, mut is_prepared: bool, retain_days: Option<u3
             Err(error) => tracing::warn!(%error, "pruning stopped, and goes on later"),
         }
         sleep(PRUNE_INTERVAL).await;
+    }
+}
+
+async fn keep_removing_deleted(store: &Store) -> Infallible {
+    loop {
+        if let Err(error) = store.remove_deleted().await {
+            tracing::warn!(%error, "removing the rows of deleted watches stopped, and goes on later");
+        }
+        store.wait_for_deletion(REMOVAL_INTERVAL).await;
     }
 }
 

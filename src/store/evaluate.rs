@@ -5,10 +5,11 @@
 
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, Row};
+use sqlx::{Any, Row};
 
+use super::deletion::deleted_up_to;
 use super::watches::{WatchItem, fetch_watch};
-use super::{Store, StoreError, StoreResult, random_hex};
+use super::{Caller, Connection, Store, StoreError, StoreResult, random_hex};
 use crate::data::go_json;
 use crate::diagnostic::{Error, ErrorCode};
 use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Watch, WatchName};
@@ -64,12 +65,13 @@ type Statement<'q> = Query<'q, Any, AnyArguments>;
 /// `$1` to `$3` are the tenant, the name and the observed state's digest.
 macro_rules! select_watch {
     () => {
-        "SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, \
+        concat!("SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, \
             definition_digest, seen, lease, lease_revision, lease_expires_at, \
             CASE WHEN state_digest = $3 THEN '' ELSE snapshots END AS snapshots, \
             CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
-                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1), 0) END AS same_state \
-        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2"
+                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1 \
+                AND r.revision > ", deleted_up_to!("revisions", "$1", "$2"), "), 0) END AS same_state \
+        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2")
     };
 }
 macro_rules! update_watch {
@@ -105,9 +107,14 @@ impl Store {
     ) -> StoreResult<Answer> {
         let lease = observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
         let write = Write { author, name, observation, lease };
-        self.with_connection(async |connection| {
+        let caller = if dry_run {
+            Caller::Tenant(author.tenant)
+        } else {
+            Caller::Writer(author.tenant, name)
+        };
+        self.with_connection(caller, async |connection| {
             if dry_run || repeat.is_none() {
-                let (mut loaded, is_written) = if self.is_postgres && !dry_run {
+                let (mut loaded, is_written) = if self.is_postgres() && !dry_run {
                     load_and_touch(connection, &write).await?
                 } else {
                     (load(connection, author.tenant, name, &observation.state_digest).await?, false)
@@ -128,7 +135,7 @@ impl Store {
 
     async fn try_unlocked(
         &self,
-        connection: &mut AnyConnection,
+        connection: &mut Connection,
         write: &Write<'_>,
         loaded: &Loaded,
         evaluation: &Evaluation<'_>,
@@ -142,7 +149,7 @@ impl Store {
         let statement = match evaluation.outcome {
             Outcome::Stale => return Ok(true),
             Outcome::Unchanged => loaded.touch(),
-            Outcome::Changed if self.is_postgres => {
+            Outcome::Changed if self.is_postgres() => {
                 write.bind_revision(write.advance(ADVANCE_AND_INSERT, loaded), evaluation)
             }
             Outcome::Changed | Outcome::First => return Ok(false),
@@ -152,18 +159,18 @@ impl Store {
 
     async fn evaluate_locked(
         &self,
-        connection: &mut AnyConnection,
+        connection: &mut Connection,
         write: &Write<'_>,
         repeat: Option<&Repeat>,
     ) -> StoreResult<Answer> {
         let (tenant, name) = (write.author.tenant, write.name.as_str());
-        let mut transaction = self.begin(connection).await?;
+        connection.begin().await?;
         let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
-        sqlx::query(lock).bind(tenant).bind(name).execute(&mut *transaction).await?;
+        sqlx::query(lock).bind(tenant).bind(name).execute(&mut *connection).await?;
         let mut loaded =
-            load(&mut transaction, tenant, write.name, &write.observation.state_digest).await?;
+            load(connection, tenant, write.name, &write.observation.state_digest).await?;
         if let Some(repeat) = repeat
-            && let Some(json) = earlier_answer(&mut transaction, write, repeat, loaded.now).await?
+            && let Some(json) = earlier_answer(connection, write, repeat, loaded.now).await?
         {
             return Ok(Answer { json, outcome: None });
         }
@@ -172,27 +179,34 @@ impl Store {
         match evaluation.outcome {
             Outcome::Stale => return Ok(answer),
             Outcome::Unchanged => {
-                loaded.touch().execute(&mut *transaction).await?;
+                loaded.touch().execute(&mut *connection).await?;
             }
             Outcome::First | Outcome::Changed => {
-                write.advance(advance_watch!(), &loaded).execute(&mut *transaction).await?;
+                write.advance(advance_watch!(), &loaded).execute(&mut *connection).await?;
                 let insert =
                     sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1"))
                         .bind(loaded.id);
-                write.bind_revision(insert, &evaluation).execute(&mut *transaction).await?;
+                write.bind_revision(insert, &evaluation).execute(&mut *connection).await?;
             }
         }
         if let Some(repeat) = repeat {
-            let keep = "INSERT INTO answers (tenant, watch, key_digest, request_digest, answer, created_at) VALUES ($1, $2, $3, $4, $5, $6) \
-                ON CONFLICT (tenant, watch, key_digest) DO UPDATE SET request_digest = $4, answer = $5, created_at = $6";
+            // It is dated after the watch's deletion, even if that was in the same millisecond.
+            let keep = concat!(
+                "INSERT INTO answers (tenant, watch, key_digest, request_digest, answer, created_at) \
+                SELECT $1, $2, $3, $4, $5, CASE WHEN $6 > deleted_at THEN $6 ELSE deleted_at + 1 END \
+                FROM (SELECT ",
+                deleted_up_to!("answers", "$1", "$2"),
+                " AS deleted_at) AS mark WHERE true \
+                ON CONFLICT (tenant, watch, key_digest) DO UPDATE SET request_digest = $4, answer = $5, created_at = excluded.created_at"
+            );
             let keep = sqlx::query(keep)
                 .bind(tenant)
                 .bind(name)
                 .bind(&repeat.key_digest)
                 .bind(&repeat.request_digest);
-            keep.bind(&answer.json).bind(loaded.now).execute(&mut *transaction).await?;
+            keep.bind(&answer.json).bind(loaded.now).execute(&mut *connection).await?;
         }
-        transaction.commit().await?;
+        connection.commit().await?;
         Ok(answer)
     }
 
@@ -202,18 +216,18 @@ impl Store {
         name: &WatchName,
         report: &Acknowledgement,
     ) -> StoreResult<WatchItem> {
-        self.with_connection(async |connection| {
-            let mut transaction = self.begin(connection).await?;
+        self.with_connection(Caller::Writer(tenant, name), async |connection| {
+            connection.begin().await?;
             let lock = "UPDATE watches SET version = version WHERE tenant = $1 AND name = $2 AND present = 1 RETURNING state_digest";
-            let locked = sqlx::query_scalar(lock).bind(tenant).bind(name.as_str()).fetch_optional(&mut *transaction).await?;
+            let locked = sqlx::query_scalar(lock).bind(tenant).bind(name.as_str()).fetch_optional(&mut *connection).await?;
             let state_digest: String = locked.ok_or(StoreError::NoSuchWatch)?;
-            let mut loaded = load(&mut transaction, tenant, name, &state_digest).await?;
+            let mut loaded = load(connection, tenant, name, &state_digest).await?;
             if !loaded.watch.acknowledge(report) {
                 return Err(StoreError::LeaseLost);
             }
-            loaded.update(update_watch!("")).execute(&mut *transaction).await?;
-            let item = fetch_watch(&mut transaction, tenant, name).await?;
-            transaction.commit().await?;
+            loaded.update(update_watch!("")).execute(&mut *connection).await?;
+            let item = fetch_watch(connection, tenant, name).await?;
+            connection.commit().await?;
             Ok(item)
         })
         .await
@@ -222,12 +236,16 @@ impl Store {
 
 /// What was answered to this idempotency key, unless that is forgotten.
 async fn earlier_answer(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     write: &Write<'_>,
     repeat: &Repeat,
     now: i64,
 ) -> StoreResult<Option<String>> {
-    let select = "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 AND created_at > $4";
+    let select = concat!(
+        "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 \
+        AND created_at > $4 AND created_at > ",
+        deleted_up_to!("answers", "$1", "$2")
+    );
     let select = sqlx::query(select)
         .bind(write.author.tenant)
         .bind(write.name.as_str())
@@ -242,7 +260,7 @@ async fn earlier_answer(
 }
 
 async fn load(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     tenant: &str,
     name: &WatchName,
     state_digest: &str,
@@ -254,7 +272,7 @@ async fn load(
 /// Most evaluations find nothing new, and only have to note their time. Postgres does that in the
 /// statement that reads the watch. Tells whether it did.
 async fn load_and_touch(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     write: &Write<'_>,
 ) -> StoreResult<(Loaded, bool)> {
     const SELECT: &str = concat!(

@@ -1,7 +1,75 @@
 //! Whether trying again can cure what went wrong in the database.
 
+use std::io::ErrorKind;
+
 use sqlx::error::DatabaseError;
 use sqlx::postgres::PgDatabaseError;
+
+const LOCK_NOT_AVAILABLE: &str = "55P03";
+const NO_PRIVILEGE: &str = "42501";
+const NO_SCHEMA: &str = "3F000";
+/// PgBouncer gives this code to all its errors, so only their words tell them apart.
+const FROM_POOLER: &str = "08P01";
+
+const CHECK_LOGIN: &str = "check the user and the password, and that the pooler knows them";
+/// What PgBouncer says when waiting will not help, and the remedy.
+const POOLER_REFUSALS: [(&str, &str); 9] = [
+    (
+        "statement pooling",
+        "Driftgate needs transactions, so set the pooler's pool_mode to transaction or session",
+    ),
+    (
+        "unsupported startup parameter",
+        "remove options from the URL and PGOPTIONS, and use ALTER ROLE … SET instead",
+    ),
+    ("authentication failed", CHECK_LOGIN),
+    ("no such user", CHECK_LOGIN),
+    ("login rejected", CHECK_LOGIN),
+    ("not allowed to connect", CHECK_LOGIN),
+    ("no such database", "check its name, and that the pooler lists it"),
+    ("ssl required", "set sslmode to require or stricter"),
+    ("tls client certificate", "check sslcert and sslkey"),
+];
+
+/// What to log or print.
+pub(super) fn cause(error: &sqlx::Error) -> String {
+    match error.as_database_error() {
+        Some(refusal) if code_of(refusal) == LOCK_NOT_AVAILABLE => super::LOCKED.into(),
+        // The error's own text ends with a line number in Postgres's source.
+        Some(refusal) if is_from_postgres(refusal) => refusal.message().into(),
+        _ => error.to_string(),
+    }
+}
+
+/// What to do about a database that cannot be opened, where the cause does not say.
+pub(super) fn remedy(error: &sqlx::Error) -> Option<&'static str> {
+    match error {
+        _ if is_from_tls(error) => {
+            Some("check sslmode and sslrootcert against the server's TLS settings and certificate")
+        }
+        sqlx::Error::Database(refusal) => match code_of(&**refusal).as_str() {
+            NO_PRIVILEGE | NO_SCHEMA => Some(
+                "run `driftgate migrate` as a role that may create tables, and grant this role what docs/postgres.md lists",
+            ),
+            _ => remedy_for_pooler(&**refusal),
+        },
+        _ => None,
+    }
+}
+
+fn remedy_for_pooler(refusal: &dyn DatabaseError) -> Option<&'static str> {
+    let message = refusal.message().to_lowercase();
+    let known = POOLER_REFUSALS.iter().find(|(words, _)| message.contains(words));
+    known.filter(|_| code_of(refusal) == FROM_POOLER).map(|(_, remedy)| *remedy)
+}
+
+/// A handshake that fails, as on a certificate that is not trusted, comes as invalid data.
+fn is_from_tls(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Io(error) => error.kind() == ErrorKind::InvalidData,
+        other => matches!(other, sqlx::Error::Tls(_)),
+    }
+}
 
 /// Whether a statement would fail in the same way however often it is tried, until a person mends
 /// the database or Driftgate. Anything in doubt counts as passing.
@@ -28,13 +96,21 @@ pub(super) fn is_lasting(error: &sqlx::Error) -> bool {
 /// Whether a database that cannot be opened is worth waiting for. Here anything in doubt stops the
 /// start, since someone is there to read why.
 pub(super) fn is_outage(error: &sqlx::Error) -> bool {
-    /// Connection faults, lack of resources, and a server that is starting or stopping.
-    const POSTGRES_CLASSES: [&str; 3] = ["08", "53", "57"];
+    const PASSING_IN_POSTGRES: [&str; 7] = [
+        "08",    // The connection failed.
+        "25006", // The server is read-only, as during a failover.
+        "25P03", // This replica paused for too long in a transaction.
+        "40",    // A deadlock, or a conflict with a standby's recovery.
+        "53",    // A resource is used up.
+        LOCK_NOT_AVAILABLE,
+        "57", // The server is starting or stopping.
+    ];
     const SQLITE_BUSY: &str = "5";
     match error {
+        _ if remedy(error).is_some() => false,
         sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::Protocol(_) => true,
         sqlx::Error::Database(refusal) if is_from_postgres(&**refusal) => {
-            POSTGRES_CLASSES.iter().any(|class| code_of(&**refusal).starts_with(class))
+            PASSING_IN_POSTGRES.iter().any(|start| code_of(&**refusal).starts_with(start))
         }
         sqlx::Error::Database(refusal) => code_of(&**refusal) == SQLITE_BUSY,
         _ => false,
@@ -64,10 +140,7 @@ fn is_lasting_in_postgres(sqlstate: &str) -> bool {
         "P0", // A trigger raised an error.
         "XX", // Data is corrupt.
     ];
-    // A pooler can hand over a connection on which a statement's name is taken. Another may do.
-    const DUPLICATE_STATEMENT: &str = "42P05";
     LASTING_CLASSES.iter().any(|class| sqlstate.starts_with(class))
-        && sqlstate != DUPLICATE_STATEMENT
 }
 
 fn is_lasting_in_sqlite(extended_code: u32) -> bool {

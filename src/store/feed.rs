@@ -9,13 +9,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
-use sqlx::{AnyConnection, Row};
+use sqlx::Row;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
+use super::deletion::deleted_up_to;
 use super::watches::{Revision, name_range, revision, select_revisions};
-use super::{Store, StoreError, StoreResult, bad_cursor, in_time};
+use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor, in_time};
 
 /// Revisions given a place in one transaction.
 const PLACED_AT_ONCE: i64 = 2_000;
@@ -82,7 +83,7 @@ struct Page {
     has_more: bool,
 }
 
-async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head> {
+async fn head(connection: &mut Connection, tenant: &str) -> sqlx::Result<Head> {
     let select = "SELECT coalesce(head, 0) AS place, coalesce(pruned_place, 0) AS pruned_place, coalesce(prunings, 0) AS prunings, \
             coalesce((SELECT id FROM revisions r WHERE r.tenant = $1 AND place IS NULL ORDER BY r.tenant, id LIMIT 1), 0) AS first_unplaced \
         FROM clock LEFT JOIN feeds ON feeds.tenant = $1";
@@ -96,7 +97,7 @@ async fn head(connection: &mut AnyConnection, tenant: &str) -> sqlx::Result<Head
 }
 
 async fn created_at(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     tenant: &str,
     place: i64,
 ) -> sqlx::Result<Option<i64>> {
@@ -104,19 +105,16 @@ async fn created_at(
     sqlx::query_scalar(select).bind(tenant).bind(place).fetch_optional(connection).await
 }
 
-/// Takes the tenant's feed lock, and gives the last place.
-pub(super) async fn lock_feed(transaction: &mut AnyConnection, tenant: &str) -> sqlx::Result<i64> {
+/// Takes the tenant's feed lock until the transaction ends, and gives the last place.
+pub(super) async fn lock_feed(connection: &mut Connection, tenant: &str) -> sqlx::Result<i64> {
     let lock = "INSERT INTO feeds (tenant) VALUES ($1) ON CONFLICT (tenant) DO UPDATE SET head = feeds.head RETURNING head";
-    sqlx::query_scalar(lock).bind(tenant).fetch_one(transaction).await
+    sqlx::query_scalar(lock).bind(tenant).fetch_one(connection).await
 }
 
 /// Gives places to the oldest revisions without one. A watch's revisions commit in the order of
 /// their ids, so they keep their order.
-pub(super) async fn place_revisions(
-    transaction: &mut AnyConnection,
-    tenant: &str,
-) -> sqlx::Result<()> {
-    let head = lock_feed(transaction, tenant).await?;
+pub(super) async fn place_revisions(connection: &mut Connection, tenant: &str) -> sqlx::Result<()> {
+    let head = lock_feed(connection, tenant).await?;
     let place = "UPDATE revisions SET place = $2 + batch.number \
         FROM (SELECT id, row_number() OVER (ORDER BY id) AS number \
             FROM (SELECT id FROM revisions WHERE tenant = $1 AND place IS NULL ORDER BY tenant, id LIMIT $3) AS oldest) AS batch \
@@ -125,13 +123,13 @@ pub(super) async fn place_revisions(
         .bind(tenant)
         .bind(head)
         .bind(PLACED_AT_ONCE)
-        .execute(&mut *transaction)
+        .execute(&mut *connection)
         .await?
         .rows_affected();
     let advance = sqlx::query("UPDATE feeds SET head = $2 WHERE tenant = $1")
         .bind(tenant)
         .bind(head + placed.cast_signed());
-    advance.execute(transaction).await.map(drop)
+    advance.execute(connection).await.map(drop)
 }
 
 impl Store {
@@ -146,7 +144,7 @@ impl Store {
         let started = Instant::now();
         loop {
             let Page { items, reached, has_more } = self
-                .with_connection(async |connection| {
+                .with_connection(Caller::Tenant(query.tenant), async |connection| {
                     self.read_page(connection, &query, cursor).await
                 })
                 .await?;
@@ -173,7 +171,7 @@ impl Store {
 
     async fn read_page(
         &self,
-        connection: &mut AnyConnection,
+        connection: &mut Connection,
         query: &FeedQuery<'_>,
         cursor: Option<Cursor>,
     ) -> StoreResult<Page> {
@@ -186,16 +184,19 @@ impl Store {
             return Err(StoreError::CursorExpired);
         }
         if before.has_unplaced && before.place - from.place < limit {
-            let mut transaction = self.begin(connection).await?;
-            place_revisions(&mut transaction, tenant).await?;
-            transaction.commit().await?;
+            connection.begin().await?;
+            place_revisions(connection, tenant).await?;
+            connection.commit().await?;
             before = head(connection, tenant).await?;
         }
         let (first_name, after_names) = name_range(query.prefix);
         let end = before.place.min(from.place + WINDOW);
         // `||` keeps the planner from the index by name, which is not in the feed's order.
         let select = sqlx::query(select_revisions!(
-            "place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6",
+            concat!(
+                "place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6 AND revision > ",
+                deleted_up_to!("revisions", "$1", "revisions.watch")
+            ),
             "place"
         ));
         let select = select
@@ -208,7 +209,10 @@ impl Store {
         let rows = select.fetch_all(&mut *connection).await?;
         // Asked after the page, so that a pruning during it is seen.
         let after = head(connection, tenant).await?;
-        if from.place < after.pruned_place && from.prunings != after.prunings && cursor.is_some() {
+        if from.place < after.pruned_place
+            && from.prunings != after.prunings
+            && query.cursor.is_some()
+        {
             return Err(StoreError::CursorExpired);
         }
         let (place, created_at) = match rows.last() {
@@ -237,8 +241,11 @@ impl Store {
         if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
             return Ok(head);
         }
-        let head =
-            self.with_connection(async |connection| Ok(head(connection, tenant).await?)).await?;
+        let head = self
+            .with_connection(Caller::Tenant(tenant), async |connection| {
+                Ok(head(connection, tenant).await?)
+            })
+            .await?;
         *recent = Some((Instant::now(), head));
         Ok(head)
     }

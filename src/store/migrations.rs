@@ -1,9 +1,16 @@
-//! The migrations of both stores, compiled in.
+//! The migrations of both stores, compiled in, and how they are run.
 //!
 //! They are listed by hand because `sqlx::migrate!` builds sqlx and SQLite a second time.
 
-use sqlx::SqlStr;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{Connection, PgConnection, SqlStr, SqliteConnection};
+
+use super::connection::BEGIN_IN_SQLITE;
+use super::open::{OpenError, in_time};
+use super::postgres::session::BEGIN_MIGRATION;
+
+/// Where sqlx lists the migrations that have been applied.
+const LEDGER: &str = "_sqlx_migrations";
 
 /// One change to the tables, as each store spells it.
 struct Step {
@@ -20,11 +27,70 @@ const STEPS: &[Step] = &[Step {
     sqlite: include_str!("../../migrations/sqlite/0001_history.sql"),
 }];
 
-pub fn for_postgres() -> Migrator {
+/// Counts the migrations that were missing. If none is, it only reads, and needs no right to create.
+pub async fn run_on_postgres(connection: &mut PgConnection) -> Result<usize, OpenError> {
+    let mut migrator = for_postgres();
+    // One transaction holds it all, so that a pooler keeps it in one session.
+    let mut transaction =
+        in_time(async { Ok(connection.begin_with(BEGIN_MIGRATION).await?) }).await?;
+    let missing = in_time(count_missing(&mut transaction, &migrator)).await?;
+    if missing > 0 {
+        in_time(lock_migrations(&mut transaction)).await?;
+        // The migrator's own lock belongs to the session, and a pooler would keep it after a failure.
+        migrator.set_locking(false).run_direct(None, &mut *transaction, false).await?;
+    }
+    in_time(async { Ok(transaction.commit().await?) }).await?;
+    Ok(missing)
+}
+
+/// Counts the migrations that were missing.
+pub async fn run_on_sqlite(connection: &mut SqliteConnection) -> Result<usize, OpenError> {
+    let migrator = for_sqlite();
+    // The migrator has no lock of its own on SQLite.
+    let mut transaction = connection.begin_with(BEGIN_IN_SQLITE).await?;
+    transaction.ensure_migrations_table(LEDGER).await?;
+    let applied = transaction.list_applied_migrations(LEDGER).await?.len();
+    migrator.run_direct(None, &mut *transaction, false).await?;
+    transaction.commit().await?;
+    Ok(migrator.iter().count().saturating_sub(applied))
+}
+
+/// Refuses a database that has a migration which is not one of ours.
+async fn count_missing(
+    connection: &mut PgConnection,
+    migrator: &Migrator,
+) -> Result<usize, OpenError> {
+    let select = "SELECT EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = current_schema() AND tablename = $1)";
+    let has_ledger = sqlx::query_scalar(select).bind(LEDGER).fetch_one(&mut *connection).await?;
+    let applied =
+        if has_ledger { connection.list_applied_migrations(LEDGER).await? } else { Vec::new() };
+    for migration in &applied {
+        let ours = migrator.iter().find(|ours| ours.version == migration.version);
+        let ours = ours.ok_or(MigrateError::VersionMissing(migration.version))?;
+        if ours.checksum != migration.checksum {
+            return Err(MigrateError::VersionMismatch(migration.version).into());
+        }
+    }
+    Ok(migrator.iter().count().saturating_sub(applied.len()))
+}
+
+/// Takes the lock that sqlx's migrator would, so that earlier releases wait for it too.
+async fn lock_migrations(transaction: &mut PgConnection) -> Result<(), OpenError> {
+    const SQLX_FACTOR: i64 = 0x3d32_ad9e;
+    let select = sqlx::query_scalar("SELECT current_database()::text");
+    let database: String = select.fetch_one(&mut *transaction).await?;
+    let mut checksum = flate2::Crc::new();
+    checksum.update(database.as_bytes());
+    let lock = sqlx::query("SELECT pg_advisory_xact_lock($1)");
+    lock.bind(SQLX_FACTOR * i64::from(checksum.sum())).execute(transaction).await?;
+    Ok(())
+}
+
+fn for_postgres() -> Migrator {
     migrator(|step| step.postgres)
 }
 
-pub fn for_sqlite() -> Migrator {
+fn for_sqlite() -> Migrator {
     migrator(|step| step.sqlite)
 }
 

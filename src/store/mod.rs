@@ -2,30 +2,43 @@
 //!
 //! Most statements serve both. Postgres has two of its own for evaluations, which save round trips.
 
+mod connection;
+mod deletion;
 mod evaluate;
 mod failure;
 mod feed;
 mod migrations;
 mod open;
+mod pool;
+mod postgres;
 mod retention;
+mod turns;
 mod watches;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
 
 pub use evaluate::{Author, Repeat};
 pub use feed::{ChangePage, FeedQuery};
-pub use open::{OpenError, StoreOptions};
+pub use open::{KeyOptions, OpenError};
 pub use watches::{RevisionPage, WatchItem, WatchPage};
 
+use self::connection::Connection;
+use self::pool::Pool;
+use self::turns::{Caller, Turns};
 use crate::diagnostic::{Error, ErrorCode};
 use crate::history::HashKey;
 
 /// How long one operation may take once it has a connection.
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(3);
+
+const NO_ANSWER: &str = "it did not answer in time";
+const LOCKED: &str = "another session holds a lock that is needed";
+const NO_TURN: &str =
+    "earlier calls of the same tenant, or to the same watch, are still waiting for it";
 
 pub type StoreResult<T> = Result<T, StoreError>;
 
@@ -51,31 +64,29 @@ pub enum StoreError {
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
-        if failure::is_lasting(&error) {
-            Self::Failed(error.to_string())
-        } else {
-            Self::Unavailable(error.to_string())
-        }
+        let cause = failure::cause(&error);
+        if failure::is_lasting(&error) { Self::Failed(cause) } else { Self::Unavailable(cause) }
+    }
+}
+
+impl StoreError {
+    fn is_from_lock(&self) -> bool {
+        matches!(self, Self::Unavailable(cause) if cause == LOCKED)
+    }
+
+    /// Whether the connection may be broken, or may lead to a server that has been replaced.
+    fn casts_doubt_on_connection(&self) -> bool {
+        matches!(self, Self::Unavailable(_) | Self::Failed(_)) && !self.is_from_lock()
     }
 }
 
 pub struct Store {
-    pool: AnyPool,
-    is_postgres: bool,
-    options: StoreOptions,
+    pool: Pool,
+    turns: Turns,
     /// Set once the database has been reached and migrated.
     key: OnceLock<HashKey>,
     recent_heads: feed::RecentHeads,
-}
-
-/// Closes its connection unless that is taken back. One left in mid-query would keep its place in
-/// the pool for as long as the database hangs.
-struct Borrowed(Option<PoolConnection<Any>>);
-
-impl Drop for Borrowed {
-    fn drop(&mut self) {
-        drop(self.0.take().map(PoolConnection::detach));
-    }
+    has_deleted_rows: Notify,
 }
 
 impl Store {
@@ -85,12 +96,18 @@ impl Store {
 
     /// The connections that are open, and those of them that are idle.
     pub fn connections(&self) -> (u32, usize) {
-        (self.pool.size(), self.pool.num_idle())
+        self.pool.open_and_idle()
     }
 
-    /// A probe only asks whether the database answers, so to it every failure is an outage.
+    /// Whether the database takes writes. To a probe, every failure is an outage.
     pub async fn ping(&self) -> StoreResult<()> {
-        match self.with_connection(async |connection| Ok(connection.ping().await?)).await {
+        let write_nothing = async |connection: &mut Connection| {
+            sqlx::query("UPDATE watches SET version = version WHERE 1 = 0")
+                .execute(connection)
+                .await?;
+            Ok(())
+        };
+        match self.with_connection(Caller::Probe, write_nothing).await {
             Err(StoreError::Failed(cause)) => Err(StoreError::Unavailable(cause)),
             outcome => outcome,
         }
@@ -100,46 +117,58 @@ impl Store {
         tokio::time::timeout(OPERATION_TIMEOUT, self.pool.close()).await.ok();
     }
 
-    async fn with_connection<T>(
-        &self,
-        work: impl AsyncFnOnce(&mut AnyConnection) -> StoreResult<T>,
-    ) -> StoreResult<T> {
-        self.key()?;
-        let mut connection = self.pool.acquire().await?;
-        if !self.is_postgres {
-            // A file does not hang, and an in-memory database would go with its connection.
-            return work(&mut connection).await;
-        }
-        let mut borrowed = Borrowed(None);
-        let connection = borrowed.0.insert(connection);
-        let outcome = in_time(work(connection)).await.flatten();
-        let is_in_doubt =
-            matches!(outcome, Err(StoreError::Unavailable(_) | StoreError::Failed(_)));
-        if !is_in_doubt {
-            // Dropping it outside its guard returns it to the pool.
-            drop(borrowed.0.take());
-        }
-        outcome
+    fn is_postgres(&self) -> bool {
+        matches!(self.pool, Pool::Postgres(_))
     }
 
-    async fn begin<'c>(
+    /// Runs one operation in the caller's turn.
+    ///
+    /// One that meets a lock is rolled back and queues again, so that a lock keeps no connection
+    /// from others for long. `work` must therefore be safe to repeat after anything it commits.
+    async fn with_connection<T>(
         &self,
-        connection: &'c mut AnyConnection,
-    ) -> sqlx::Result<Transaction<'c, Any>> {
-        // SQLite cannot wait for the write lock once a transaction has read.
-        connection
-            .begin_with(if self.is_postgres {
-                "BEGIN ISOLATION LEVEL READ COMMITTED"
-            } else {
-                "BEGIN IMMEDIATE"
-            })
-            .await
+        caller: Caller<'_>,
+        work: impl AsyncFnOnce(&mut Connection) -> StoreResult<T> + Clone,
+    ) -> StoreResult<T> {
+        self.key()?;
+        let deadline = Instant::now() + self.pool.patience();
+        let no_turn = |_| StoreError::Unavailable(NO_TURN.into());
+        let _at_watch = timeout_at(deadline, self.turns.at_watch(caller)).await.map_err(no_turn)?;
+        loop {
+            let _at_pool =
+                timeout_at(deadline, self.turns.at_pool(caller)).await.map_err(no_turn)?;
+            match self.attempt(work.clone()).await {
+                Err(error) if error.is_from_lock() && Instant::now() < deadline => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn attempt<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut Connection) -> StoreResult<T>,
+    ) -> StoreResult<T> {
+        let mut connection = self.pool.acquire().await?;
+        if !self.is_postgres() {
+            // A file does not hang.
+            return work(&mut connection).await;
+        }
+        // It stays so if the caller leaves in mid-statement.
+        connection.is_in_doubt = true;
+        let whole = async {
+            let value = work(&mut connection).await?;
+            connection.finish().await?;
+            Ok(value)
+        };
+        let outcome = in_time(whole).await.flatten();
+        connection.is_in_doubt = outcome.as_ref().is_err_and(StoreError::casts_doubt_on_connection);
+        outcome
     }
 }
 
 async fn in_time<T>(work: impl Future<Output = T>) -> StoreResult<T> {
     let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work).await;
-    outcome.map_err(|_| StoreError::Unavailable("it did not answer in time".into()))
+    outcome.map_err(|_| StoreError::Unavailable(NO_ANSWER.into()))
 }
 
 pub fn random_hex(bytes: usize) -> String {

@@ -1,25 +1,18 @@
-//! Opening the store: the pool, the migrations and the hash key.
+//! Opening the store: the migrations and the hash key.
+//!
+//! Nothing is written to a database that has both already, so it may be read-only or in use.
 
-use std::time::Duration;
-
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
-use sqlx::{AnyConnection, ConnectOptions, Connection, Executor};
 
-use super::{Store, failure, migrations, random_hex};
+use super::connection::Link;
+use super::turns::Turns;
+use super::{
+    Connection, NO_ANSWER, OPERATION_TIMEOUT, Pool, Store, failure, migrations, random_hex,
+};
 use crate::history::HashKey;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-/// A connection that has rested this long may have outlived its server.
-const PING_AFTER: Duration = Duration::from_millis(500);
-/// These keep a replica that froze from holding a watch's lock for ever.
-const POSTGRES_SESSION: &str =
-    "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'";
-const SQLITE_SESSION: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-
-pub struct StoreOptions {
-    pub url: String,
-    pub connections: u32,
+#[derive(Default)]
+pub struct KeyOptions {
     pub hash_key: Option<String>,
     pub accept_new_hash_key: bool,
 }
@@ -33,13 +26,31 @@ pub enum OpenError {
     Refused(String),
 }
 
+impl OpenError {
+    /// Never quotes the URL, which may hold a password.
+    pub(super) fn malformed_url() -> Self {
+        Self::Refused(
+            "the database URL must be a well-formed postgres://… or sqlite://…, with a password's special \
+             characters percent-encoded"
+                .into(),
+        )
+    }
+
+    pub(super) fn timed_out() -> Self {
+        Self::Unavailable(NO_ANSWER.into())
+    }
+}
+
 impl From<sqlx::Error> for OpenError {
     fn from(error: sqlx::Error) -> Self {
+        let cause = failure::cause(&error);
         if failure::is_outage(&error) {
-            Self::Unavailable(error.to_string())
-        } else {
-            Self::Refused(format!("cannot open the database: {error}"))
+            return Self::Unavailable(cause);
         }
+        Self::Refused(match failure::remedy(&error) {
+            Some(remedy) => format!("cannot open the database: {cause}; {remedy}"),
+            None => format!("cannot open the database: {cause}"),
+        })
     }
 }
 
@@ -57,113 +68,93 @@ impl From<MigrateError> for OpenError {
 
 impl Store {
     /// Does not connect yet; `prepare` does.
-    pub fn new(mut options: StoreOptions) -> Result<Self, OpenError> {
-        sqlx::any::install_default_drivers();
-        // Never quote the URL, which may hold a password.
-        let malformed = || {
-            OpenError::Refused(
-                "the database URL must be a well-formed postgres://… or sqlite://…".into(),
-            )
-        };
-        let is_postgres = match options.url.split(':').next() {
-            Some("postgres" | "postgresql") => true,
-            Some("sqlite") => false,
-            _ => return Err(malformed()),
-        };
-        if !is_postgres && !options.url.contains("mode=") && !options.url.contains(":memory:") {
-            options.url += if options.url.contains('?') { "&mode=rwc" } else { "?mode=rwc" };
-        }
-        let connect = options
-            .url
-            .parse::<AnyConnectOptions>()
-            .map_err(|_| malformed())?
-            .disable_statement_logging();
-        let session = if is_postgres { POSTGRES_SESSION } else { SQLITE_SESSION };
-        let pool =
-            AnyPoolOptions::new().test_before_acquire(false).after_connect(move |connection, _| {
-                Box::pin(async move { connection.execute(session).await.map(drop) })
-            });
-        let pool = if is_postgres {
-            pool.max_connections(options.connections)
-                .acquire_timeout(CONNECT_TIMEOUT)
-                .before_acquire(|connection, about| {
-                    Box::pin(async move {
-                        Ok(about.idle_for < PING_AFTER || connection.ping().await.is_ok())
-                    })
-                })
-        } else {
-            // SQLite has one writer at a time, and the pool's queue is fairer than its own.
-            pool.max_connections(1)
-                .acquire_timeout(5 * CONNECT_TIMEOUT)
-                .idle_timeout(None)
-                .max_lifetime(None)
-        };
-        let pool = pool.connect_lazy_with(connect);
+    pub fn new(url: &str, connections: u32) -> Result<Self, OpenError> {
+        let pool = Pool::new(url, connections)?;
         Ok(Self {
+            turns: Turns::new(pool.capacity()),
             pool,
-            is_postgres,
-            options,
             key: Default::default(),
             recent_heads: Default::default(),
+            has_deleted_rows: Default::default(),
         })
     }
 
+    /// Whether only the authorities that the URL names may vouch for the database's server.
+    pub fn has_own_roots(&self) -> bool {
+        matches!(&self.pool, Pool::Postgres(server) if server.has_own_roots)
+    }
+
+    /// Brings the tables up to date, and counts the migrations that took. It leaves the hash key
+    /// to the service, since whoever migrates need not have it.
+    pub async fn migrate(&self) -> Result<usize, OpenError> {
+        Ok(self.connect_and_migrate().await?.1)
+    }
+
     /// Migrates, and settles the hash key. Replicas may do so at the same time.
-    pub async fn prepare(&self) -> Result<(), OpenError> {
-        let key = if self.is_postgres {
-            // Not from the pool: its lock timeout would cut short the wait for another's migration.
-            let connecting =
-                tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(&self.options.url));
-            let mut connection = connecting
-                .await
-                .map_err(|_| OpenError::Unavailable("it did not answer in time".into()))??;
-            migrations::for_postgres().run_direct(None, &mut connection, false).await?;
-            let key = self.settle_key(&mut connection).await?;
-            connection.close().await.ok();
-            key
-        } else {
-            let mut connection = self.pool.acquire().await?;
-            // The migrator has no lock of its own on SQLite.
-            let mut transaction = self.begin(&mut connection).await?;
-            migrations::for_sqlite().run_direct(None, &mut *transaction, false).await?;
-            transaction.commit().await?;
-            self.settle_key(&mut connection).await?
-        };
+    pub async fn prepare(&self, options: &KeyOptions) -> Result<(), OpenError> {
+        let (mut connection, _) = self.connect_and_migrate().await?;
+        let settling = settle_key(&mut connection, options);
+        let key = if self.is_postgres() { in_time(settling).await? } else { settling.await? };
+        connection.close().await;
         self.key.get_or_init(|| key);
         Ok(())
     }
 
-    async fn settle_key(&self, connection: &mut AnyConnection) -> Result<HashKey, OpenError> {
-        let mut transaction = self.begin(connection).await?;
-        let key = match &self.options.hash_key {
-            Some(given) => HashKey::new(given),
-            None => HashKey::new(&setting(&mut transaction, "hash_key", &random_hex(32)).await?),
-        };
-        let check = key.hex(&[b"key check"]);
-        if setting(&mut transaction, "hash_key_check", &check).await? != check {
-            if !self.options.accept_new_hash_key {
-                return Err(OpenError::Refused(
-                    "DRIFTGATE_HASH_KEY is not the key that this database was used with, so every watch that covers \
-                     redacted values would read as changed. Restore the key, or start with --accept-new-hash-key"
-                        .into(),
-                ));
+    async fn connect_and_migrate(&self) -> Result<(Connection, usize), OpenError> {
+        let (applied, link) = match &self.pool {
+            Pool::Postgres(server) => {
+                let mut connection = server.connect().await?;
+                (migrations::run_on_postgres(&mut connection).await?, Link::Opening(connection))
             }
-            sqlx::query("UPDATE settings SET value = $1 WHERE name = 'hash_key_check'")
-                .bind(&check)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        transaction.commit().await?;
-        Ok(key)
+            Pool::Sqlite(pool) => {
+                let mut connection = pool.acquire().await?;
+                (migrations::run_on_sqlite(&mut connection).await?, Link::Sqlite(connection))
+            }
+        };
+        Ok((Connection::new(link), applied))
     }
 }
 
+/// Bounds a step of the start. It leaves time for Postgres to say first that it waited for a lock.
+pub(super) async fn in_time<T>(
+    step: impl Future<Output = Result<T, OpenError>>,
+) -> Result<T, OpenError> {
+    tokio::time::timeout(2 * OPERATION_TIMEOUT, step).await.map_err(|_| OpenError::timed_out())?
+}
+
+async fn settle_key(
+    connection: &mut Connection,
+    options: &KeyOptions,
+) -> Result<HashKey, OpenError> {
+    connection.begin().await?;
+    let key = match &options.hash_key {
+        Some(given) => HashKey::new(given),
+        None => HashKey::new(&setting(connection, "hash_key", &random_hex(32)).await?),
+    };
+    let check = key.hex(&[b"key check"]);
+    if setting(connection, "hash_key_check", &check).await? != check {
+        if !options.accept_new_hash_key {
+            return Err(OpenError::Refused(
+                "DRIFTGATE_HASH_KEY is not the key that this database was used with, so every watch that covers \
+                 redacted values would read as changed. Restore the key, or start with --accept-new-hash-key"
+                    .into(),
+            ));
+        }
+        sqlx::query("UPDATE settings SET value = $1 WHERE name = 'hash_key_check'")
+            .bind(&check)
+            .execute(&mut *connection)
+            .await?;
+    }
+    connection.commit().await?;
+    Ok(key)
+}
+
 /// A setting's value, which is `initial` if this is the first to ask.
-async fn setting(
-    connection: &mut AnyConnection,
-    name: &str,
-    initial: &str,
-) -> sqlx::Result<String> {
+async fn setting(connection: &mut Connection, name: &str, initial: &str) -> sqlx::Result<String> {
+    let select = sqlx::query_scalar("SELECT value FROM settings WHERE name = $1").bind(name);
+    if let Some(value) = select.fetch_optional(&mut *connection).await? {
+        return Ok(value);
+    }
     let upsert = "INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
     sqlx::query_scalar(upsert).bind(name).bind(initial).fetch_one(connection).await
 }

@@ -1,13 +1,14 @@
-//! Reading and deleting watches and their revisions.
+//! Reading watches and their revisions.
 
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::value::RawValue;
+use sqlx::Row;
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Row};
 use utoipa::ToSchema;
 
-use super::{Store, StoreError, StoreResult, bad_cursor};
+use super::deletion::deleted_up_to;
+use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor};
 use crate::history::{ChangedField, WatchName};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -70,9 +71,9 @@ macro_rules! select_watches {
 
 /// `$1` is the tenant and `$2` the limit. A page of large revisions ends early, at about 4 MB.
 macro_rules! select_revisions {
-    ($filter:literal, $order:literal) => {
+    ($filter:expr, $order:literal $(, $column:expr)?) => {
         concat!(
-            "SELECT watch, revision, hash, previous_hash, changed_fields, labels, actor, created_at, place FROM ( \
+            "SELECT watch, revision, hash, previous_hash, changed_fields, labels, actor, created_at, place", $(", ", $column,)? " FROM ( \
                 SELECT *, sum(octet_length(changed_fields)) OVER (ORDER BY ", $order, ") - octet_length(changed_fields) AS bytes_before \
                 FROM (SELECT * FROM revisions WHERE tenant = $1 AND ", $filter, " ORDER BY ", $order, " LIMIT $2) AS page \
             ) AS measured WHERE bytes_before < 4000000 ORDER BY ", $order
@@ -121,7 +122,7 @@ pub(super) fn name_range(prefix: &str) -> (String, String) {
 }
 
 pub(super) async fn fetch_watch(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     tenant: &str,
     name: &WatchName,
 ) -> StoreResult<WatchItem> {
@@ -135,7 +136,8 @@ pub(super) async fn fetch_watch(
 
 impl Store {
     pub async fn watch(&self, tenant: &str, name: &WatchName) -> StoreResult<WatchItem> {
-        self.with_connection(async |connection| fetch_watch(connection, tenant, name).await).await
+        let fetch = async |connection: &mut Connection| fetch_watch(connection, tenant, name).await;
+        self.with_connection(Caller::Tenant(tenant), fetch).await
     }
 
     /// The cursor is the first name of the page.
@@ -152,12 +154,13 @@ impl Store {
         });
         let (from, to) = name_range(prefix);
         let from = from.max(start.transpose()?.unwrap_or_default());
-        let select =
-            sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
-        let select = select.bind(tenant).bind(from).bind(to).bind(i64::from(limit) + 1);
-        let rows = self
-            .with_connection(async |connection| Ok(select.fetch_all(connection).await?))
-            .await?;
+        let fetch = async |connection: &mut Connection| {
+            let select =
+                sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
+            let select = select.bind(tenant).bind(&from).bind(&to).bind(i64::from(limit) + 1);
+            Ok(select.fetch_all(connection).await?)
+        };
+        let rows = self.with_connection(Caller::Tenant(tenant), fetch).await?;
         let mut items = rows.iter().map(watch_item).collect::<sqlx::Result<Vec<_>>>()?;
         let beyond = if items.len() > limit.into() { items.pop() } else { None };
         Ok(WatchPage { items, next: beyond.map(|item| hex::encode(item.name)) })
@@ -174,38 +177,34 @@ impl Store {
         let newest = cursor.map_or(Ok(i64::MAX), |cursor| {
             cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor)
         })?;
-        self.with_connection(async |connection| {
-            let select = sqlx::query(select_revisions!("watch = $3 AND revision <= $4", "revision DESC"));
-            let rows = select.bind(tenant).bind(i64::from(limit)).bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
-            let items = rows.iter().map(revision).collect::<sqlx::Result<Vec<_>>>()?;
-            let Some(oldest) = items.last() else {
-                return fetch_watch(connection, tenant, name).await.and(Err(StoreError::CursorExpired));
+        // One statement, so that a deletion cannot come between the page and its `next`.
+        const SELECT: &str = select_revisions!(
+            concat!(
+                "watch = $3 AND revision <= $4 AND revision > ",
+                deleted_up_to!("revisions", "$1", "$3")
+            ),
+            "revision DESC",
+            concat!(
+                "coalesce((SELECT max(r.revision) FROM revisions r WHERE r.tenant = $1 AND r.watch = $3 \
+                AND r.revision < measured.revision AND r.revision > ",
+                deleted_up_to!("revisions", "$1", "$3"),
+                "), 0) AS older"
+            )
+        );
+        self.with_connection(Caller::Tenant(tenant), async |connection| {
+            let select = sqlx::query(SELECT).bind(tenant).bind(i64::from(limit));
+            let rows = select.bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
+            let older: i64 = match (rows.last(), cursor) {
+                (Some(oldest), _) => oldest.try_get("older")?,
+                // A watch always has its latest revision, so there was no watch at that moment.
+                (None, None) => return Err(StoreError::NoSuchWatch),
+                (None, Some(_)) => {
+                    fetch_watch(connection, tenant, name).await?;
+                    return Err(StoreError::CursorExpired);
+                }
             };
-            let older = "SELECT revision FROM revisions WHERE tenant = $1 AND watch = $2 AND revision < $3 ORDER BY revision DESC LIMIT 1";
-            let next: Option<i64> = sqlx::query_scalar(older).bind(tenant).bind(name.as_str()).bind(oldest.revision).fetch_optional(connection).await?;
-            Ok(RevisionPage { items, next: next.map(|revision| revision.to_string()) })
-        })
-        .await
-    }
-
-    pub async fn delete(&self, tenant: &str, name: &WatchName) -> StoreResult<()> {
-        // The row stays, so that a watch that comes back goes on counting its revisions.
-        const CLEAR: &str = "UPDATE watches SET version = version + 1, present = 0, acknowledged_revision = 0, hash = '', state_digest = '', \
-            definition_digest = '', snapshots = '{}', seen = '', lease = '', lease_expires_at = 0 \
-            WHERE tenant = $1 AND name = $2 AND present = 1";
-        const DELETE_REVISIONS: &str = "DELETE FROM revisions WHERE tenant = $1 AND watch = $2";
-        const DELETE_ANSWERS: &str = "DELETE FROM answers WHERE tenant = $1 AND watch = $2";
-        let on_watch = |sql: &'static str| sqlx::query(sql).bind(tenant).bind(name.as_str());
-        self.with_connection(async |connection| {
-            let mut transaction = self.begin(connection).await?;
-            // The feed's lock comes first for everyone who touches many revisions.
-            super::feed::lock_feed(&mut transaction, tenant).await?;
-            if on_watch(CLEAR).execute(&mut *transaction).await?.rows_affected() == 0 {
-                return Err(StoreError::NoSuchWatch);
-            }
-            on_watch(DELETE_REVISIONS).execute(&mut *transaction).await?;
-            on_watch(DELETE_ANSWERS).execute(&mut *transaction).await?;
-            Ok(transaction.commit().await?)
+            let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
+            Ok(RevisionPage { items, next: (older > 0).then(|| older.to_string()) })
         })
         .await
     }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor, Row};
 use tempfile::TempDir;
+use tokio::runtime::Runtime;
 
 use super::Service;
 use super::postgres::Postgres;
@@ -27,8 +28,18 @@ macro_rules! on_both_stores {
     };
 }
 
+/// An open transaction, which ends when this is dropped.
+pub struct Held {
+    _connection: AnyConnection,
+    _runtime: Runtime,
+}
+
+fn runtime() -> Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+    runtime().block_on(future)
 }
 
 impl Database {
@@ -62,6 +73,35 @@ impl Database {
 
     pub async fn connect(&self) -> sqlx::Result<AnyConnection> {
         connect(&self.url).await
+    }
+
+    /// Of a database on Postgres.
+    pub fn name(&self) -> &str {
+        self.url.rsplit('/').next().unwrap()
+    }
+
+    /// Runs a statement in a transaction that stays open, with its locks.
+    pub fn hold(&self, sql: &str) -> Held {
+        let runtime = runtime();
+        let mut connection = runtime.block_on(self.connect()).unwrap();
+        runtime.block_on(connection.execute(AssertSqlSafe(format!("BEGIN; {sql}")))).unwrap();
+        Held { _connection: connection, _runtime: runtime }
+    }
+
+    /// Changes a setting of Postgres for the sessions that start from now on.
+    pub fn set_default(&self, setting: &str, value: &str) {
+        let name = self.name();
+        self.sql(&format!(
+            "BEGIN READ WRITE; ALTER DATABASE {name} SET {setting} = '{value}'; COMMIT"
+        ));
+    }
+
+    /// Ends every session on it, as a failover does.
+    pub fn end_sessions(&self) {
+        self.sql(
+            "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity \
+             WHERE datname = current_database() AND pid <> pg_backend_pid()",
+        );
     }
 
     /// The text values of all the rows.

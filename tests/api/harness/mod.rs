@@ -1,6 +1,8 @@
 //! Starts the service, and calls it.
 
+pub mod certificates;
 pub mod database;
+pub mod pgbouncer;
 pub mod postgres;
 
 use std::io::{BufRead, BufReader};
@@ -58,14 +60,10 @@ impl Service {
         Self::launch(driftgate().args(["serve", "--database-url", database]).args(flags)).unwrap()
     }
 
-    /// The error is the log of a service that would not start.
-    pub fn launch(command: &mut Command) -> Result<Self, String> {
+    /// Does not wait for it to listen. The command has to name this address.
+    pub fn spawn_at(command: &mut Command, address: &str) -> Self {
         let log = NamedTempFile::new().unwrap();
-        let is_json = command.get_args().any(|argument| argument == "--log-format=json");
-        command
-            .env("DRIFTGATE_LISTEN", "127.0.0.1:0")
-            .stdout(Stdio::piped())
-            .stderr(log.reopen().unwrap());
+        let process = command.stderr(log.reopen().unwrap()).spawn().unwrap();
         let config =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
         let agent = config
@@ -73,8 +71,15 @@ impl Service {
             .timeout_global(Some(Duration::from_secs(300)))
             .build()
             .into();
-        let mut service =
-            Self { url: String::new(), process: command.spawn().unwrap(), log, agent };
+        Self { url: format!("http://{address}"), process, log, agent }
+    }
+
+    /// The error is the log of a service that would not start.
+    pub fn launch(command: &mut Command) -> Result<Self, String> {
+        let is_json = command.get_args().any(|argument| argument == "--log-format=json");
+        let any_port = "127.0.0.1:0";
+        command.env("DRIFTGATE_LISTEN", any_port).stdout(Stdio::piped());
+        let mut service = Self::spawn_at(command, any_port);
         let mut banner = String::new();
         if is_json {
             eventually("the service logs its address", || service.log().contains("/docs"));

@@ -1,8 +1,9 @@
 //! A throwaway Postgres server on loopback.
 
-use std::os::unix::fs::chown;
+use std::fs::Permissions;
+use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -13,7 +14,7 @@ use tempfile::TempDir;
 use super::database::{Database, try_sql};
 use super::{eventually, signal, text};
 
-/// Postgres refuses to run as root.
+/// Postgres and PgBouncer refuse to run as root.
 const NOBODY: u32 = 65534;
 pub const PASSWORD: &str = "walnut-in-the-url";
 
@@ -28,7 +29,7 @@ pub struct Postgres {
     databases: AtomicUsize,
 }
 
-fn programs() -> PathBuf {
+pub fn programs() -> PathBuf {
     let debian = std::fs::read_dir("/usr/lib/postgresql")
         .into_iter()
         .flatten()
@@ -38,6 +39,31 @@ fn programs() -> PathBuf {
     folders
         .find(|folder| folder.join("initdb").exists())
         .expect("Postgres is not installed; scripts/test installs it")
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+fn give_to_server(path: &Path) {
+    if geteuid().is_root() {
+        chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+}
+
+pub(super) fn folder_for_server() -> TempDir {
+    let folder = TempDir::new_in("/tmp").unwrap();
+    give_to_server(folder.path());
+    folder
+}
+
+pub(super) fn server_command(program: PathBuf, folder: &TempDir) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(folder);
+    if geteuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
 }
 
 impl Postgres {
@@ -58,16 +84,24 @@ impl Postgres {
 
     /// A server for one test, which may crash or freeze it.
     pub fn private() -> Self {
+        Self::private_with(&[])
+    }
+
+    /// Has these files, by name and text, in its data directory.
+    pub fn private_with(files: &[(&str, &str)]) -> Self {
         let mut server = Self::initialise();
+        for (name, contents) in files {
+            let file = server.folder.path().join("data").join(name);
+            std::fs::write(&file, contents).unwrap();
+            std::fs::set_permissions(&file, Permissions::from_mode(0o600)).unwrap();
+            give_to_server(&file);
+        }
         server.start();
         server
     }
 
     fn initialise() -> Self {
-        let folder = TempDir::new_in("/tmp").unwrap();
-        if geteuid().is_root() {
-            chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
-        }
+        let folder = folder_for_server();
         let mut server = Self { folder, port: 0, process: None, databases: 0.into() };
         let mut initdb = server.command(programs().join("initdb"));
         let made = initdb
@@ -76,17 +110,13 @@ impl Postgres {
             .unwrap();
         assert!(made.status.success(), "{}", text(&made.stderr));
         // Chosen as late as can be, so that no other test takes it meanwhile.
-        server.port =
-            std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        server.port = free_port();
         server
     }
 
     fn command(&self, program: PathBuf) -> Command {
-        let mut command = Command::new(program);
-        command.env("PGDATA", self.folder.path().join("data")).current_dir(self.folder.path());
-        if geteuid().is_root() {
-            command.uid(NOBODY).gid(NOBODY);
-        }
+        let mut command = server_command(program, &self.folder);
+        command.env("PGDATA", self.folder.path().join("data"));
         command
     }
 
@@ -119,7 +149,7 @@ impl Postgres {
     }
 
     pub fn drop_database(&self, database: &Database) {
-        let name = database.url.rsplit('/').next().unwrap();
+        let name = database.name();
         try_sql(&self.url("postgres"), &format!("DROP DATABASE {name} WITH (FORCE)")).unwrap();
     }
 

@@ -1,11 +1,19 @@
+mod administered;
+mod deletion;
 mod evaluations;
 mod failures;
 mod feed;
 mod model;
 mod opening;
+mod poolers;
 mod released;
 mod replicas;
 mod secrets;
+mod sharing;
+mod tls;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 
 use serde_json::{Value, json};
 
@@ -58,4 +66,35 @@ fn read_feed(service: &Service, query: &str, cursor: &mut String) -> Vec<(String
 
 fn feed_item(item: &Value) -> (String, u64) {
     (item["watch"].as_str().unwrap().into(), item["revision"].as_u64().unwrap())
+}
+
+/// Ends the threads that watch it when the test ends, however it does.
+struct Running<'a>(&'a AtomicBool);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.store(false, Relaxed);
+    }
+}
+
+/// Has callers race on the watches `w0` and `w1`, each time with a new state. Every call must be
+/// answered, and must be in the feed once.
+fn assert_racing_writes_all_count(replicas: &[Service]) {
+    const CALLERS: usize = 8;
+    const CALLS: usize = 12;
+    let call = |caller: usize| {
+        for number in caller * CALLS..(caller + 1) * CALLS {
+            let key = if number % 3 == 0 { number.to_string() } else { String::new() };
+            let (route, body) =
+                (evaluations(&format!("w{}", number % 2)), state(number).to_string());
+            let replica = &replicas[caller % replicas.len()];
+            replica.send("POST", &route, &[("Idempotency-Key", &key)], body.as_bytes()).ok();
+        }
+    };
+    thread::scope(|scope| (0..CALLERS).for_each(|caller| drop(scope.spawn(move || call(caller)))));
+    for watch in ["w0", "w1"] {
+        let fed = read_feed(&replicas[0], &format!("prefix={watch}"), &mut String::new());
+        let revisions = Vec::from_iter(fed.into_iter().map(|(_, revision)| revision as usize));
+        assert_eq!(revisions, Vec::from_iter(1..=CALLERS * CALLS / 2));
+    }
 }

@@ -8,7 +8,7 @@ use std::thread;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{evaluate, evaluations, feed_item, gist, read_feed, state};
+use super::{Running, evaluate, evaluations, feed_item, gist, read_feed, state};
 use crate::harness::database::Database;
 use crate::harness::postgres::{PASSWORD, Postgres};
 use crate::harness::{Service, eventually};
@@ -54,15 +54,6 @@ fn racing_callers_get_one_lease_and_one_answer(database: &Database) {
 
         let answers = race("repeated", &[("Idempotency-Key", &round.to_string())], state(round));
         assert!(answers.iter().all(|answer| *answer == answers[0] && answer["reevaluate"] == true));
-    }
-}
-
-/// Ends the threads that watch it when the test ends, however it does.
-struct Running<'a>(&'a AtomicBool);
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        self.0.store(false, Relaxed);
     }
 }
 

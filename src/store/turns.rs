@@ -1,0 +1,124 @@
+//! Who may ask the pool for a connection next.
+//!
+//! The pool serves in order of arrival, so a flood in its queue would keep everyone waiting.
+//! Callers queue here first, each among their own kind, where waiting holds no connection.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::history::WatchName;
+
+/// On whose behalf an operation runs.
+#[derive(Clone, Copy)]
+pub(super) enum Caller<'a> {
+    Tenant(&'a str),
+    /// A tenant that needs a watch's row lock, which only one connection can hold anyway.
+    Writer(&'a str, &'a WatchName),
+    /// `/readyz`, which anyone may call.
+    Probe,
+    /// Pruning, and removing what deleted watches left.
+    Upkeep,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Queue {
+    Tenant(String),
+    Watch { tenant: String, name: String },
+    Probe,
+    Upkeep,
+}
+
+pub(super) struct Turns {
+    /// The most connections that one tenant may hold or ask for.
+    tenant_share: usize,
+    /// Only the queues that somebody is in.
+    queues: Mutex<HashMap<Queue, Line>>,
+}
+
+struct Line {
+    turns: Arc<Semaphore>,
+    members: usize,
+}
+
+/// A place in a queue, which is given up when it is dropped.
+pub(super) struct Turn<'a> {
+    turns: &'a Turns,
+    queue: Queue,
+    permit: Option<OwnedSemaphorePermit>,
+}
+
+impl Turns {
+    pub fn new(connections: u32) -> Self {
+        let left_to_others = (connections / 4).max(1);
+        let tenant_share = connections.saturating_sub(left_to_others).max(1) as usize;
+        Self { tenant_share, queues: Mutex::default() }
+    }
+
+    /// Waits until no other operation of this replica writes to the caller's watch, if it has one.
+    pub async fn at_watch(&self, caller: Caller<'_>) -> Option<Turn<'_>> {
+        let Caller::Writer(tenant, name) = caller else { return None };
+        Some(self.wait(Queue::Watch { tenant: tenant.into(), name: name.as_str().into() }, 1).await)
+    }
+
+    /// Waits until the caller has less than its share of the connections.
+    pub async fn at_pool(&self, caller: Caller<'_>) -> Turn<'_> {
+        match caller {
+            Caller::Tenant(tenant) | Caller::Writer(tenant, _) => {
+                self.wait(Queue::Tenant(tenant.into()), self.tenant_share).await
+            }
+            Caller::Probe => self.wait(Queue::Probe, 1).await,
+            Caller::Upkeep => self.wait(Queue::Upkeep, 1).await,
+        }
+    }
+
+    async fn wait(&self, queue: Queue, at_once: usize) -> Turn<'_> {
+        let semaphore = {
+            let mut queues = self.queues();
+            let empty = || Line { turns: Arc::new(Semaphore::new(at_once)), members: 0 };
+            let line = queues.entry(queue.clone()).or_insert_with(empty);
+            line.members += 1;
+            line.turns.clone()
+        };
+        // Made before the wait, so that a caller who gives up leaves the queue too.
+        let mut turn = Turn { turns: self, queue, permit: None };
+        turn.permit = semaphore.acquire_owned().await.ok();
+        turn
+    }
+
+    fn queues(&self) -> MutexGuard<'_, HashMap<Queue, Line>> {
+        self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let mut queues = self.turns.queues();
+        let Some(line) = queues.get_mut(&self.queue) else { return };
+        line.members -= 1;
+        if line.members == 0 {
+            queues.remove(&self.queue);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_tenant_gets_only_its_share_and_empty_queues_are_forgotten() {
+        for (connections, share) in [(1, 1), (2, 1), (4, 3), (10, 8)] {
+            let turns = Turns::new(connections);
+            let take = |tenant| turns.at_pool(Caller::Tenant(tenant)).now_or_never();
+            let taken: Vec<_> = (0..20).filter_map(|_| take("flood")).collect();
+            assert_eq!(taken.len(), share);
+            assert!(take("quiet").is_some());
+            drop(taken);
+            assert!(turns.queues().is_empty());
+        }
+    }
+}
