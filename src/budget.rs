@@ -111,6 +111,12 @@ impl Budget {
         usize::try_from(self.held.load(Relaxed)).unwrap_or(0)
     }
 
+    /// For work whose results are dropped outside any budget, which would count as held for good.
+    pub fn branch(&self, more_bytes: usize) -> Self {
+        let held = self.held().saturating_add(more_bytes).try_into().unwrap_or(isize::MAX);
+        Self { held: AtomicIsize::new(held).into(), overseer: self.overseer.clone() }
+    }
+
     /// Counts `work` on this thread. If it is stopped, all that it has built is dropped.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> Result<T, Stopped> {
         let _counting = Switched::to(Some(self.clone()));

@@ -28,6 +28,8 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_BODY_BYTES: u32 = 64 << 20;
 /// Enough to plan a body full of ordinary manifests.
 const MEMORY_PER_BODY_BYTE: u64 = 7;
+/// Each may work on a small request, in memory that is not taken from any tenant's share.
+const MAX_ASYNC_THREADS: usize = 16;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(600);
 /// How often to look for rows that a deletion on another replica, or before a restart, left behind.
@@ -137,7 +139,11 @@ fn start_logging(format: LogFormat) {
 
 pub fn run(options: Options) -> Outcome {
     start_logging(options.log_format);
-    let runtime = tokio::runtime::Runtime::new()?;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(cores.min(MAX_ASYNC_THREADS))
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(serve(options));
     runtime.shutdown_background();
     outcome

@@ -42,6 +42,7 @@ impl From<StoreError> for Problem {
                 let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";
                 Self::new(ErrorCode::StoreFailed, detail)
             }
+            StoreError::Stopped => super::capacity::overloaded().into(),
             StoreError::NoSuchWatch => Self::new(ErrorCode::WatchNotFound, error.to_string()),
             StoreError::LeaseLost => Self::new(ErrorCode::LeaseLost, error.to_string()),
             StoreError::CursorExpired => Self::new(ErrorCode::CursorExpired, error.to_string()),

@@ -100,10 +100,13 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        if self.transaction != Transaction::None
-            && let Ok(backend) = self.backend()
-        {
-            backend.start_rollback();
+        let is_unfinished = self.transaction != Transaction::None;
+        if let Ok(backend) = self.backend() {
+            if is_unfinished {
+                backend.start_rollback();
+            }
+            // They would stay as large as the largest text that ever passed through them.
+            backend.shrink_buffers();
         }
         // One left in mid-query would keep its place in the pool for as long as Postgres hangs.
         if self.is_in_doubt

@@ -3,16 +3,17 @@
 //! Most evaluations read the watch and write it back in one statement, on condition that its
 //! version has not moved. Those that lose that race, or need more statements, take its row lock.
 
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, Row};
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::deletion::deleted_up_to;
+use super::room::{Allowance, Room, make_room_to_write};
+use super::watch_row::{Statement, WatchRow, select_watch, stored_bytes, update_watch};
 use super::watches::{WatchItem, fetch_watch};
 use super::{Caller, Connection, Store, StoreError, StoreResult, random_hex};
 use crate::data::go_json;
 use crate::diagnostic::{Error, ErrorCode};
-use crate::history::{Acknowledgement, Evaluation, Observation, Outcome, Past, Watch, WatchName};
+use crate::history::{Acknowledgement, Observation, Outcome, Past, WatchName};
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 
@@ -29,59 +30,31 @@ pub struct Answer {
     pub outcome: Option<Outcome>,
 }
 
-impl Answer {
-    fn new(evaluation: &Evaluation) -> Self {
-        Self { json: go_json::to_string(evaluation), outcome: Some(evaluation.outcome) }
-    }
-}
-
 /// The HMACs of an `Idempotency-Key` and of the body it came with.
 pub struct Repeat {
     pub key_digest: String,
     pub request_digest: String,
 }
 
-/// A watch's row as it was read.
-struct Loaded {
-    watch: Watch,
-    /// Absent if there is no row.
-    id: Option<i64>,
-    version: i64,
-    now: i64,
-    snapshots: String,
-    same_state: Option<i64>,
-}
-
 /// One evaluation on its way into the store.
-struct Write<'a> {
-    author: Author<'a>,
-    name: &'a WatchName,
-    observation: &'a Observation,
-    lease: String,
+pub struct Submitted<'a> {
+    pub author: Author<'a>,
+    pub name: &'a WatchName,
+    pub observation: &'a Observation,
+    pub dry_run: bool,
+    pub repeat: Option<&'a Repeat>,
 }
 
-type Statement<'q> = Query<'q, Any, AnyArguments>;
+/// All that an evaluation writes and answers. The request has room for it, so it will not begin again.
+struct Decision {
+    /// As it is to be written.
+    row: WatchRow,
+    outcome: Outcome,
+    previous_hash: Option<String>,
+    changed_fields: String,
+    answer: String,
+}
 
-/// `$1` to `$3` are the tenant, the name and the observed state's digest.
-macro_rules! select_watch {
-    () => {
-        concat!("SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, \
-            definition_digest, seen, lease, lease_revision, lease_expires_at, \
-            CASE WHEN state_digest = $3 THEN '' ELSE snapshots END AS snapshots, \
-            CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
-                WHERE r.state_digest = $3 AND r.watch = $2 AND r.tenant = $1 \
-                AND r.revision > ", deleted_up_to!("revisions", "$1", "$2"), "), 0) END AS same_state \
-        FROM clock LEFT JOIN watches ON tenant = $1 AND name = $2")
-    };
-}
-macro_rules! update_watch {
-    ($more:literal) => {
-        concat!(
-            "UPDATE watches SET version = version + 1, acknowledged_revision = $3, definition_digest = $4, seen = $5, \
-             lease = $6, lease_revision = $7, lease_expires_at = $8", $more, " WHERE id = $1 AND version = $2"
-        )
-    };
-}
 macro_rules! advance_watch {
     () => {
         update_watch!(", evaluated_at = $9, changed_at = $9, present = 1, revision = $10, hash = $11, state_digest = $12, snapshots = $13")
@@ -97,38 +70,22 @@ macro_rules! insert_revision {
 }
 
 impl Store {
-    pub async fn evaluate(
-        &self,
-        author: Author<'_>,
-        name: &WatchName,
-        observation: &Observation,
-        dry_run: bool,
-        repeat: Option<&Repeat>,
-    ) -> StoreResult<Answer> {
-        let lease = observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
-        let write = Write { author, name, observation, lease };
-        let caller = if dry_run {
-            Caller::Tenant(author.tenant)
-        } else {
-            Caller::Writer(author.tenant, name)
-        };
+    pub async fn evaluate(&self, given: Submitted<'_>, room: &impl Room) -> StoreResult<Answer> {
+        let Submitted { author: Author { tenant, .. }, name, dry_run, .. } = given;
+        let caller = if dry_run { Caller::Tenant(tenant) } else { Caller::Writer(tenant, name) };
         self.with_connection(caller, async |connection| {
-            if dry_run || repeat.is_none() {
-                let (mut loaded, is_written) = if self.is_postgres() && !dry_run {
-                    load_and_touch(connection, &write).await?
+            if dry_run || given.repeat.is_none() {
+                let (decision, is_written) = if self.is_postgres() && !dry_run {
+                    given.decide_and_touch(connection, room).await?
                 } else {
-                    (load(connection, author.tenant, name, &observation.state_digest).await?, false)
+                    (given.load_and_decide(connection, room).await?, false)
                 };
-                let mut evaluation = write.decide(&mut loaded);
-                evaluation.lease.take_if(|_| dry_run);
-                if dry_run
-                    || is_written
-                    || self.try_unlocked(connection, &write, &loaded, &evaluation).await?
+                if dry_run || is_written || self.try_unlocked(connection, &given, &decision).await?
                 {
-                    return Ok(Answer::new(&evaluation));
+                    return Ok(decision.into_answer());
                 }
             }
-            self.evaluate_locked(connection, &write, repeat).await
+            self.evaluate_locked(connection, &given, room).await
         })
         .await
     }
@@ -136,9 +93,8 @@ impl Store {
     async fn try_unlocked(
         &self,
         connection: &mut Connection,
-        write: &Write<'_>,
-        loaded: &Loaded,
-        evaluation: &Evaluation<'_>,
+        given: &Submitted<'_>,
+        decision: &Decision,
     ) -> StoreResult<bool> {
         const ADVANCE_AND_INSERT: &str = concat!(
             "WITH advanced AS (",
@@ -146,11 +102,11 @@ impl Store {
             " RETURNING *) ",
             insert_revision!("$14, $15, $16, $17 FROM advanced")
         );
-        let statement = match evaluation.outcome {
+        let statement = match decision.outcome {
             Outcome::Stale => return Ok(true),
-            Outcome::Unchanged => loaded.touch(),
+            Outcome::Unchanged => decision.row.touch(),
             Outcome::Changed if self.is_postgres() => {
-                write.bind_revision(write.advance(ADVANCE_AND_INSERT, loaded), evaluation)
+                given.bind_revision(decision.row.advance(ADVANCE_AND_INSERT), decision)
             }
             Outcome::Changed | Outcome::First => return Ok(false),
         };
@@ -160,36 +116,32 @@ impl Store {
     async fn evaluate_locked(
         &self,
         connection: &mut Connection,
-        write: &Write<'_>,
-        repeat: Option<&Repeat>,
+        given: &Submitted<'_>,
+        room: &impl Room,
     ) -> StoreResult<Answer> {
-        let (tenant, name) = (write.author.tenant, write.name.as_str());
+        let (tenant, name) = (given.author.tenant, given.name.as_str());
         connection.begin().await?;
         let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
         sqlx::query(lock).bind(tenant).bind(name).execute(&mut *connection).await?;
-        let mut loaded =
-            load(connection, tenant, write.name, &write.observation.state_digest).await?;
-        if let Some(repeat) = repeat
-            && let Some(json) = earlier_answer(connection, write, repeat, loaded.now).await?
-        {
+        if let Some(json) = given.earlier_answer(connection, room).await? {
             return Ok(Answer { json, outcome: None });
         }
-        let evaluation = write.decide(&mut loaded);
-        let answer = Answer::new(&evaluation);
-        match evaluation.outcome {
-            Outcome::Stale => return Ok(answer),
+        let decision = given.load_and_decide(connection, room).await?;
+        let row = &decision.row;
+        match decision.outcome {
+            Outcome::Stale => return Ok(decision.into_answer()),
             Outcome::Unchanged => {
-                loaded.touch().execute(&mut *connection).await?;
+                row.touch().execute(&mut *connection).await?;
             }
             Outcome::First | Outcome::Changed => {
-                write.advance(advance_watch!(), &loaded).execute(&mut *connection).await?;
+                row.advance(advance_watch!()).execute(&mut *connection).await?;
                 let insert =
                     sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1"))
-                        .bind(loaded.id);
-                write.bind_revision(insert, &evaluation).execute(&mut *connection).await?;
+                        .bind(row.id);
+                given.bind_revision(insert, &decision).execute(&mut *connection).await?;
             }
         }
-        if let Some(repeat) = repeat {
+        if let Some(repeat) = given.repeat {
             // It is dated after the watch's deletion, even if that was in the same millisecond.
             let keep = concat!(
                 "INSERT INTO answers (tenant, watch, key_digest, request_digest, answer, created_at) \
@@ -204,10 +156,10 @@ impl Store {
                 .bind(name)
                 .bind(&repeat.key_digest)
                 .bind(&repeat.request_digest);
-            keep.bind(&answer.json).bind(loaded.now).execute(&mut *connection).await?;
+            keep.bind(&decision.answer).bind(row.now).execute(&mut *connection).await?;
         }
         connection.commit().await?;
-        Ok(answer)
+        Ok(decision.into_answer())
     }
 
     pub async fn acknowledge(
@@ -215,17 +167,20 @@ impl Store {
         tenant: &str,
         name: &WatchName,
         report: &Acknowledgement,
+        room: &impl Room,
     ) -> StoreResult<WatchItem> {
         self.with_connection(Caller::Writer(tenant, name), async |connection| {
             connection.begin().await?;
             let lock = "UPDATE watches SET version = version WHERE tenant = $1 AND name = $2 AND present = 1 RETURNING state_digest";
             let locked = sqlx::query_scalar(lock).bind(tenant).bind(name.as_str()).fetch_optional(&mut *connection).await?;
             let state_digest: String = locked.ok_or(StoreError::NoSuchWatch)?;
-            let mut loaded = load(connection, tenant, name, &state_digest).await?;
-            if !loaded.watch.acknowledge(report) {
+            let allowance = Allowance::of(room);
+            let found = WatchRow::select(select_watch!(), tenant, name, &state_digest, &allowance).fetch_one(&mut *connection).await?;
+            let mut row = allowance.read(WatchRow::stored_bytes(&found)?, || WatchRow::read(&found))?;
+            if !row.watch.acknowledge(report) {
                 return Err(StoreError::LeaseLost);
             }
-            loaded.update(update_watch!("")).execute(&mut *connection).await?;
+            row.update(update_watch!("")).execute(&mut *connection).await?;
             let item = fetch_watch(connection, tenant, name).await?;
             connection.commit().await?;
             Ok(item)
@@ -234,146 +189,119 @@ impl Store {
     }
 }
 
-/// What was answered to this idempotency key, unless that is forgotten.
-async fn earlier_answer(
-    connection: &mut Connection,
-    write: &Write<'_>,
-    repeat: &Repeat,
-    now: i64,
-) -> StoreResult<Option<String>> {
-    let select = concat!(
-        "SELECT request_digest, answer FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 \
-        AND created_at > $4 AND created_at > ",
-        deleted_up_to!("answers", "$1", "$2")
-    );
-    let select = sqlx::query(select)
-        .bind(write.author.tenant)
-        .bind(write.name.as_str())
-        .bind(&repeat.key_digest)
-        .bind(now - ANSWER_LIFETIME_MS);
-    let Some(row) = select.fetch_optional(connection).await? else { return Ok(None) };
-    if row.try_get::<String, _>("request_digest")? != repeat.request_digest {
-        let message = "this Idempotency-Key was used on this watch with another body";
-        return Err(Error::new(ErrorCode::IdempotencyKeyReused, message).into());
-    }
-    Ok(Some(row.try_get("answer")?))
-}
-
-async fn load(
-    connection: &mut Connection,
-    tenant: &str,
-    name: &WatchName,
-    state_digest: &str,
-) -> StoreResult<Loaded> {
-    let select = sqlx::query(select_watch!()).bind(tenant).bind(name.as_str()).bind(state_digest);
-    read_row(&select.fetch_one(connection).await?)
-}
-
-/// Most evaluations find nothing new, and only have to note their time. Postgres does that in the
-/// statement that reads the watch. Tells whether it did.
-async fn load_and_touch(
-    connection: &mut Connection,
-    write: &Write<'_>,
-) -> StoreResult<(Loaded, bool)> {
-    const SELECT: &str = concat!(
-        "WITH loaded AS (",
-        select_watch!(),
-        "), touched AS ( \
-            UPDATE watches w SET evaluated_at = l.now FROM loaded l \
-            WHERE w.id = l.id AND w.version = l.version AND l.acknowledged_revision = l.revision \
-                AND l.state_digest = $3 AND l.definition_digest = $4 AND l.seen = $5 RETURNING 1) \
-        SELECT *, (SELECT count(*) FROM touched) AS touched FROM loaded"
-    );
-    let Write { author, name, observation, .. } = write;
-    let select =
-        sqlx::query(SELECT).bind(author.tenant).bind(name.as_str()).bind(&observation.state_digest);
-    let select =
-        select.bind(&observation.definition_digest).bind(go_json::to_string(&observation.seen));
-    let row = select.fetch_one(connection).await?;
-    Ok((read_row(&row)?, row.try_get::<i64, _>("touched")? == 1))
-}
-
-fn read_row(row: &AnyRow) -> StoreResult<Loaded> {
-    let (now, id) = (row.try_get("now")?, row.try_get::<Option<i64>, _>("id")?);
-    if id.is_none() {
-        return Ok(Loaded {
-            watch: Watch::default(),
-            id,
-            version: 0,
-            now,
-            snapshots: String::new(),
-            same_state: None,
-        });
-    }
-    let watch = Watch {
-        exists: row.try_get::<i64, _>("present")? == 1,
-        revision: row.try_get("revision")?,
-        acknowledged_revision: row.try_get("acknowledged_revision")?,
-        hash: row.try_get("hash")?,
-        state_digest: row.try_get("state_digest")?,
-        definition_digest: row.try_get("definition_digest")?,
-        seen: serde_json::from_str(&row.try_get::<String, _>("seen")?).unwrap_or_default(),
-        lease: row.try_get("lease")?,
-        lease_revision: row.try_get("lease_revision")?,
-        lease_expires_at: row.try_get("lease_expires_at")?,
-    };
-    let same_state = Some(row.try_get("same_state")?).filter(|&revision| revision > 0);
-    Ok(Loaded {
-        watch,
-        id,
-        version: row.try_get("version")?,
-        now,
-        snapshots: row.try_get("snapshots")?,
-        same_state,
-    })
-}
-
-impl Loaded {
-    /// Binds the parameters that `update_watch` always has.
-    fn update(&self, sql: &'static str) -> Statement<'static> {
-        let watch = &self.watch;
-        let statement =
-            sqlx::query(sql).bind(self.id).bind(self.version).bind(watch.acknowledged_revision);
-        let statement =
-            statement.bind(&watch.definition_digest).bind(go_json::to_string(&watch.seen));
-        statement.bind(&watch.lease).bind(watch.lease_revision).bind(watch.lease_expires_at)
-    }
-
-    fn touch(&self) -> Statement<'static> {
-        self.update(update_watch!(", evaluated_at = $9")).bind(self.now)
-    }
-}
-
-impl<'a> Write<'a> {
-    fn decide(&self, loaded: &mut Loaded) -> Evaluation<'a> {
-        let past =
-            Past { now: loaded.now, snapshots: &loaded.snapshots, same_state: loaded.same_state };
-        let mut evaluation = loaded.watch.evaluate(self.observation, &past, &self.lease);
-        if let Some(snapshots) = evaluation.snapshots_json.take() {
-            loaded.snapshots = snapshots;
-        }
-        evaluation
-    }
-
-    fn advance(&self, sql: &'static str, loaded: &Loaded) -> Statement<'static> {
-        let statement = loaded
-            .update(sql)
-            .bind(loaded.now)
-            .bind(loaded.watch.revision)
-            .bind(&loaded.watch.hash);
-        statement.bind(&loaded.watch.state_digest).bind(&loaded.snapshots)
-    }
-
-    fn bind_revision(
+impl Submitted<'_> {
+    /// What was answered to this idempotency key, unless that is forgotten.
+    async fn earlier_answer(
         &self,
-        statement: Statement<'static>,
-        evaluation: &Evaluation,
-    ) -> Statement<'static> {
-        let statement = statement
-            .bind(evaluation.previous_hash.clone())
-            .bind(go_json::to_string(&evaluation.changed_fields));
+        connection: &mut Connection,
+        room: &impl Room,
+    ) -> StoreResult<Option<String>> {
+        const SELECT: &str = concat!(
+            "SELECT request_digest, octet_length(answer) AS bytes, CASE WHEN octet_length(answer) <= $5 THEN answer ELSE '' END AS answer \
+            FROM answers WHERE tenant = $1 AND watch = $2 AND key_digest = $3 \
+            AND created_at > (SELECT now FROM clock) - $4 AND created_at > ",
+            deleted_up_to!("answers", "$1", "$2")
+        );
+        let Some(repeat) = self.repeat else { return Ok(None) };
+        let allowance = Allowance::of(room);
+        let select = sqlx::query(SELECT)
+            .bind(self.author.tenant)
+            .bind(self.name.as_str())
+            .bind(&repeat.key_digest)
+            .bind(ANSWER_LIFETIME_MS)
+            .bind(allowance.bytes);
+        let Some(row) = select.fetch_optional(connection).await? else { return Ok(None) };
+        if row.try_get::<String, _>("request_digest")? != repeat.request_digest {
+            let message = "this Idempotency-Key was used on this watch with another body";
+            return Err(Error::new(ErrorCode::IdempotencyKeyReused, message).into());
+        }
+        allowance.read(row.try_get("bytes")?, || Ok(Some(row.try_get("answer")?)))
+    }
+
+    fn select(&self, sql: &'static str, allowance: &Allowance<impl Room>) -> Statement {
+        let state_digest = &self.observation.state_digest;
+        WatchRow::select(sql, self.author.tenant, self.name, state_digest, allowance)
+    }
+
+    async fn load_and_decide(
+        &self,
+        connection: &mut Connection,
+        room: &impl Room,
+    ) -> StoreResult<Decision> {
+        let allowance = Allowance::of(room);
+        let found = self.select(select_watch!(), &allowance).fetch_one(connection).await?;
+        self.decide_within(&allowance, &found)
+    }
+
+    /// Most evaluations find nothing new, and only have to note their time. Postgres does that in the
+    /// statement that reads the watch. Tells whether it did.
+    async fn decide_and_touch(
+        &self,
+        connection: &mut Connection,
+        room: &impl Room,
+    ) -> StoreResult<(Decision, bool)> {
+        const SELECT: &str = concat!(
+            "WITH loaded AS (",
+            select_watch!(),
+            "), touched AS ( \
+                UPDATE watches w SET evaluated_at = l.now FROM loaded l \
+                WHERE w.id = l.id AND w.version = l.version AND l.acknowledged_revision = l.revision \
+                    AND l.state_digest = $3 AND l.definition_digest = $5 AND l.seen = $6 RETURNING 1) \
+            SELECT *, (SELECT count(*) FROM touched) AS touched FROM loaded"
+        );
+        let Observation { definition_digest, seen, .. } = self.observation;
+        let seen = room.work(0, || {
+            let seen = go_json::to_string(seen);
+            make_room_to_write(seen.len());
+            seen
+        })?;
+        let allowance = Allowance::of(room);
+        let select = self.select(SELECT, &allowance).bind(definition_digest).bind(seen);
+        let found = select.fetch_one(connection).await?;
+        Ok((self.decide_within(&allowance, &found)?, found.try_get::<i64, _>("touched")? == 1))
+    }
+
+    fn decide_within(
+        &self,
+        allowance: &Allowance<impl Room>,
+        found: &AnyRow,
+    ) -> StoreResult<Decision> {
+        let decide = || Ok(self.decide(WatchRow::read(found)?));
+        let decision = allowance.read(WatchRow::stored_bytes(found)?, decide)?;
+        allowance.room.reserve_answer(decision.answer.len())?;
+        Ok(decision)
+    }
+
+    fn decide(&self, mut row: WatchRow) -> Decision {
+        let lease = self.observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
+        let past = Past { now: row.now, snapshots: &row.snapshots, same_state: row.same_state };
+        let mut evaluation = row.watch.evaluate(self.observation, &past, &lease);
+        evaluation.lease.take_if(|_| self.dry_run);
+        if let Some(snapshots) = evaluation.snapshots_json.take() {
+            row.snapshots = snapshots;
+        }
+        row.seen = go_json::to_string(&row.watch.seen);
+        let changed_fields = go_json::to_string(&evaluation.changed_fields);
+        let answer = go_json::to_string(&evaluation);
+        let (outcome, previous_hash) = (evaluation.outcome, evaluation.previous_hash.take());
+        drop(evaluation);
+        // The answer is kept by a statement of its own.
+        let revision_bytes = row.snapshots.len() + row.seen.len() + changed_fields.len();
+        make_room_to_write(revision_bytes.max(self.repeat.map_or(0, |_| answer.len())));
+        Decision { row, outcome, previous_hash, changed_fields, answer }
+    }
+
+    fn bind_revision(&self, statement: Statement, decision: &Decision) -> Statement {
         statement
+            .bind(decision.previous_hash.clone())
+            .bind(&decision.changed_fields)
             .bind(go_json::to_string(&self.observation.labels))
             .bind(self.author.actor.map(String::from))
+    }
+}
+
+impl Decision {
+    fn into_answer(self) -> Answer {
+        Answer { json: self.answer, outcome: Some(self.outcome) }
     }
 }

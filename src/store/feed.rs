@@ -15,7 +15,8 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::deletion::deleted_up_to;
-use super::watches::{Revision, name_range, revision, select_revisions};
+use super::room::{Allowance, Room};
+use super::watches::{Revision, name_range, revisions, select_revisions};
 use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor, in_time};
 
 /// Revisions given a place in one transaction.
@@ -138,6 +139,7 @@ impl Store {
         &self,
         query: FeedQuery<'_>,
         stop: &CancellationToken,
+        room: &impl Room,
     ) -> StoreResult<ChangePage> {
         let mut cursor =
             query.cursor.map(|text| Cursor::parse(text).ok_or_else(bad_cursor)).transpose()?;
@@ -145,7 +147,7 @@ impl Store {
         loop {
             let Page { items, reached, has_more } = self
                 .with_connection(Caller::Tenant(query.tenant), async |connection| {
-                    self.read_page(connection, &query, cursor).await
+                    self.read_page(connection, &query, cursor, room).await
                 })
                 .await?;
             cursor = Some(reached);
@@ -174,6 +176,7 @@ impl Store {
         connection: &mut Connection,
         query: &FeedQuery<'_>,
         cursor: Option<Cursor>,
+        room: &impl Room,
     ) -> StoreResult<Page> {
         let (tenant, limit) = (query.tenant, i64::from(query.limit));
         let mut before = head(connection, tenant).await?;
@@ -194,14 +197,16 @@ impl Store {
         // `||` keeps the planner from the index by name, which is not in the feed's order.
         let select = sqlx::query(select_revisions!(
             concat!(
-                "place > $3 AND place <= $4 AND watch || '' >= $5 AND watch || '' < $6 AND revision > ",
+                "place > $4 AND place <= $5 AND watch || '' >= $6 AND watch || '' < $7 AND revision > ",
                 deleted_up_to!("revisions", "$1", "revisions.watch")
             ),
             "place"
         ));
+        let allowance = Allowance::of(room);
         let select = select
             .bind(tenant)
             .bind(limit)
+            .bind(allowance.bytes)
             .bind(from.place)
             .bind(end)
             .bind(first_name)
@@ -220,7 +225,7 @@ impl Store {
             None if end == from.place => (end, from.created_at),
             None => (end, created_at(connection, tenant, end).await?.unwrap_or_default()),
         };
-        let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
+        let items = revisions(&rows, &allowance)?;
         Ok(Page {
             items,
             reached: Cursor { place, prunings: after.prunings, created_at },

@@ -12,7 +12,9 @@ mod open;
 mod pool;
 mod postgres;
 mod retention;
+mod room;
 mod turns;
+mod watch_row;
 mod watches;
 
 use std::sync::OnceLock;
@@ -21,14 +23,16 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-pub use evaluate::{Author, Repeat};
+pub use evaluate::{Author, Repeat, Submitted};
 pub use feed::{ChangePage, FeedQuery};
 pub use open::{KeyOptions, OpenError};
+pub use room::Room;
 pub use watches::{RevisionPage, WatchItem, WatchPage};
 
 use self::connection::Connection;
 use self::pool::Pool;
 use self::turns::{Caller, Turns};
+use crate::budget::Stopped;
 use crate::diagnostic::{Error, ErrorCode};
 use crate::history::HashKey;
 
@@ -60,6 +64,15 @@ pub enum StoreError {
     CursorExpired,
     #[error(transparent)]
     Refused(#[from] Error),
+    /// Nothing has been written that could not be written again.
+    #[error("the request was stopped")]
+    Stopped,
+}
+
+impl From<Stopped> for StoreError {
+    fn from(Stopped: Stopped) -> Self {
+        Self::Stopped
+    }
 }
 
 impl From<sqlx::Error> for StoreError {

@@ -8,6 +8,7 @@ use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 use super::deletion::deleted_up_to;
+use super::room::{Allowance, Room};
 use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor};
 use crate::history::{ChangedField, WatchName};
 
@@ -69,14 +70,20 @@ macro_rules! select_watches {
     };
 }
 
-/// `$1` is the tenant and `$2` the limit. A page of large revisions ends early, at about 4 MB.
+/// `$1` is the tenant, `$2` the limit and `$3` the bytes that may be loaded. A page of large
+/// revisions ends early, at about 4 MB. The inner `CASE` is for SQLite, which copies each row that it measures.
 macro_rules! select_revisions {
     ($filter:expr, $order:literal $(, $column:expr)?) => {
         concat!(
-            "SELECT watch, revision, hash, previous_hash, changed_fields, labels, actor, created_at, place", $(", ", $column,)? " FROM ( \
-                SELECT *, sum(octet_length(changed_fields)) OVER (ORDER BY ", $order, ") - octet_length(changed_fields) AS bytes_before \
-                FROM (SELECT * FROM revisions WHERE tenant = $1 AND ", $filter, " ORDER BY ", $order, " LIMIT $2) AS page \
-            ) AS measured WHERE bytes_before < 4000000 ORDER BY ", $order
+            "SELECT watch, revision, hash, previous_hash, actor, created_at, place, page_bytes, \
+                CASE WHEN page_bytes <= $3 THEN changed_fields ELSE '' END AS changed_fields, \
+                CASE WHEN page_bytes <= $3 THEN labels ELSE '' END AS labels", $(", ", $column,)? " FROM ( \
+                SELECT *, sum(bytes) OVER (ORDER BY ", $order, ") AS page_bytes FROM ( \
+                    SELECT watch, revision, hash, previous_hash, actor, created_at, place, labels, \
+                        CASE WHEN octet_length(changed_fields) <= $3 THEN changed_fields ELSE '' END AS changed_fields, \
+                        octet_length(changed_fields) + octet_length(labels) AS bytes \
+                    FROM revisions WHERE tenant = $1 AND ", $filter, " ORDER BY ", $order, " LIMIT $2) AS page \
+            ) AS measured WHERE page_bytes - bytes < 4000000 ORDER BY ", $order
         )
     };
 }
@@ -97,7 +104,17 @@ fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
     })
 }
 
-pub(super) fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
+/// Reads what `select_revisions` gave.
+pub(super) fn revisions(
+    rows: &[AnyRow],
+    allowance: &Allowance<impl Room>,
+) -> StoreResult<Vec<Revision>> {
+    let Some(last) = rows.last() else { return Ok(Vec::new()) };
+    let read_all = || Ok(rows.iter().map(revision).collect::<sqlx::Result<_>>()?);
+    allowance.read(last.try_get("page_bytes")?, read_all)
+}
+
+fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
     let json =
         |column: &str| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
     Ok(Revision {
@@ -173,6 +190,7 @@ impl Store {
         name: &WatchName,
         cursor: Option<&str>,
         limit: u16,
+        room: &impl Room,
     ) -> StoreResult<RevisionPage> {
         let newest = cursor.map_or(Ok(i64::MAX), |cursor| {
             cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor)
@@ -180,19 +198,21 @@ impl Store {
         // One statement, so that a deletion cannot come between the page and its `next`.
         const SELECT: &str = select_revisions!(
             concat!(
-                "watch = $3 AND revision <= $4 AND revision > ",
-                deleted_up_to!("revisions", "$1", "$3")
+                "watch = $4 AND revision <= $5 AND revision > ",
+                deleted_up_to!("revisions", "$1", "$4")
             ),
             "revision DESC",
             concat!(
-                "coalesce((SELECT max(r.revision) FROM revisions r WHERE r.tenant = $1 AND r.watch = $3 \
+                "coalesce((SELECT max(r.revision) FROM revisions r WHERE r.tenant = $1 AND r.watch = $4 \
                 AND r.revision < measured.revision AND r.revision > ",
-                deleted_up_to!("revisions", "$1", "$3"),
+                deleted_up_to!("revisions", "$1", "$4"),
                 "), 0) AS older"
             )
         );
         self.with_connection(Caller::Tenant(tenant), async |connection| {
-            let select = sqlx::query(SELECT).bind(tenant).bind(i64::from(limit));
+            let allowance = Allowance::of(room);
+            let select =
+                sqlx::query(SELECT).bind(tenant).bind(i64::from(limit)).bind(allowance.bytes);
             let rows = select.bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
             let older: i64 = match (rows.last(), cursor) {
                 (Some(oldest), _) => oldest.try_get("older")?,
@@ -203,7 +223,7 @@ impl Store {
                     return Err(StoreError::CursorExpired);
                 }
             };
-            let items = rows.iter().map(revision).collect::<sqlx::Result<_>>()?;
+            let items = revisions(&rows, &allowance)?;
             Ok(RevisionPage { items, next: (older > 0).then(|| older.to_string()) })
         })
         .await

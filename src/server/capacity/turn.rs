@@ -18,7 +18,7 @@ use crate::budget::{Budget, Overseer, Stopped};
 use crate::diagnostic::{Error, limits};
 use crate::server::problem::{self, Reply};
 use crate::server::respond::Written;
-use crate::store::StoreError;
+use crate::store::{Room, StoreError};
 
 /// An answer up to this size counts as part of its connection, so it never waits or is refused.
 const UNCOUNTED_ANSWER_BYTES: usize = 4 << 10;
@@ -45,7 +45,10 @@ impl From<Error> for Halt {
 
 impl From<StoreError> for Halt {
     fn from(error: StoreError) -> Self {
-        Problem::from(error).into()
+        match error {
+            StoreError::Stopped => Self::Stopped,
+            error => Problem::from(error).into(),
+        }
     }
 }
 
@@ -147,7 +150,7 @@ impl Turn {
     ) -> Result<T, Halt> {
         let turn = self.clone();
         // A problem can quote much of its request, so it is written under the budget too.
-        let counted = move || turn.count(|| job().map_err(Halt::from))?;
+        let counted = move || turn.grant.count(&turn.budget, || job().map_err(Halt::from))?;
         if self.is_inline() {
             return counted();
         }
@@ -159,11 +162,6 @@ impl Turn {
         self.grant.state().seat.lane == Lane::Inline
     }
 
-    fn count<T>(&self, work: impl FnOnce() -> T) -> Result<T, Stopped> {
-        self.grant.state().cpu_at_start = cpu_clock();
-        self.budget.run(work)
-    }
-
     /// Before a wait for the database: gives the worker back, and keeps what has been built.
     pub fn rest(&self) -> Result<(), Stopped> {
         let (held, mut state) = (self.budget.held(), self.grant.state());
@@ -173,9 +171,32 @@ impl Turn {
         }
         state.halt(Stop::Outgrown(Demand { lane: Lane::Small, memory: held }))
     }
+}
 
-    /// After this, an answer of that size cannot lead to another attempt.
-    pub fn reserve_answer(&self, bytes: usize) -> Result<(), Stopped> {
+impl Room for Turn {
+    /// An inline turn's worth is always there, since few turns at once have a database connection.
+    fn spare_bytes(&self) -> usize {
+        let unused = self.grant.state().seat.memory.amount().saturating_sub(self.budget.held());
+        unused.max(Lane::Inline.bounds().memory)
+    }
+
+    fn outgrow(&self, bytes: usize) -> Stopped {
+        let memory = self.budget.held().saturating_add(bytes);
+        let why = if memory > self.grant.share.limits.request_memory {
+            Stop::OverLimit
+        } else {
+            Stop::Outgrown(Demand::measured(memory, Duration::ZERO).in_at_least(Lane::Small))
+        };
+        self.grant.state().stop.get_or_insert(why);
+        Stopped
+    }
+
+    fn work<T>(&self, bytes: usize, work: impl FnOnce() -> T) -> Result<T, Stopped> {
+        let counted = || self.grant.count(&self.budget.branch(bytes), work);
+        if self.is_inline() { counted() } else { tokio::task::block_in_place(counted) }
+    }
+
+    fn reserve_answer(&self, bytes: usize) -> Result<(), Stopped> {
         let mut state = self.grant.state();
         let reserved = state.answer_room.as_ref().map_or(UNCOUNTED_ANSWER_BYTES, Hold::amount);
         if bytes <= reserved || state.seat.lane == Lane::Large {
@@ -202,6 +223,11 @@ impl State {
 impl Grant {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn count<T>(&self, budget: &Budget, work: impl FnOnce() -> T) -> Result<T, Stopped> {
+        self.state().cpu_at_start = cpu_clock();
+        budget.run(work)
     }
 
     fn provide(&self, state: &mut State, demand: Demand) -> Result<(), Stopped> {

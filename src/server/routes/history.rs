@@ -24,7 +24,9 @@ use crate::server::metrics::Findings;
 use crate::server::problem::Reply;
 use crate::server::query::{self, NoParameters, Parameter};
 use crate::server::respond::Written;
-use crate::store::{Author, ChangePage, FeedQuery, Repeat, RevisionPage, WatchItem, WatchPage};
+use crate::store::{
+    Author, ChangePage, FeedQuery, Repeat, RevisionPage, Submitted, WatchItem, WatchPage,
+};
 
 const MAX_WAIT_SECONDS: u16 = 300;
 const MAX_KEY_BYTES: usize = 255;
@@ -149,7 +151,9 @@ async fn evaluate(
     let attempt = |payload: Payload, turn: Turn| async move {
         let (observation, repeat) = payload.work(turn.clone(), observe.clone()).await?;
         turn.rest()?;
-        let stored = store.evaluate(author, name, &observation, dry_run, repeat.as_ref()).await?;
+        let (observation, repeat) = (&observation, repeat.as_ref());
+        let stored =
+            store.evaluate(Submitted { author, name, observation, dry_run, repeat }, &turn).await?;
         let findings =
             Findings { outcome: stored.outcome.filter(|_| !dry_run), ..Findings::default() };
         Ok(Written::text("application/json", stored.json).with_extension(findings))
@@ -174,7 +178,7 @@ async fn acknowledge(
         let report =
             payload.work(turn.clone(), |content| Ok(content.read::<Acknowledgement>()?)).await?;
         turn.rest()?;
-        Ok(Written::json(&store.acknowledge(tenant, name, &report).await?))
+        Ok(Written::json(&store.acknowledge(tenant, name, &report, &turn).await?))
     };
     payload.answer_with(attempt).await
 }
@@ -245,7 +249,7 @@ async fn list_history(
     let (store, tenant, name) = (&app.store, &identity.tenant, &name);
     let attempt = |turn: Turn| async move {
         turn.rest()?;
-        Ok(Written::json(&store.history(tenant, name, cursor, limit).await?))
+        Ok(Written::json(&store.history(tenant, name, cursor, limit, &turn).await?))
     };
     share.answer(Demand::for_text(0), None, attempt).await
 }
@@ -284,7 +288,7 @@ async fn list_changes(
         // A later attempt follows one that found revisions, and must not sit on its memory.
         let wait = if turn.is_inline() { wait } else { Duration::ZERO };
         let feed = FeedQuery { tenant, prefix, cursor, limit, wait };
-        Ok(Written::json(&app.store.changes(feed, &app.stop).await?))
+        Ok(Written::json(&app.store.changes(feed, &app.stop, &turn).await?))
     };
     share.answer(Demand::for_text(0), None, attempt).await
 }

@@ -3,6 +3,7 @@ mod deletion;
 mod evaluations;
 mod failures;
 mod feed;
+mod large;
 mod model;
 mod opening;
 mod poolers;

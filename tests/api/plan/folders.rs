@@ -46,13 +46,15 @@ fn sides() -> TempDir {
 #[test]
 fn a_skipped_file_is_not_read_into_memory() {
     let folder = sides();
-    // These are sparse, and far larger than any memory.
+    // These are sparse, and larger than the memory that the program is allowed below.
     for name in ["new/dump.sql", "new/.cache/large.yaml"] {
         write(folder.path(), name, "");
         let file = std::fs::File::options().write(true).open(folder.path().join(name));
-        file.unwrap().set_len(1 << 40).unwrap();
+        file.unwrap().set_len(600 << 20).unwrap();
     }
-    let plan = run(folder.path(), &["old", "new", "-o=json"]).plan();
+    let program = env!("CARGO_BIN_EXE_driftgate");
+    let plan = shell(folder.path(), &format!("ulimit -d 400000; '{program}' plan old new -o=json"));
+    let plan: Value = serde_json::from_str(&plan).unwrap();
     assert_eq!(each(&plan["warnings"], "code"), ["UnclaimedChange"; 2]);
 }
 

@@ -2,7 +2,7 @@ use rustix::process::Signal;
 
 use super::{guarded, hash_request, token};
 use crate::harness::database::Database;
-use crate::harness::{Service, driftgate, eventually, text};
+use crate::harness::{Service, driftgate, eventually};
 use crate::support::{Answer, each};
 
 crate::on_both_stores!(tenants_see_nothing_of_each_other);
