@@ -1,1 +1,1 @@
-"""What the soak sends, and the memory cap that it runs under."""
+"""What the soak sends, who sends it, and the memory cap that it runs under."""

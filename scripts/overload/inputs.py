@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from benchmark.inputs import Fleet, Json
 
 OVER_THE_LIMIT = 70 << 20
+LARGEST_FLEET = "1,590 clusters"
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,17 @@ def long_work() -> Request:
     return shared(side("1000"), side("1k"), 5000)
 
 
+def large_state(letter: str, watch: str) -> Request:
+    """Two of these make a revision of 14 MB."""
+    resources = config_map("a", f"{{a: x{letter * 7_000_000}}}")
+    return hashing(resources, f"/v1/watches/{watch}/evaluations")
+
+
+def padded(size: int, targets: int) -> Request:
+    """Its answer has the padding once for each target."""
+    return shared({}, {"a.yaml": config_map("a", f"{{a: {'x' * size}}}")}, targets)
+
+
 def archive(members: Iterable[tuple[tarfile.TarInfo, bytes]]) -> bytes:
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", format=tarfile.GNU_FORMAT) as tar:
@@ -123,7 +135,7 @@ def heavy_requests() -> dict[str, Request]:
         "long work": long_work(),
         "many links": many_links(),
         "300 clusters, gzipped": Request("/v1/plan", gzip.compress(ordinary)),
-        "1,590 clusters": plan(fleet.request(1590)),
+        LARGEST_FLEET: plan(fleet.request(1590)),
         "over the limit": Request("/v1/plan", b" " * OVER_THE_LIMIT),
         "over the limit, gzipped": Request("/v1/plan", gzip.compress(b" " * OVER_THE_LIMIT)),
     }

@@ -3,10 +3,13 @@
 use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -34,9 +37,13 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     while let Some((place, accepted)) = app.stop.run_until_cancelled(accept()).await {
         match accepted {
             Ok((stream, _)) => {
-                stream.set_nodelay(true).ok();
-                let stream = TokioIo::new(Impatient { stream, patience, deadline: None });
-                let connection = graceful.watch(http.serve_connection(stream, service.clone()));
+                let stream = Impatient::new(stream, patience);
+                let (service, has_new_answer) = (service.clone(), stream.has_new_answer.clone());
+                let answer = service_fn(move |request| {
+                    let has_new_answer = has_new_answer.clone();
+                    service.call(request).inspect(move |_| has_new_answer.store(true, Relaxed))
+                });
+                let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), answer));
                 tokio::spawn(async move {
                     let _place = place;
                     // A connection that breaks is the client's to notice.
@@ -60,8 +67,20 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
 struct Impatient {
     stream: TcpStream,
     patience: Duration,
-    /// Runs from the first write that has to wait until all is flushed.
+    /// Runs from an answer's first write that has to wait. A flush cannot end it, since a long
+    /// answer has many.
     deadline: Option<Pin<Box<Sleep>>>,
+    has_new_answer: Arc<AtomicBool>,
+}
+
+impl Impatient {
+    fn new(stream: TcpStream, patience: Duration) -> Self {
+        stream.set_nodelay(true).ok();
+        // Or the kernel would take megabytes of each unread answer, and charge them to the container.
+        #[cfg(target_os = "linux")]
+        socket2::SockRef::from(&stream).set_tcp_notsent_lowat(BUFFER_BYTES as u32).ok();
+        Self { stream, patience, deadline: None, has_new_answer: Arc::default() }
+    }
 }
 
 impl AsyncRead for Impatient {
@@ -93,6 +112,9 @@ impl AsyncWrite for Impatient {
         if written.is_ready() {
             return written;
         }
+        if self.has_new_answer.swap(false, Relaxed) {
+            self.deadline = None;
+        }
         let deadline = self.deadline.get_or_insert_with(|| Box::pin(sleep(patience)));
         deadline.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
@@ -102,7 +124,6 @@ impl AsyncWrite for Impatient {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        self.deadline = None;
         Pin::new(&mut self.stream).poll_flush(context)
     }
 

@@ -116,6 +116,18 @@ fn a_tenant_that_reads_slowly_takes_nothing_from_another() {
 }
 
 #[test]
+fn the_time_to_read_is_for_a_whole_answer() {
+    let service = Service::with(&["--client-timeout=2"]);
+    let mut slow = Client::anonymous(&service).begin("POST", "/v1/plan", &with_large_answer());
+    let (mut piece, mut bytes) = (vec![0; 500_000], 0);
+    while slow.read_exact(&mut piece).is_ok() {
+        bytes += piece.len();
+        std::thread::sleep(std::time::Duration::from_millis(250));
+    }
+    assert!(bytes < LARGE - piece.len(), "{bytes}");
+}
+
+#[test]
 fn unread_pages_of_the_feed_count() {
     let service = Service::with(&[&ROOM[..], &["--queue-timeout=2"]].concat());
     let client = Client::anonymous(&service);
