@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Overloads the dist build on loopback, on Postgres and under a memory cap of 1 GiB.
 
-A noisy tenant sends each kind of load in turn, and then all at once. A quiet tenant keeps working.
-Fails if the service dies, the quiet tenant is refused, or an ordinary large plan never runs.
+A noisy tenant sends each kind of load in turn, and then all at once. A quiet tenant keeps working,
+until at last it sends the same. Fails if the service dies, the quiet tenant is refused while it is
+quiet, or an ordinary large plan never runs.
 """
 
 import argparse
@@ -51,7 +52,7 @@ def two_tenants(binary: Path) -> Iterator[tuple[Tenant, Tenant]]:
 @contextmanager
 def acting(crowd: Crowd, should_go_on: Callable[[], bool]) -> Iterator[None]:
     each = [clients for clients in crowd for _ in range(clients.number)]
-    with ThreadPoolExecutor(len(each)) as pool:
+    with ThreadPoolExecutor(max(1, len(each))) as pool:
         running = [pool.submit(keep_acting, clients, should_go_on) for clients in each]
         yield
         for client in running:
@@ -101,6 +102,10 @@ def main() -> int:
             stage(noisy.server, name, crowd, steady, options.seconds // 10 + 1)
         everyone = [clients for crowd in crowds.values() for clients in crowd]
         stage(noisy.server, "all at once", everyone, steady, options.seconds)
+        # Only a second tenant can fill what one tenant has to leave free.
+        second = noisy_crowds(Tenant(quiet.server, quiet.token))
+        everyone += [clients for name in crowds for clients in second[name]]
+        stage(noisy.server, "all at once from both tenants", everyone, [], options.seconds)
 
     found = list(faults(noisy, quiet))
     print("noisy tenant", *noisy.report(), "quiet tenant", *quiet.report(), *found, sep="\n")

@@ -56,7 +56,7 @@ def noisy_crowds(tenant: Tenant) -> dict[str, Crowd]:
     return crowds | {
         "large states": [Clients(8, change_large_state)],
         "unread answers": dawdling(14, "unread answers", large_answer),
-        "slow readers": dawdling(2, "slow readers", large_answer, reads=True),
+        "slow readers": dawdling(2, "slow readers", inputs.large_answer(400), reads=True),
         "slow feed readers": dawdling(70, "slow feed readers", Request("/v1/changes"), reads=True),
         "clients that leave": dawdling(4, "clients that leave", inputs.long_work(), seconds=0.5),
         "many connections": dawdling(1500, "many connections", inputs.padded(30_000, targets=20)),

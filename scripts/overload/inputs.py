@@ -67,8 +67,8 @@ def tiny_objects() -> Request:
     return shared({}, {f"{number}.yaml": file(number) for number in range(10)}, 1)
 
 
-def large_answer() -> Request:
-    files = {"a.yaml": "".join(config_map(f"c{number}") for number in range(490))}
+def large_answer(objects: int = 490) -> Request:
+    files = {"a.yaml": "".join(config_map(f"c{number}") for number in range(objects))}
     return shared(files, files, 1000)
 
 

@@ -139,6 +139,8 @@ fn start_logging(format: LogFormat) {
 
 pub fn run(options: Options) -> Outcome {
     start_logging(options.log_format);
+    // Freed memory would stay resident for seconds, on top of what the next request is given.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(cores.min(MAX_ASYNC_THREADS))

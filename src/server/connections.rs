@@ -43,7 +43,8 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
                     let has_new_answer = has_new_answer.clone();
                     service.call(request).inspect(move |_| has_new_answer.store(true, Relaxed))
                 });
-                let connection = graceful.watch(http.serve_connection(TokioIo::new(stream), answer));
+                let connection =
+                    graceful.watch(http.serve_connection(TokioIo::new(stream), answer));
                 tokio::spawn(async move {
                     let _place = place;
                     // A connection that breaks is the client's to notice.
