@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use super::respond::Written;
 use crate::api::Problem;
 use crate::diagnostic::ErrorCode;
-use crate::store::StoreError;
+use crate::store::{LOCKED, StoreError};
 
 pub type Reply<T = Response> = Result<T, Problem>;
 
@@ -26,17 +26,17 @@ pub fn internal() -> Problem {
     Problem::new(ErrorCode::InternalError, detail)
 }
 
+fn store_unavailable(cause: &str) -> Problem {
+    tracing::warn!(cause, "the database is unavailable");
+    Problem::new(ErrorCode::StoreUnavailable, "the database is unavailable; try again shortly")
+}
+
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Refused(error) => error.into(),
-            StoreError::Unavailable(cause) => {
-                tracing::warn!(cause, "the database is unavailable");
-                Self::new(
-                    ErrorCode::StoreUnavailable,
-                    "the database is unavailable; try again shortly",
-                )
-            }
+            StoreError::Unavailable(cause) => store_unavailable(&cause),
+            StoreError::Locked => store_unavailable(LOCKED),
             StoreError::Failed(cause) => {
                 tracing::error!(cause, "the database refused a statement");
                 let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";

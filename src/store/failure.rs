@@ -11,9 +11,11 @@ const NO_SCHEMA: &str = "3F000";
 /// PgBouncer gives this code to all its errors, so only their words tell them apart.
 const FROM_POOLER: &str = "08P01";
 
+const NO_CONNECTION: &str =
+    "no connection came in time; it is down or busy, or it or its pooler has no place for another";
 const CHECK_LOGIN: &str = "check the user and the password, and that the pooler knows them";
 /// What PgBouncer says when waiting will not help, and the remedy.
-const POOLER_REFUSALS: [(&str, &str); 9] = [
+const POOLER_REFUSALS: [(&str, &str); 10] = [
     (
         "statement pooling",
         "Driftgate needs transactions, so set the pooler's pool_mode to transaction or session",
@@ -27,6 +29,7 @@ const POOLER_REFUSALS: [(&str, &str); 9] = [
     ("login rejected", CHECK_LOGIN),
     ("not allowed to connect", CHECK_LOGIN),
     ("no such database", "check its name, and that the pooler lists it"),
+    ("does not exist", "check the names of the database and the user"),
     ("ssl required", "set sslmode to require or stricter"),
     ("tls client certificate", "check sslcert and sslkey"),
 ];
@@ -34,16 +37,24 @@ const POOLER_REFUSALS: [(&str, &str); 9] = [
 /// What to log or print.
 pub(super) fn cause(error: &sqlx::Error) -> String {
     match error.as_database_error() {
-        Some(refusal) if code_of(refusal) == LOCK_NOT_AVAILABLE => super::LOCKED.into(),
+        _ if is_from_lock(error) => super::LOCKED.into(),
+        _ if matches!(error, sqlx::Error::PoolTimedOut) => NO_CONNECTION.into(),
         // The error's own text ends with a line number in Postgres's source.
         Some(refusal) if is_from_postgres(refusal) => refusal.message().into(),
         _ => error.to_string(),
     }
 }
 
+pub(super) fn is_from_lock(error: &sqlx::Error) -> bool {
+    error.as_database_error().is_some_and(|refusal| code_of(refusal) == LOCK_NOT_AVAILABLE)
+}
+
 /// What to do about a database that cannot be opened, where the cause does not say.
 pub(super) fn remedy(error: &sqlx::Error) -> Option<&'static str> {
     match error {
+        _ if is_from_tls(error) && error.to_string().contains("CaUsedAsEndEntity") => Some(
+            "the server's own certificate is marked as a CA; give it one that is signed by a CA, or has CA:FALSE",
+        ),
         _ if is_from_tls(error) => {
             Some("check sslmode and sslrootcert against the server's TLS settings and certificate")
         }

@@ -6,7 +6,7 @@ use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Connection, PgConnection, SqlStr, SqliteConnection};
 
 use super::connection::BEGIN_IN_SQLITE;
-use super::open::{OpenError, in_time};
+use super::open::{OpenError, bounded_step};
 use super::postgres::session::BEGIN_MIGRATION;
 
 /// Where sqlx lists the migrations that have been applied.
@@ -32,14 +32,15 @@ pub async fn run_on_postgres(connection: &mut PgConnection) -> Result<usize, Ope
     let mut migrator = for_postgres();
     // One transaction holds it all, so that a pooler keeps it in one session.
     let mut transaction =
-        in_time(async { Ok(connection.begin_with(BEGIN_MIGRATION).await?) }).await?;
-    let missing = in_time(count_missing(&mut transaction, &migrator)).await?;
+        bounded_step(async { Ok(connection.begin_with(BEGIN_MIGRATION).await?) }).await?;
+    bounded_step(enter_granted_schema(&mut transaction)).await?;
+    let missing = bounded_step(count_missing(&mut transaction, &migrator)).await?;
     if missing > 0 {
-        in_time(lock_migrations(&mut transaction)).await?;
+        bounded_step(lock_migrations(&mut transaction)).await?;
         // The migrator's own lock belongs to the session, and a pooler would keep it after a failure.
         migrator.set_locking(false).run_direct(None, &mut *transaction, false).await?;
     }
-    in_time(async { Ok(transaction.commit().await?) }).await?;
+    bounded_step(async { Ok(transaction.commit().await?) }).await?;
     Ok(missing)
 }
 
@@ -53,6 +54,18 @@ pub async fn run_on_sqlite(connection: &mut SqliteConnection) -> Result<usize, O
     migrator.run_direct(None, &mut *transaction, false).await?;
     transaction.commit().await?;
     Ok(migrator.iter().count().saturating_sub(applied))
+}
+
+/// The history belongs in the first schema of the search path. One further along is used instead if
+/// another role has made it for this one, or if this role could not make its own.
+async fn enter_granted_schema(transaction: &mut PgConnection) -> Result<(), OpenError> {
+    let select = "SELECT set_config('search_path', watches.relnamespace::regnamespace::text, true) \
+        FROM pg_catalog.pg_class watches JOIN pg_catalog.pg_class ledger USING (relnamespace) \
+        WHERE watches.oid = to_regclass('watches') AND ledger.relname = $1 \
+        AND has_table_privilege(watches.oid, 'INSERT') \
+        AND NOT (pg_has_role(watches.relowner, 'USAGE') AND has_schema_privilege(current_schema(), 'CREATE'))";
+    sqlx::query(select).bind(LEDGER).execute(transaction).await?;
+    Ok(())
 }
 
 /// Refuses a database that has a migration which is not one of ours.

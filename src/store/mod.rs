@@ -40,7 +40,7 @@ use crate::history::HashKey;
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(3);
 
 const NO_ANSWER: &str = "it did not answer in time";
-const LOCKED: &str = "another session holds a lock that is needed";
+pub const LOCKED: &str = "another session holds a lock that is needed";
 const NO_TURN: &str =
     "earlier calls of the same tenant, or to the same watch, are still waiting for it";
 
@@ -51,6 +51,8 @@ pub enum StoreError {
     /// Worth trying again.
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
+    #[error("the database is unavailable: {LOCKED}")]
+    Locked,
     /// No retry can cure it.
     #[error("the database refused a statement: {0}")]
     Failed(String),
@@ -78,18 +80,20 @@ impl From<Stopped> for StoreError {
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         let cause = failure::cause(&error);
-        if failure::is_lasting(&error) { Self::Failed(cause) } else { Self::Unavailable(cause) }
+        if failure::is_from_lock(&error) {
+            Self::Locked
+        } else if failure::is_lasting(&error) {
+            Self::Failed(cause)
+        } else {
+            Self::Unavailable(cause)
+        }
     }
 }
 
 impl StoreError {
-    fn is_from_lock(&self) -> bool {
-        matches!(self, Self::Unavailable(cause) if cause == LOCKED)
-    }
-
     /// Whether the connection may be broken, or may lead to a server that has been replaced.
     fn casts_doubt_on_connection(&self) -> bool {
-        matches!(self, Self::Unavailable(_) | Self::Failed(_)) && !self.is_from_lock()
+        matches!(self, Self::Unavailable(_) | Self::Failed(_))
     }
 }
 
@@ -151,7 +155,7 @@ impl Store {
             let _at_pool =
                 timeout_at(deadline, self.turns.at_pool(caller)).await.map_err(no_turn)?;
             match self.attempt(work.clone()).await {
-                Err(error) if error.is_from_lock() && Instant::now() < deadline => {}
+                Err(StoreError::Locked) if Instant::now() < deadline => {}
                 outcome => return outcome,
             }
         }

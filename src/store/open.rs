@@ -94,7 +94,7 @@ impl Store {
     pub async fn prepare(&self, options: &KeyOptions) -> Result<(), OpenError> {
         let (mut connection, _) = self.connect_and_migrate().await?;
         let settling = settle_key(&mut connection, options);
-        let key = if self.is_postgres() { in_time(settling).await? } else { settling.await? };
+        let key = if self.is_postgres() { bounded_step(settling).await? } else { settling.await? };
         connection.close().await;
         self.key.get_or_init(|| key);
         Ok(())
@@ -116,7 +116,7 @@ impl Store {
 }
 
 /// Bounds a step of the start. It leaves time for Postgres to say first that it waited for a lock.
-pub(super) async fn in_time<T>(
+pub(super) async fn bounded_step<T>(
     step: impl Future<Output = Result<T, OpenError>>,
 ) -> Result<T, OpenError> {
     tokio::time::timeout(2 * OPERATION_TIMEOUT, step).await.map_err(|_| OpenError::timed_out())?

@@ -14,7 +14,7 @@ use crate::history::WatchName;
 #[derive(Clone, Copy)]
 pub(super) enum Caller<'a> {
     Tenant(&'a str),
-    /// A tenant that needs a watch's row lock, which only one connection can hold anyway.
+    /// A tenant that needs a watch's row lock.
     Writer(&'a str, &'a WatchName),
     /// `/readyz`, which anyone may call.
     Probe,
@@ -56,10 +56,12 @@ impl Turns {
         Self { tenant_share, queues: Mutex::default() }
     }
 
-    /// Waits until no other operation of this replica writes to the caller's watch, if it has one.
+    /// Waits until the caller's watch, if it has one, has less than half of the tenant's share. A
+    /// locked watch then leaves the rest free, and a busy one still has several round trips under way.
     pub async fn at_watch(&self, caller: Caller<'_>) -> Option<Turn<'_>> {
         let Caller::Writer(tenant, name) = caller else { return None };
-        Some(self.wait(Queue::Watch { tenant: tenant.into(), name: name.as_str().into() }, 1).await)
+        let queue = Queue::Watch { tenant: tenant.into(), name: name.as_str().into() };
+        Some(self.wait(queue, (self.tenant_share / 2).max(1)).await)
     }
 
     /// Waits until the caller has less than its share of the connections.

@@ -161,3 +161,13 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
         }
     }
 }
+
+/// The program links to the C library of the image that builds it.
+#[test]
+fn the_image_is_built_and_run_on_debian_13() {
+    let dockerfile = page("Dockerfile");
+    let stages = Vec::from_iter(dockerfile.lines().filter(|line| line.starts_with("FROM")));
+    assert!(
+        matches!(stages[..], [build, run] if build.contains("trixie") && run.contains("debian13"))
+    );
+}

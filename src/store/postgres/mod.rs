@@ -4,8 +4,8 @@ mod parameters;
 pub(super) mod session;
 mod tls;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
@@ -20,6 +20,9 @@ use super::{OpenError, failure};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A connection that has rested this long may have outlived its server.
 const PING_AFTER: Duration = Duration::from_millis(500);
+/// A pooler in session mode keeps a place for each open connection, for which other replicas may be
+/// waiting. They must get it well within `CONNECT_TIMEOUT`.
+const LIFETIME_BEHIND_POOLER: Duration = Duration::from_millis(500);
 
 pub(super) struct Server {
     pub pool: PgPool,
@@ -28,6 +31,7 @@ pub(super) struct Server {
     options: PgConnectOptions,
     /// Set for good by the first connection that meets a pooler. What is safe there is safe anywhere.
     has_pooler: Arc<AtomicBool>,
+    closing_of_idle: Once,
 }
 
 impl Server {
@@ -49,16 +53,24 @@ impl Server {
         let pool = pool_options(has_pooler.clone())
             .max_connections(connections)
             .connect_lazy_with(options.clone());
-        Ok(Self { pool, has_own_roots, options, has_pooler })
+        Ok(Self { pool, has_own_roots, options, has_pooler, closing_of_idle: Once::new() })
     }
 
     pub async fn acquire(&self) -> sqlx::Result<Link> {
-        let connection = self.pool.acquire().await?;
-        Ok(if self.has_pooler.load(SeqCst) {
-            Link::ThroughPooler(connection)
-        } else {
-            Link::Direct(connection)
-        })
+        let connection = self.pool.acquire().await.inspect_err(|_| self.forget_certificates())?;
+        if !self.has_pooler.load(SeqCst) {
+            return Ok(Link::Direct(connection));
+        }
+        self.closing_of_idle.call_once(|| drop(tokio::spawn(close_idle(self.pool.clone()))));
+        Ok(Link::ThroughPooler(connection))
+    }
+
+    /// Has their files read again, since they may have been renewed. sqlx keeps what it has made of
+    /// them until a TLS option is set.
+    fn forget_certificates(&self) {
+        let options = PgConnectOptions::clone(&self.pool.connect_options());
+        let mode = options.get_ssl_mode();
+        self.pool.set_connect_options(options.ssl_mode(mode));
     }
 
     /// A connection for the start. It is not from the pool, which hides why it cannot connect, and
@@ -87,8 +99,23 @@ impl Server {
     }
 }
 
+/// The pool looks at a connection's age when it comes back, so this takes out each idle one in turn.
+async fn close_idle(pool: PgPool) {
+    while !pool.is_closed() {
+        tokio::time::sleep(LIFETIME_BEHIND_POOLER / 2).await;
+        for _ in 0..pool.num_idle() {
+            drop(pool.try_acquire());
+        }
+    }
+}
+
 fn pool_options(has_pooler: Arc<AtomicBool>) -> PgPoolOptions {
+    let is_kept = {
+        let has_pooler = has_pooler.clone();
+        move |age| age < LIFETIME_BEHIND_POOLER || !has_pooler.load(SeqCst)
+    };
     PgPoolOptions::new()
+        .after_release(move |_, about| Box::pin(std::future::ready(Ok(is_kept(about.age)))))
         .acquire_timeout(CONNECT_TIMEOUT)
         .test_before_acquire(false)
         .before_acquire(|connection, about| {

@@ -73,6 +73,10 @@ const KNOWN: &[(&str, Option<&str>, Handling)] = &[
     ("sslpassword", None, Only(&[])),
 ];
 
+/// libpq refuses these when they are empty, as they are after a template's variable was left unset.
+const NEVER_EMPTY: [&str; 6] =
+    ["channel_binding", "gssencmode", "ssl", "sslcertmode", "sslmode", "sslnegotiation"];
+
 /// A parameter's value, and where it came from.
 pub struct Given {
     pub value: String,
@@ -93,25 +97,39 @@ impl Parameters {
                 "the database URL holds a #, which hides what follows; write it as %23".into()
             );
         }
+        if url.host_str().is_some_and(|host| host.contains(',')) {
+            return Err(several_hosts("the database URL"));
+        }
+        refuse_stray_password("the name of the database", url.path())?;
         let mut parameters = Self { url_for_driver: url.clone(), given: from_environment() };
         parameters.url_for_driver.set_query(None);
         for (index, (written, value)) in url.query_pairs().enumerate() {
             let known = KNOWN.iter().find(|(name, ..)| *name == usual_name(&written));
             let (name, _, handling) = known.ok_or_else(|| unknown(url, index, &written))?;
+            let source = format!("{written} in the database URL");
             if matches!(handling, Driver) {
+                check_for_driver(name, &source, &value)?;
                 parameters.url_for_driver.query_pairs_mut().append_pair(&written, &value);
             } else {
-                let source = format!("{written} in the database URL");
                 parameters.given.insert(name, Given { value: value.into(), source });
             }
         }
+        parameters.refuse_empty()?;
         parameters.refuse_unsupported()?;
         Ok(parameters)
     }
 
-    /// An empty value counts as none, as it does for libpq.
+    /// An empty value that has not been refused counts as none, as it does for libpq.
     pub fn get(&self, name: &str) -> Option<&Given> {
         self.given.get(name).filter(|given| !given.value.is_empty())
+    }
+
+    fn refuse_empty(&self) -> Result<(), String> {
+        let mut given = NEVER_EMPTY.iter().filter_map(|name| self.given.get(name));
+        match given.find(|given| given.value.is_empty()) {
+            Some(empty) => Err(format!("{} is empty; give it a value, or remove it", empty.source)),
+            None => Ok(()),
+        }
     }
 
     fn refuse_unsupported(&self) -> Result<(), String> {
@@ -130,6 +148,28 @@ impl Parameters {
         }
         Ok(())
     }
+}
+
+fn check_for_driver(name: &str, source: &str, value: &str) -> Result<(), String> {
+    match name {
+        "password" => Ok(()),
+        "host" | "hostaddr" | "port" if value.contains(',') => Err(several_hosts(source)),
+        _ => refuse_stray_password(source, value),
+    }
+}
+
+fn several_hosts(source: &str) -> String {
+    format!("{source} lists several servers; name one, such as a name that follows the primary")
+}
+
+/// After a wrong separator, the password is part of a name that Postgres's refusal would quote.
+fn refuse_stray_password(source: &str, value: &str) -> Result<(), String> {
+    if value.to_lowercase().contains("password=") {
+        return Err(format!(
+            "{source} runs on into a password; begin the URL's parameters with ?, and separate them with &"
+        ));
+    }
+    Ok(())
 }
 
 fn from_environment() -> HashMap<&'static str, Given> {

@@ -1,5 +1,7 @@
 //! How far the connection is encrypted and the server checked, by libpq's rules.
 
+use std::path::PathBuf;
+
 use sqlx::postgres::PgConnectOptions;
 use sqlx::postgres::PgSslMode::{self, Allow, Disable, Prefer, Require, VerifyCa, VerifyFull};
 
@@ -9,8 +11,13 @@ const PEM_START: &str = "-----BEGIN";
 const CERTIFICATE_START: &str = "-----BEGIN CERTIFICATE-----";
 /// Under the home directory.
 const DEFAULT_ROOTS: &str = ".postgresql/root.crt";
+const DEFAULT_REVOCATIONS: &str = ".postgresql/root.crl";
 
-type Pem = Vec<u8>;
+enum Pem {
+    Text(Vec<u8>),
+    /// It can be renewed while the service runs.
+    File(PathBuf),
+}
 
 pub struct Tls {
     mode: PgSslMode,
@@ -51,6 +58,11 @@ impl Tls {
             }
             None => with_default_roots(asked.unwrap_or(Prefer))?,
         };
+        if roots.is_some() && file_at_home(DEFAULT_REVOCATIONS).is_some() {
+            return Err(format!(
+                "Driftgate cannot check the revocations in ~/{DEFAULT_REVOCATIONS}; remove the file, or run with another HOME"
+            ));
+        }
         Ok(Self { mode, roots, client: client_certificate(parameters)? })
     }
 
@@ -60,13 +72,19 @@ impl Tls {
 
     pub fn apply_to(self, options: PgConnectOptions) -> PgConnectOptions {
         // Set even if empty, to replace what sqlx has made of PGSSLROOTCERT.
-        let options =
-            options.ssl_mode(self.mode).ssl_root_cert_from_pem(self.roots.unwrap_or_default());
-        match self.client {
-            Some(ClientCertificate { chain, key }) => {
-                options.ssl_client_cert_from_pem(chain).ssl_client_key_from_pem(key)
-            }
-            None => options,
+        let options = match self.roots.unwrap_or(Pem::Text(Vec::new())) {
+            Pem::Text(text) => options.ssl_root_cert_from_pem(text),
+            Pem::File(path) => options.ssl_root_cert(path),
+        };
+        let options = options.ssl_mode(self.mode);
+        let Some(ClientCertificate { chain, key }) = self.client else { return options };
+        let options = match chain {
+            Pem::Text(text) => options.ssl_client_cert_from_pem(text),
+            Pem::File(path) => options.ssl_client_cert(path),
+        };
+        match key {
+            Pem::Text(text) => options.ssl_client_key_from_pem(text),
+            Pem::File(path) => options.ssl_client_key(path),
         }
     }
 }
@@ -105,9 +123,12 @@ fn mode_with_roots(mode: PgSslMode) -> Option<PgSslMode> {
     }
 }
 
+fn file_at_home(path: &str) -> Option<PathBuf> {
+    dirs::home_dir().map(|home| home.join(path)).filter(|file| file.exists())
+}
+
 fn with_default_roots(mode: PgSslMode) -> Result<(PgSslMode, Option<Pem>), String> {
-    let file = dirs::home_dir().map(|home| home.join(DEFAULT_ROOTS)).filter(|file| file.exists());
-    match (file, mode_with_roots(mode)) {
+    match (file_at_home(DEFAULT_ROOTS), mode_with_roots(mode)) {
         (Some(file), Some(mode)) => {
             let value = file.to_string_lossy().into();
             let given = Given { value, source: "the default sslrootcert".into() };
@@ -124,7 +145,7 @@ fn client_certificate(parameters: &Parameters) -> Result<Option<ClientCertificat
     match (parameters.get("sslcert"), parameters.get("sslkey")) {
         (Some(chain), Some(key)) => Ok(Some(ClientCertificate {
             chain: read_certificates(chain)?,
-            key: read_pem(key, "")?,
+            key: read_pem(key, "")?.0,
         })),
         (Some(half), None) | (None, Some(half)) => {
             Err(format!("{} is half of a pair; set both sslcert and sslkey", half.source))
@@ -137,21 +158,23 @@ fn read_certificates(given: &Given) -> Result<Pem, String> {
     // With a wrong separator, the parameters that follow end up in this value.
     let is_only_a_path = !given.value.contains(['=', '\n']) && !given.value.contains(PEM_START);
     let file = if is_only_a_path { format!(" ({})", given.value) } else { String::new() };
-    let pem = read_pem(given, &file)?;
-    if memchr::memmem::find(&pem, CERTIFICATE_START.as_bytes()).is_none() {
+    let (pem, text) = read_pem(given, &file)?;
+    if memchr::memmem::find(&text, CERTIFICATE_START.as_bytes()).is_none() {
         return Err(format!("{}{file} holds no certificate; it must be in PEM form", given.source));
     }
     Ok(pem)
 }
 
 /// The value is a file's path, or PEM text itself. `file` is how a message may show it.
-fn read_pem(Given { value, source }: &Given, file: &str) -> Result<Pem, String> {
+/// Gives the text as it is now too.
+fn read_pem(Given { value, source }: &Given, file: &str) -> Result<(Pem, Vec<u8>), String> {
     if value.trim_start().starts_with(PEM_START) {
-        return Ok(value.clone().into());
+        return Ok((Pem::Text(value.clone().into()), value.clone().into()));
     }
-    std::fs::read(value).map_err(|error| {
+    let text = std::fs::read(value).map_err(|error| {
         format!(
             "cannot read the file of {source}{file}: {error}; correct the path, or mount the file"
         )
-    })
+    })?;
+    Ok((Pem::File(value.into()), text))
 }

@@ -26,6 +26,30 @@ fn migrate_makes_the_tables_and_leaves_the_key_to_the_service(database: &Databas
     assert!(code == Some(2) && said.contains("newer release"), "{said}");
 }
 
+fn migrate_and_grant(database: &Database, role: &str) {
+    assert_eq!(migrate(&database.url).0, Some(0));
+    let page = std::fs::read_to_string(project("docs/postgres.md")).unwrap();
+    let grants = page.split_once("```sql\n").unwrap().1.split_once("```").unwrap().0;
+    let grants = grants.replace("DATABASE driftgate", &format!("DATABASE {}", database.name()));
+    database.sql(&grants.replace("driftgate_service", role));
+}
+
+#[test]
+fn granted_tables_are_found_further_along_the_search_path() {
+    let database = Database::postgres();
+    let role = format!("role_{}", database.name());
+    database.sql(&format!("CREATE ROLE {role} LOGIN; CREATE SCHEMA AUTHORIZATION {role}"));
+    migrate_and_grant(&database, &role);
+    evaluate(&Service::on(&format!("{}?user={role}", database.url), &[]), "granted", state(1));
+
+    // Their owner can only mean a second history by putting another schema first.
+    database.sql("CREATE SCHEMA staging");
+    let url = format!("{}?options=-c%20search_path%3Dstaging,public", database.url);
+    evaluate(&Service::on(&url, &[]), "apart", state(1));
+    assert_eq!(database.sql("SELECT name FROM public.watches"), ["granted"]);
+    assert_eq!(database.sql("SELECT name FROM staging.watches"), ["apart"]);
+}
+
 #[test]
 fn a_role_with_only_the_documented_privileges_can_serve() {
     let database = Database::postgres();
@@ -35,10 +59,8 @@ fn a_role_with_only_the_documented_privileges_can_serve() {
     let refusal = Service::launch(driftgate().env("DATABASE_URL", &url)).err().unwrap();
     assert!(refusal.contains("driftgate migrate"), "{refusal}");
 
-    assert_eq!(migrate(&database.url).0, Some(0));
-    let page = std::fs::read_to_string(project("docs/postgres.md")).unwrap();
-    let grants = page.split_once("```sql\n").unwrap().1.split_once("```").unwrap().0;
-    database.sql(&grants.replace("driftgate_service", &role));
+    database.sql(&format!("REVOKE ALL ON DATABASE {} FROM PUBLIC", database.name()));
+    migrate_and_grant(&database, &role);
     let service = Service::on(&url, &["--retain-days=1"]);
     assert_eq!(service.get("/readyz").status, 200);
     assert_racing_writes_all_count(std::slice::from_ref(&service));

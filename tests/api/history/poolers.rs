@@ -1,6 +1,8 @@
 //! Behind PgBouncer the service works in full, or does not start.
 
 use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -33,6 +35,26 @@ fn assert_everything_works(settings: &str) {
 #[test]
 fn session_mode_works_with_stock_settings() {
     assert_everything_works("");
+}
+
+#[test]
+fn replicas_take_turns_at_a_session_pool_that_is_smaller_than_theirs() {
+    let database = Database::postgres();
+    let pooler = PgBouncer::before(&database, "");
+    let replicas = [(); 4].map(|()| Service::on(&pooler.url, &[]));
+    let keep_busy = |replicas: &[Service]| {
+        let until = Instant::now() + Duration::from_secs(3) / 4 * replicas.len() as u32;
+        let call = |caller: usize| {
+            while Instant::now() < until {
+                evaluate(&replicas[caller % replicas.len()], &format!("w{caller}"), state(1));
+            }
+        };
+        thread::scope(|scope| {
+            (0..8 * replicas.len()).for_each(|caller| drop(scope.spawn(move || call(caller))));
+        });
+    };
+    replicas.chunks(1).for_each(keep_busy);
+    keep_busy(&replicas);
 }
 
 #[test]
@@ -75,6 +97,17 @@ fn what_a_pooler_will_never_take_stops_the_start() {
         let refusal = Service::launch(driftgate().env("DATABASE_URL", url)).err().expect(words);
         assert!(refusal.contains(words) && !refusal.contains(PASSWORD), "{refusal}");
     }
+}
+
+#[test]
+fn a_missing_database_stops_the_start_where_the_pooler_passes_any_name_on() {
+    let database = Database::postgres();
+    let port = url::Url::parse(&database.url).unwrap().port().unwrap();
+    let pooler =
+        PgBouncer::before(&database, &format!("[databases]\n* = host=127.0.0.1 port={port}"));
+    let url = format!("{}_missing", pooler.url);
+    let refusal = Service::launch(driftgate().env("DATABASE_URL", url)).err().unwrap();
+    assert!(refusal.contains("does not exist"), "{refusal}");
 }
 
 #[test]

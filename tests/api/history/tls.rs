@@ -1,10 +1,13 @@
 //! The connection to Postgres is as safe as its URL asks, or the start is refused.
 
+use url::Url;
+
 use super::{evaluate, state};
 use crate::harness::certificates::Certificates;
 use crate::harness::database::Database;
 use crate::harness::postgres::{PASSWORD, Postgres};
-use crate::harness::{Service, driftgate};
+use crate::harness::{Service, driftgate, eventually};
+use crate::support::project;
 
 type Variables<'a> = &'a [(&'a str, &'a str)];
 
@@ -53,12 +56,17 @@ fn no_way_of_asking_for_tls_ends_in_plain_text() {
     }
     assert_refused(&url, &[("PGREQUIRESSL", "1")], "does not support TLS");
     assert_refused(&url, &[("PGSSLMODE", "required")], "PGSSLMODE must be");
+    assert_refused(&url, &[("PGSSLMODE", "")], "PGSSLMODE is empty");
+    assert_refused(&format!("{url}?sslmode="), &[("PGSSLMODE", "require")], "sslmode in the");
     assert_refused(&url, &[("PGCHANNELBINDING", "require")], "PGCHANNELBINDING");
     assert_refused(&url, &[("PGSSLROOTCERT", "/missing/ca.crt")], "/missing/ca.crt");
     for (query, words) in [
         ("sslMode=require", "sslMode; write it as sslmode"),
         ("sslmode=walnut", "sslmode in the database URL must be"),
         ("ssl=1", "ssl in the database URL"),
+        ("ssl", "ssl in the database URL is empty"),
+        ("channel_binding=", "channel_binding in the database URL is empty"),
+        ("host=127.0.0.1,127.0.0.1", "several servers"),
         ("tls=true", "unknown parameter tls"),
         ("application_name=a#b&sslmode=require", "%23"),
         ("channel_binding=require", "channel_binding"),
@@ -81,6 +89,8 @@ fn a_refusal_shows_no_part_of_a_password() {
     assert_refused(&format!("{url}?pasword=walnut"), &[], "unknown parameter pasword");
     assert_refused(&format!("{url}?password=a&walnut=b"), &[], "parameter 2 ");
     assert_refused(&format!("{url}?sslrootcert=a.crt;password=walnut"), &[], "sslrootcert");
+    assert_refused(&format!("{url}&password=walnut"), &[], "runs on into a password");
+    assert_refused(&format!("{url}?user=a;password=walnut"), &[], "runs on into a password");
     assert_refused("postgres://127.0.0.1:1?walnut=b@127.0.0.1/a", &[], "parameter 1 ");
 }
 
@@ -136,6 +146,28 @@ fn the_server_is_checked_by_the_named_authority_alone() {
     std::fs::copy(&other, home.path().join(".postgresql/root.crt")).unwrap();
     let at_home: Variables = &[("HOME", home.path().to_str().unwrap())];
     assert_refused(&by_name("sslmode=require"), at_home, "UnknownIssuer");
+    std::fs::write(home.path().join(".postgresql/root.crl"), "").unwrap();
+    assert_refused(&by_name(&format!("sslmode=require&sslrootcert={ours}")), at_home, "root.crl");
+}
+
+#[test]
+fn a_replaced_authority_is_used_without_a_restart() {
+    let certificates = Certificates::new();
+    let mut server = server_with_tls(&certificates);
+    let database = server.database();
+    let roots = certificates.path("roots.crt");
+    let trust = |name| std::fs::write(&roots, certificates.read(name)).unwrap();
+    trust("ours.crt");
+    let service =
+        start(&format!("{}?sslmode=verify-ca&sslrootcert={roots}", database.url), &[]).unwrap();
+    trust("other.crt");
+    server.crash();
+    assert_eq!(service.get("/readyz").status, 503);
+    server.start();
+    assert_eq!(service.get("/readyz").status, 503);
+    assert!(service.log().contains("UnknownIssuer"), "{}", service.log());
+    trust("ours.crt");
+    eventually("it is ready again", || service.get("/readyz").status == 200);
 }
 
 #[test]
@@ -155,4 +187,25 @@ fn a_server_that_demands_tls_takes_a_password_or_a_certificate() {
     let (chain, key) = (certificates.path("client.crt"), certificates.path("client.key"));
     assert!(is_encrypted(&database, &format!("{url}&sslcert={chain}&sslkey={key}"), &[]));
     assert_refused(&url, &[], "client certificate");
+}
+
+#[test]
+fn the_password_in_compose_may_hold_any_character() {
+    let certificates = Certificates::new();
+    let server = server_with_tls(&certificates);
+    let database = server.database();
+    database.sql("CREATE ROLE by_password LOGIN SUPERUSER PASSWORD 'a/b@c'");
+    let compose = std::fs::read_to_string(project("docker-compose.yml")).unwrap();
+    let compose = compose.replace("${POSTGRES_PASSWORD:-driftgate}", "a/b@c");
+    let value_of = |name: &str| {
+        let prefix = format!("{name}: ");
+        compose.lines().find_map(|line| line.trim().strip_prefix(&prefix)).unwrap()
+    };
+    let here = Url::parse(&database.url).unwrap();
+    let mut url = Url::parse(value_of("DATABASE_URL")).unwrap();
+    url.set_host(here.host_str()).unwrap();
+    url.set_port(here.port()).unwrap();
+    url.set_username("by_password").unwrap();
+    url.set_path(here.path());
+    assert!(is_encrypted(&database, url.as_str(), &[("PGPASSWORD", value_of("PGPASSWORD"))]));
 }
