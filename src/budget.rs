@@ -5,6 +5,9 @@
 //! to [`Budget::run`]. An error would not do: a step that tries another reading after a failed one
 //! would take it for a fault in the input, and answer something else.
 //!
+//! What a library takes within one call is only seen afterwards, so first bound the call's input or
+//! make room for the most that it can take.
+//!
 //! Outside [`Budget::run`], as on the command line, nothing is counted and nothing stops.
 
 use std::cell::{Cell, RefCell};
@@ -32,7 +35,16 @@ pub trait Overseer: Send + Sync {
     /// The work holds this much memory, or is about to.
     fn allow_memory(&self, bytes: usize) -> Result<(), Stopped>;
     /// The work is about to go through this much text.
-    fn allow_text(&self, bytes: usize) -> Result<(), Stopped>;
+    fn allow_text(&self, text: Text) -> Result<(), Stopped>;
+}
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct Text {
+    /// Memory goes by this, since a file that targets share is parsed once.
+    pub distinct: usize,
+    /// Time goes by this, which counts a file once for each target.
+    pub with_repeats: usize,
 }
 
 #[derive(Clone)]
@@ -173,9 +185,22 @@ pub fn make_room_in<T>(vector: &Vec<T>, more: usize) {
     make_room(if must_grow { size_of::<T>() * vector.capacity().max(more) } else { 0 });
 }
 
+/// Before serde reads `text` into a type. Its error for a string of the wrong kind quotes the whole
+/// string with escapes, and is copied as it grows.
+pub fn make_room_to_quote(text: &str) {
+    const COPIES: usize = 3;
+    let most_added = |byte: u8| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 1,
+        // `\u{…}`, for a control character or for one that begins with this byte.
+        0..0x20 | 0x7f | 0xc0.. => 5,
+        _ => 0,
+    };
+    make_room(COPIES * (text.len() + text.bytes().map(most_added).sum::<usize>()));
+}
+
 /// Says ahead how much text the work will go through, so that it waits its turn before it starts.
-pub fn expect_text(bytes: usize) {
-    ask(|meter| meter.budget.overseer.allow_text(bytes));
+pub fn expect_text(text: Text) {
+    ask(|meter| meter.budget.overseer.allow_text(text));
 }
 
 /// Runs `work` on this thread and on others, all under this thread's budget. They are the request's

@@ -57,6 +57,7 @@ def noisy_crowds(tenant: Tenant) -> dict[str, Crowd]:
         "large states": [Clients(8, change_large_state)],
         "unread answers": dawdling(14, "unread answers", large_answer),
         "slow readers": dawdling(2, "slow readers", inputs.large_answer(400), reads=True),
+        "a reader that stays": dawdling(1, "a reader that stays", inputs.escapes(), seconds=70),
         "slow feed readers": dawdling(70, "slow feed readers", Request("/v1/changes"), reads=True),
         "clients that leave": dawdling(4, "clients that leave", inputs.long_work(), seconds=0.5),
         "many connections": dawdling(1500, "many connections", inputs.padded(30_000, targets=20)),
@@ -84,7 +85,12 @@ def quiet_crowd(tenant: Tenant) -> Crowd:
         tenant.call("feed", Request("/v1/changes"))
 
     plan_fleet = partial(tenant.call, "plan of 300 clusters", large_plan)
-    return [Clients(1, small_requests), Clients(1, plan_fleet, pause=5)]
+    plan_larger = partial(tenant.call, "plan of 700 clusters", inputs.plan(fleet.request(700)))
+    return [
+        Clients(1, small_requests),
+        Clients(1, plan_fleet, pause=5),
+        Clients(2, plan_larger, pause=5),
+    ]
 
 
 def keep_acting(clients: Clients, should_go_on: Callable[[], bool]) -> None:

@@ -72,6 +72,17 @@ def large_answer(objects: int = 490) -> Request:
     return shared(files, files, 1000)
 
 
+def escapes() -> Request:
+    """Its answer of 312 MB spells each character with six bytes."""
+    return shared({}, {"a.yaml": config_map("a", '{a: "' + "\\0" * 100_000 + '"}')}, 520)
+
+
+def long_string_of_wrong_kind() -> Request:
+    """A second gzip member hides the length of the first."""
+    body = b'{"allowEmpty": "' + b"\x7f" * 66_000_000 + b'"}'
+    return Request("/v1/plan", gzip.compress(body) + gzip.compress(b" "))
+
+
 def long_work() -> Request:
     """Its answer is small: the two sides differ only in how they spell each quantity."""
 
@@ -133,6 +144,7 @@ def heavy_requests() -> dict[str, Request]:
         "tiny objects": tiny_objects(),
         "large answer": large_answer(),
         "long work": long_work(),
+        "a long string of the wrong kind": long_string_of_wrong_kind(),
         "many links": many_links(),
         "300 clusters, gzipped": Request("/v1/plan", gzip.compress(ordinary)),
         LARGEST_FLEET: plan(fleet.request(1590)),

@@ -6,7 +6,7 @@ use std::io::Read;
 use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
-use crate::budget;
+use crate::budget::{self, Text};
 use crate::diagnostic::limits::{self, MAX_FILE_NAME_BYTES, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::fleet::{Blob, Content, Source, clean_name, is_clutter, name_from_bytes};
@@ -24,8 +24,8 @@ pub fn is_gzip(bytes: &[u8]) -> bool {
 
 pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
     // A gzip stream ends with its length, which nothing has checked yet.
-    let stated_length = bytes.last_chunk().map_or(0, |end| u32::from_le_bytes(*end));
-    budget::expect_text(stated_length as usize);
+    let stated_length = bytes.last_chunk().map_or(0, |end| u32::from_le_bytes(*end) as usize);
+    budget::expect_text(Text { distinct: stated_length, with_repeats: stated_length });
     let (mut decoder, mut inflated, mut chunk) =
         (MultiGzDecoder::new(bytes), Vec::new(), vec![0; 64 << 10]);
     loop {

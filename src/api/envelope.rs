@@ -4,6 +4,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
+use crate::budget;
+use crate::data::make_room_to_refuse;
 use crate::data::yaml::{self, ReadError};
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
@@ -19,6 +21,7 @@ pub fn from_bytes_or<T: DeserializeOwned>(
     let text = yaml::decode(bytes).map_err(unreadable)?;
     if text.trim_start().starts_with('{') {
         yaml::json::check_size(&text)?;
+        budget::make_room_to_quote(&text);
         // Straight into the request is fastest. The long way round is for YAML, and for errors.
         if let Ok(request) = serde_json::from_str(&text) {
             return Ok(request);
@@ -76,6 +79,7 @@ fn read(text: &str) -> Result<Value> {
 }
 
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
+    make_room_to_refuse(&value);
     serde_path_to_error::deserialize(value).map_err(|error| {
         let segment = |segment: &Segment| match segment {
             Segment::Seq { index } => format!("/{index}"),

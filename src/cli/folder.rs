@@ -15,6 +15,9 @@ use crate::fleet::{Blob, Content, Source, is_clutter, name_from_bytes};
 
 /// What an archive may decompress to. A folder is the user's own, and has no such limit.
 const MAX_INFLATED_BYTES: usize = 1 << 30;
+/// Not any extension will do, since a folder may well be called `eu.example.com`.
+const FILE_EXTENSIONS: [&str; 9] =
+    ["adoc", "json", "md", "png", "rst", "svg", "txt", "yaml", "yml"];
 
 pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -82,7 +85,7 @@ fn unreachable_file<'a>(error: &'a walkdir::Error, folder: &'a Path) -> Result<&
     let path = error.path().unwrap_or(folder);
     let is_dangling = path.is_symlink() && !path.exists();
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    let is_named_like_file = extension.starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_named_like_file = FILE_EXTENSIONS.contains(&extension.to_lowercase().as_str());
     let is_clutter = path.file_name().is_some_and(|name| is_clutter(&name.to_string_lossy()));
     if is_dangling && (is_named_like_file || is_clutter) {
         return Ok(path);

@@ -27,7 +27,7 @@ use crate::store::{KeyOptions, OpenError, Store};
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_BODY_BYTES: u32 = 64 << 20;
 /// Enough to plan a body full of ordinary manifests.
-const MEMORY_PER_BODY_BYTE: u64 = 7;
+const MEMORY_PER_BODY_BYTE: u64 = 8;
 /// Each may work on a small request, in memory that is not taken from any tenant's share.
 const MAX_ASYNC_THREADS: usize = 16;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -72,7 +72,7 @@ pub struct Options {
     /// The most bytes of one tenant's requests and answers in memory at once [default: 64 MiB, or --max-body-bytes if more]
     #[arg(long, env = "DRIFTGATE_MAX_INFLIGHT_BYTES", value_name = "BYTES")]
     max_inflight_bytes: Option<u32>,
-    /// The most memory for the work on one request [default: 448 MiB, or 7 times --max-inflight-bytes if more]
+    /// The most memory for the work on one request [default: 512 MiB, or 8 times --max-inflight-bytes if more]
     #[arg(long, env = "DRIFTGATE_MAX_REQUEST_MEMORY", value_parser = value_parser!(u64).range(32 << 20..=1 << 40), value_name = "BYTES")]
     max_request_memory: Option<u64>,
     /// How long a request may wait behind others of its tenant

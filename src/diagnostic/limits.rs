@@ -81,3 +81,8 @@ impl PathWork {
         self.0.add(paths * values())
     }
 }
+
+/// As much of a user's text as a message may quote. Escapes can make it six times as long.
+pub fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_NAME_BYTES)]
+}

@@ -19,22 +19,26 @@ pub(super) type Fingerprint = [u8; 32];
 
 pub struct Blob {
     length: usize,
-    /// None if the bytes were there from the start.
-    open: Option<Opener>,
-    bytes: OnceLock<io::Result<Vec<u8>>>,
+    origin: Origin,
     fingerprint: OnceLock<io::Result<Fingerprint>>,
+}
+
+enum Origin {
+    Memory(Vec<u8>),
+    Disk { open: Opener, kept: OnceLock<io::Result<Vec<u8>>> },
 }
 
 impl Blob {
     pub fn in_memory(bytes: &[u8]) -> Self {
         budget::make_room(bytes.len());
-        let (length, bytes) = (bytes.len(), Ok(bytes.to_vec()).into());
-        Self { length, open: None, bytes, fingerprint: OnceLock::new() }
+        let origin = Origin::Memory(bytes.to_vec());
+        Self { length: bytes.len(), origin, fingerprint: OnceLock::new() }
     }
 
     /// A file that is only kept in memory if a target needs it.
     pub fn on_demand(length: usize, open: Opener) -> Self {
-        Self { length, open: Some(open), bytes: OnceLock::new(), fingerprint: OnceLock::new() }
+        let origin = Origin::Disk { open, kept: OnceLock::new() };
+        Self { length, origin, fingerprint: OnceLock::new() }
     }
 
     pub(super) fn length(&self) -> usize {
@@ -42,44 +46,50 @@ impl Blob {
     }
 
     pub(super) fn bytes(&self) -> Result<&[u8], &io::Error> {
-        self.bytes.get_or_init(|| self.read_whole()).as_deref()
+        match &self.origin {
+            Origin::Memory(bytes) => Ok(bytes),
+            Origin::Disk { open, kept } => kept.get_or_init(|| self.read_whole(open)).as_deref(),
+        }
     }
 
     pub(super) fn fingerprint(&self) -> Result<&Fingerprint, &io::Error> {
         self.fingerprint.get_or_init(|| self.take_fingerprint()).as_ref()
     }
 
-    fn reader(&self) -> io::Result<Box<dyn Read + '_>> {
-        match (&self.open, self.bytes.get()) {
-            (Some(open), _) => open(),
-            (None, Some(Ok(bytes))) => Ok(Box::new(bytes.as_slice())),
-            (None, _) => Ok(Box::new(io::empty())),
-        }
-    }
-
-    fn read_whole(&self) -> io::Result<Vec<u8>> {
+    fn read_whole(&self, open: &Opener) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(self.length)?;
-        self.reader()?.read_to_end(&mut bytes)?;
+        open()?.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     fn take_fingerprint(&self) -> io::Result<Fingerprint> {
-        if self.length <= MAX_TEXT_BYTES {
-            budget::make_room(2 * self.length);
-            let bytes = self.read_whole()?;
-            return Ok(match yaml::decode(&bytes) {
-                Ok(text) => fingerprint_of(&text),
-                Err(_) => Sha256::digest(&bytes).into(),
-            });
-        }
-        let (mut reader, mut digest, mut piece) =
-            (self.reader()?, Sha256::new(), vec![0; 64 << 10]);
-        loop {
-            match reader.read(&mut piece)? {
-                0 => return Ok(digest.finalize().into()),
-                length => digest.update(&piece[..length]),
+        let may_be_text = self.length <= MAX_TEXT_BYTES;
+        match &self.origin {
+            Origin::Memory(bytes) if may_be_text => Ok(fingerprint_as_text(bytes)),
+            Origin::Memory(bytes) => Ok(Sha256::digest(bytes).into()),
+            Origin::Disk { open, .. } if may_be_text => {
+                Ok(fingerprint_as_text(&self.read_whole(open)?))
             }
+            Origin::Disk { open, .. } => fingerprint_in_pieces(open()?),
+        }
+    }
+}
+
+fn fingerprint_as_text(bytes: &[u8]) -> Fingerprint {
+    budget::check();
+    match yaml::decode(bytes) {
+        Ok(text) => fingerprint_of(&text),
+        Err(_) => Sha256::digest(bytes).into(),
+    }
+}
+
+fn fingerprint_in_pieces(mut reader: impl Read) -> io::Result<Fingerprint> {
+    let (mut digest, mut piece) = (Sha256::new(), vec![0; 64 << 10]);
+    loop {
+        match reader.read(&mut piece)? {
+            0 => return Ok(digest.finalize().into()),
+            length => digest.update(&piece[..length]),
         }
     }
 }

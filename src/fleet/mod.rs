@@ -31,7 +31,7 @@ pub use side::{BySide, Compared, Side};
 pub use subject::Subject;
 pub use targets::Target;
 
-use crate::budget;
+use crate::budget::{self, Text};
 use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
 use crate::warning::Warning;
@@ -110,7 +110,7 @@ impl Fleet {
         work: impl Fn(LoadedTarget) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let weight = self.targets.iter().map(|target| target.weight).sum();
-        budget::expect_text(weight);
+        budget::expect_text(Text { distinct: self.weight().min(weight), with_repeats: weight });
         let library = Library::new(&self.sides, &self.targets)?;
         let load_and_work = |target: &Target| {
             let parsed = library.objects_of(target)?;

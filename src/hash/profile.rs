@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::TemplateResourceRef;
 use super::template::fill;
+use crate::data::make_room_to_refuse;
 use crate::data::value::{Value, items};
 use crate::deployer::is_profile;
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -104,5 +105,7 @@ fn read_ref(mut written: Value) -> serde_json::Result<TemplateResourceRef> {
     if let Some(Value::Object(reference)) = written.get_mut("resource") {
         reference.retain(|key, _| !matches!(key.as_str(), "fieldPath" | "resourceVersion" | "uid"));
     }
-    TemplateResourceRef::deserialize(serde_json::Value::from(written))
+    let written = written.into();
+    make_room_to_refuse(&written);
+    TemplateResourceRef::deserialize(written)
 }

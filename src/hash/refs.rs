@@ -146,7 +146,8 @@ fn match_refs(
             named.identifier = identifier_of(&named.resource);
         }
         if !identifiers.insert(named.identifier.clone()) {
-            let message = format!("the identifier {:?} is used twice", named.identifier);
+            let message =
+                format!("the identifier {:?} is used twice", limits::start_of(&named.identifier));
             return Err(refusal(ErrorCode::DuplicateIdentifier, message));
         }
         let snapshot = positions.get(&named.resource.identity()).copied();

@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
 use serde::de::DeserializeOwned;
 
-use super::capacity::{Demand, Halt, Hold, Share, Turn};
+use super::capacity::{self, Demand, Halt, Hold, Share, Turn};
 use super::problem::{self, Reply};
 use super::respond::Written;
 use super::upload::{self, too_large};
@@ -110,7 +110,7 @@ impl Payload {
     ) -> Reply {
         let (share, room) = (self.share.clone(), self.room.clone());
         let demand = Demand::for_text(self.content.bytes.len());
-        share.answer(demand, Some(room), move |turn| attempt(self.clone(), turn)).await
+        capacity::answer(&share, demand, Some(room), move |turn| attempt(self.clone(), turn)).await
     }
 
     pub async fn work<T: Send + 'static>(

@@ -8,7 +8,7 @@ use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout};
 
 use super::Settings;
-use super::capacity::{Hold, SMALL_TRANSIT_BYTES, Share, overloaded};
+use super::capacity::{Hold, SMALL_TRANSIT_BYTES, Share};
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 /// How much of a refused body is read, so that its sender gets to see the refusal.
@@ -22,12 +22,6 @@ pub struct Upload {
     pub room: Hold,
     /// Spent on reading, which waiting for room is not.
     elapsed: Duration,
-}
-
-#[derive(PartialEq)]
-enum Progress {
-    Complete,
-    MoreThanExpected,
 }
 
 pub fn too_large(limit: usize) -> Error {
@@ -82,6 +76,7 @@ pub async fn receive(
 }
 
 impl Upload {
+    /// A body of unknown length takes room as it comes, and so does one whose sender has fallen behind.
     async fn read_all(
         mut self,
         body: &mut Body,
@@ -89,31 +84,36 @@ impl Upload {
         settings: &Settings,
     ) -> Result<Self> {
         let (limit, patience) = (settings.max_body_bytes, settings.capacity.client_timeout);
-        // A body of unknown length is taken for a small one, and then for the largest there may be.
-        while self.read_expected(body, patience).await? == Progress::MoreThanExpected {
-            if self.bytes.len() > limit {
+        while let Some(data) = self.next_piece(body, patience).await? {
+            let length = self.bytes.len() + data.len();
+            if length > limit {
                 return Err(too_large(limit));
             }
-            let _place = share.place_for_crossing(&self.room)?;
-            self.room = share.room_for(limit).await?;
+            if length > self.room.amount() {
+                share.enlarge(&mut self.room, length).await?;
+            }
+            self.bytes.extend_from_slice(&data);
         }
         self.release_unused_room();
         Ok(self)
     }
 
-    /// Reads as much as there is room for. A sender that falls behind keeps only what it has filled.
-    async fn read_expected(&mut self, body: &mut Body, patience: Duration) -> Result<Progress> {
-        let expected = self.room.amount();
+    /// None at the body's end.
+    async fn next_piece(&mut self, body: &mut Body, patience: Duration) -> Result<Option<Bytes>> {
         while let Some(left) = patience.checked_sub(self.elapsed) {
             let started = Instant::now();
-            let read = timeout(PACE_INTERVAL.min(left), self.read_up_to(expected, body)).await;
+            let read = timeout(PACE_INTERVAL.min(left), body.frame()).await;
             self.elapsed += started.elapsed();
-            if let Ok(progress) = read {
-                return progress;
-            }
-            let due = expected as f64 * self.elapsed.div_duration_f64(patience);
-            if (self.bytes.len() as f64) < due {
+            if self.is_behind(patience) {
                 self.release_unused_room();
+            }
+            match read {
+                Ok(Some(Ok(frame))) => return Ok(Some(frame.into_data().unwrap_or_default())),
+                Ok(Some(Err(_))) => {
+                    return Err(Error::new(ErrorCode::UnreadableBody, "the body broke off"));
+                }
+                Ok(None) => return Ok(None),
+                Err(_) => {}
             }
         }
         let message = format!(
@@ -123,20 +123,10 @@ impl Upload {
         Err(Error::new(ErrorCode::RequestTimeout, message))
     }
 
-    async fn read_up_to(&mut self, expected: usize, body: &mut Body) -> Result<Progress> {
-        while let Some(frame) = body.frame().await {
-            let broke_off = |_| Error::new(ErrorCode::UnreadableBody, "the body broke off");
-            if let Some(data) = frame.map_err(broke_off)?.data_ref() {
-                self.bytes.extend_from_slice(data);
-            }
-            if self.bytes.len() > expected {
-                return Ok(Progress::MoreThanExpected);
-            }
-            if !self.room.try_grow_to(self.bytes.len()) {
-                return Err(overloaded());
-            }
-        }
-        Ok(Progress::Complete)
+    /// Whether, at its pace so far, the body will not fill its room in time.
+    fn is_behind(&self, patience: Duration) -> bool {
+        let due = self.room.amount() as f64 * self.elapsed.div_duration_f64(patience);
+        self.elapsed >= PACE_INTERVAL && (self.bytes.len() as f64) < due
     }
 
     fn release_unused_room(&mut self) {

@@ -6,8 +6,7 @@ use super::charts::ChartUse;
 use super::{Reason, RuleSet, changes, templates};
 use crate::apiserver::kinds::is_config;
 use crate::deployer::{Handling, is_release};
-use crate::diagnostic::limits::PathWork;
-use crate::diagnostic::limits::Tally;
+use crate::diagnostic::limits::{self, PathWork, Tally};
 use crate::diagnostic::{Error, ErrorCode, ReasonCode, Result, WarningCode};
 use crate::fleet::{Compared, Subject, WorkloadInput};
 use crate::kube::Resource;
@@ -173,7 +172,9 @@ impl Judge<'_> {
         };
         let kind = named[position].kind();
         let message = match &named[position].name {
-            Some(name) => format!("no target has a desired {kind} named {name:?}"),
+            Some(name) => {
+                format!("no target has a desired {kind} named {:?}", limits::start_of(name))
+            }
             None => format!("no target has a desired {kind}"),
         };
         Err(Error::new(ErrorCode::WorkloadNotFound, message)

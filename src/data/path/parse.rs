@@ -7,7 +7,7 @@ use serde_json::Deserializer;
 use super::{FieldPath, Step};
 use crate::budget;
 use crate::data::value::Value;
-use crate::diagnostic::limits::{MAX_DEPTH, MAX_NAME_BYTES};
+use crate::diagnostic::limits::{self, MAX_DEPTH};
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -20,7 +20,7 @@ impl FromStr for FieldPath {
         let inner = braced.map_or(trimmed, str::trim);
         let mut cursor = Cursor(inner);
         cursor.path().map_err(|cause| {
-            let quoted = &inner[..inner.floor_char_boundary(MAX_NAME_BYTES)];
+            let quoted = limits::start_of(inner);
             let read = inner[..inner.len() - cursor.0.len()].chars().count();
             format!("not a field path: {cause} (character {} of {quoted:?})", read + 1)
         })

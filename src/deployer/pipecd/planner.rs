@@ -54,6 +54,9 @@ impl Planner {
 fn is_match(pattern: &str, message: &str) -> Result<bool> {
     limits::check(message.len(), "bytes in a commit message", MAX_MESSAGE_BYTES)
         .map_err(|error| error.at_pointer("/commitMessage"))?;
+    // The whole pattern is parsed before its compiled size is looked at.
+    limits::check(pattern.len(), "bytes in a commitMatcher pattern", MAX_PATTERN_BYTES)
+        .map_err(|error| error.at_pointer("/desired"))?;
     let regex =
         RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().map_err(|cause| {
             let message =

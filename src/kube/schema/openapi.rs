@@ -160,7 +160,10 @@ impl<'a, 't> Reader<'a, 't> {
             _ if name.ends_with(".resource.Quantity") => Ok(Node::of_form(Form::Quantity)),
             Some(schema) => self.node(schema, name, depth + 1),
             None if name.ends_with(".ObjectMeta") => Ok(Node::of_form(Form::Metadata)),
-            None => Err(invalid(&format!("the reference {reference:?} leads nowhere"))),
+            None => {
+                let reference = limits::start_of(reference);
+                Err(invalid(&format!("the reference {reference:?} leads nowhere")))
+            }
         }
     }
 

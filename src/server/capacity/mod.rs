@@ -4,25 +4,26 @@
 //! from a small lane or a large one, so that large requests cannot hold up small ones, and from the
 //! tenant's [`Share`] of that lane, so that one tenant cannot hold up another.
 
+mod attempts;
 mod demand;
+mod line;
 mod pool;
 mod share;
+mod stock;
 mod turn;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+pub use attempts::{Halt, answer};
 pub use demand::Demand;
 pub use pool::Hold;
 pub use share::{SMALL_TRANSIT_BYTES, Share};
-pub use turn::{Halt, Turn};
+pub use turn::Turn;
 
 use crate::diagnostic::{Error, ErrorCode};
 use pool::Supply;
-
-/// Memory is counted in pages, since a semaphore takes no more than 2³² permits at once.
-const PAGE: usize = 4 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -64,18 +65,18 @@ pub fn overloaded() -> Error {
 }
 
 impl Capacity {
-    /// With the default limits, the bytes here come to 720 MiB. The rest of 1 GiB is for connections,
+    /// With the default limits, the bytes here come to 784 MiB. The rest of 1 GiB is for connections,
     /// tables and the allocator's slack.
     pub fn new(limits: Limits) -> Self {
         const MIB: usize = 1 << 20;
         let Limits { inflight_bytes, request_memory, .. } = limits;
         let supplies = Supplies {
-            small_transit: Supply::new(16 * MIB, 32 * MIB, 1),
-            large_transit: Supply::new(inflight_bytes, 2 * inflight_bytes, 1),
-            small_memory: Supply::new(32 * MIB, 48 * MIB, PAGE),
-            large_memory: Supply::new(request_memory, request_memory + 64 * MIB, PAGE),
-            requests: Supply::new(2_048, super::connections::MAX_CONNECTIONS, 1),
-            feed_readers: Supply::new(1_000, 2_000, 1),
+            small_transit: Supply::new(16 * MIB, 32 * MIB),
+            large_transit: Supply::new(inflight_bytes, 2 * inflight_bytes),
+            small_memory: Supply::new(32 * MIB, 48 * MIB),
+            large_memory: Supply::new(request_memory, request_memory + 64 * MIB),
+            requests: Supply::new(2_048, super::connections::MAX_CONNECTIONS),
+            feed_readers: Supply::new(1_000, 2_000),
         };
         Self { limits, supplies, shares: Mutex::default() }
     }

@@ -1,30 +1,27 @@
 //! Something of which all tenants together have so much, and each tenant less.
-//!
-//! Whoever waits is served in order of arrival, and those behind cannot pass with smaller wants.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tokio::sync::{Semaphore, SemaphorePermit};
+use super::stock::{Stock, Taken};
 
 pub(super) struct Supply {
     for_each_tenant: usize,
-    left: Semaphore,
-    /// What one permit stands for.
-    unit: usize,
+    common: Stock,
 }
 
 /// One tenant's part of a supply.
 pub(super) struct Pool {
     supply: Arc<Supply>,
-    left: Semaphore,
+    own: Stock,
+    /// Without what is only claimed.
     held: AtomicUsize,
 }
 
 /// An amount that is set aside in the tenant's part, and not yet in the whole supply.
 pub(super) struct Claim<'a> {
     pool: &'a Arc<Pool>,
-    own: SemaphorePermit<'a>,
+    own: Taken<'a>,
     amount: usize,
 }
 
@@ -35,21 +32,17 @@ pub struct Hold {
 }
 
 impl Supply {
-    pub fn new(for_each_tenant: usize, for_all: usize, unit: usize) -> Arc<Self> {
-        Arc::new(Self { for_each_tenant, left: Semaphore::new(for_all.div_ceil(unit)), unit })
+    pub fn new(for_each_tenant: usize, for_all: usize) -> Arc<Self> {
+        Arc::new(Self { for_each_tenant, common: Stock::new(for_all) })
     }
 
     pub fn pool(self: &Arc<Self>) -> Arc<Pool> {
-        let left = Semaphore::new(self.for_each_tenant.div_ceil(self.unit));
-        Arc::new(Pool { supply: self.clone(), left, held: 0.into() })
+        let own = Stock::new(self.for_each_tenant);
+        Arc::new(Pool { supply: self.clone(), own, held: 0.into() })
     }
 }
 
 impl Pool {
-    fn permits(&self, amount: usize) -> u32 {
-        u32::try_from(amount.div_ceil(self.supply.unit)).unwrap_or(u32::MAX)
-    }
-
     pub fn held(&self) -> usize {
         self.held.load(Relaxed)
     }
@@ -65,8 +58,15 @@ impl Pool {
 
     /// Waits for the tenant's own requests only.
     pub async fn claim(self: &Arc<Self>, amount: usize) -> Claim<'_> {
-        let own = self.left.acquire_many(self.permits(amount)).await;
-        Claim { pool: self, own: own.expect("no pool is ever closed"), amount }
+        Claim { pool: self, own: self.own.take(amount).await, amount }
+    }
+
+    /// Gives the amount, for a [`Hold`] to give back.
+    fn keep(&self, own: Taken, common: Taken) -> usize {
+        common.keep();
+        let amount = own.keep();
+        self.held.fetch_add(amount, Relaxed);
+        amount
     }
 }
 
@@ -74,11 +74,8 @@ impl Claim<'_> {
     /// Waits for other tenants, each of which has at most its own part ahead in the line.
     pub async fn collect(self) -> Hold {
         let Self { pool, own, amount } = self;
-        let common = pool.supply.left.acquire_many(pool.permits(amount)).await;
-        common.expect("no supply is ever closed").forget();
-        own.forget();
-        pool.held.fetch_add(amount, Relaxed);
-        Hold { pool: pool.clone(), amount }
+        let common = pool.supply.common.take(amount).await;
+        Hold { pool: pool.clone(), amount: pool.keep(own, common) }
     }
 }
 
@@ -87,24 +84,33 @@ impl Hold {
         self.amount
     }
 
+    pub(super) fn is_from(&self, pool: &Arc<Pool>) -> bool {
+        Arc::ptr_eq(&self.pool, pool)
+    }
+
     /// Leaves this one empty.
     pub fn take(&mut self) -> Self {
         Self { pool: self.pool.clone(), amount: std::mem::take(&mut self.amount) }
     }
 
-    /// It never waits: two that hold some and wait for more could wait for each other.
     pub fn try_grow_to(&mut self, amount: usize) -> bool {
         if amount <= self.amount {
             return true;
         }
-        let pool = &self.pool;
-        let more = pool.permits(amount) - pool.permits(self.amount);
-        let Ok(own) = pool.left.try_acquire_many(more) else { return false };
-        let Ok(common) = pool.supply.left.try_acquire_many(more) else { return false };
-        own.forget();
-        common.forget();
-        pool.held.fetch_add(amount - self.amount, Relaxed);
-        self.amount = amount;
+        let (pool, more) = (&self.pool, amount - self.amount);
+        let take = if self.amount == 0 { Stock::try_take } else { Stock::try_take_more };
+        let Some(own) = take(&pool.own, more) else { return false };
+        let Some(common) = take(&pool.supply.common, more) else { return false };
+        self.amount += pool.keep(own, common);
+        true
+    }
+
+    /// False if waiting would not help.
+    pub(super) async fn grow_to(&mut self, amount: usize) -> bool {
+        let (pool, held, more) = (&self.pool, self.amount, amount.saturating_sub(self.amount));
+        let Some(own) = pool.own.take_more(more, held).await else { return false };
+        let Some(common) = pool.supply.common.take_more(more, held).await else { return false };
+        self.amount += pool.keep(own, common);
         true
     }
 
@@ -112,12 +118,10 @@ impl Hold {
         if amount >= self.amount {
             return;
         }
-        let pool = &self.pool;
-        let freed = (pool.permits(self.amount) - pool.permits(amount)) as usize;
-        pool.held.fetch_sub(self.amount - amount, Relaxed);
-        pool.supply.left.add_permits(freed);
-        pool.left.add_permits(freed);
-        self.amount = amount;
+        let freed = std::mem::replace(&mut self.amount, amount) - amount;
+        self.pool.held.fetch_sub(freed, Relaxed);
+        self.pool.supply.common.give_back(freed);
+        self.pool.own.give_back(freed);
     }
 }
 

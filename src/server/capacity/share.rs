@@ -1,13 +1,13 @@
 //! One tenant's share of the service, and the lines in which its requests wait for it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::timeout;
 
 use super::demand::{Demand, Lane};
-use super::pool::{Claim, Hold, Pool, Supply};
+use super::line::Line;
+use super::pool::{Hold, Pool, Supply};
 use super::{Limits, Load, Supplies, overloaded};
 use crate::diagnostic::Result;
 
@@ -25,18 +25,17 @@ pub struct Share {
     feed_readers: Arc<Pool>,
     /// The bytes of this tenant's [`Parked`] answers.
     parked: watch::Sender<usize>,
-    waiting: AtomicUsize,
 }
 
 /// What a tenant has of one lane.
 struct Resources {
     /// For bodies and unsent answers, which last as long as their clients take.
     transit: Arc<Pool>,
-    transit_line: Mutex<()>,
+    transit_line: Line,
     /// Each tenant has its own. The lane's memory bounds how many are busy in all.
     workers: Arc<Semaphore>,
     memory: Arc<Pool>,
-    work_line: Mutex<()>,
+    work_line: Line,
 }
 
 /// What one attempt at a request's work has been given.
@@ -59,24 +58,15 @@ impl Drop for Parked {
     }
 }
 
-/// Counts a request as waiting, until it is served, refused or gone.
-struct Waiting<'a>(&'a AtomicUsize);
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Relaxed);
-    }
-}
-
 impl Resources {
     fn new(transit: &Arc<Supply>, memory: &Arc<Supply>) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             transit: transit.pool(),
-            transit_line: Mutex::default(),
+            transit_line: Line::default(),
             workers: Semaphore::new(cores).into(),
             memory: memory.pool(),
-            work_line: Mutex::default(),
+            work_line: Line::default(),
         }
     }
 }
@@ -87,11 +77,10 @@ impl Share {
             limits,
             small: Resources::new(&supplies.small_transit, &supplies.small_memory),
             large: Resources::new(&supplies.large_transit, &supplies.large_memory),
-            crossing: Supply::new(CROSSING_BYTES, CROSSING_BYTES, 1).pool(),
+            crossing: Supply::new(CROSSING_BYTES, CROSSING_BYTES).pool(),
             requests: supplies.requests.pool(),
             feed_readers: supplies.feed_readers.pool(),
             parked: watch::Sender::new(0),
-            waiting: 0.into(),
         }
     }
 
@@ -100,7 +89,9 @@ impl Share {
         let working = self.small.memory.held() + self.large.memory.held();
         load.inflight_bytes += self.small.transit.held() + self.large.transit.held() + parked;
         load.working_bytes += working.saturating_sub(parked);
-        load.waiting_requests += self.waiting.load(Relaxed);
+        for lane in [&self.small, &self.large] {
+            load.waiting_requests += lane.transit_line.waiting() + lane.work_line.waiting();
+        }
     }
 
     /// A waiting request keeps its connection, of which one tenant must not take all.
@@ -113,7 +104,7 @@ impl Share {
     }
 
     /// For a request that keeps its room in the small lane while it waits for the large one.
-    pub fn place_for_crossing(&self, room: &Hold) -> Result<Hold> {
+    pub(super) fn place_for_crossing(&self, room: &Hold) -> Result<Hold> {
         let bytes = if room.amount() <= SMALL_TRANSIT_BYTES { room.amount() } else { 0 };
         self.crossing.try_take(bytes).ok_or_else(overloaded)
     }
@@ -133,7 +124,21 @@ impl Share {
         }
         let lane = self.carrying(bytes);
         let own_part = async { (lane.transit.claim(bytes).await, ()) };
-        Ok(self.wait_in(&lane.transit_line, own_part).await?.0)
+        Ok(lane.transit_line.wait(self.limits, own_part).await?.0)
+    }
+
+    /// For a body that has outgrown its room. If that was in the small lane, the body may have to move.
+    pub async fn enlarge(&self, room: &mut Hold, bytes: usize) -> Result<()> {
+        if bytes > SMALL_TRANSIT_BYTES && room.is_from(&self.small.transit) {
+            let _place = self.place_for_crossing(room)?;
+            *room = self.room_for(bytes).await?;
+            return Ok(());
+        }
+        if room.try_grow_to(bytes) {
+            return Ok(());
+        }
+        let has_grown = timeout(self.limits.queue_timeout, room.grow_to(bytes)).await;
+        if has_grown == Ok(true) { Ok(()) } else { Err(overloaded()) }
     }
 
     fn working_in(&self, lane: Lane) -> &Resources {
@@ -166,24 +171,8 @@ impl Share {
             }
             (claim, worker)
         };
-        let (memory, worker) = self.wait_in(&resources.work_line, own_part).await?;
+        let (memory, worker) = resources.work_line.wait(self.limits, own_part).await?;
         Ok(Seat { lane: demand.lane, memory, worker })
-    }
-
-    /// The head of a line gets its time anew, or in a long line only small wants would ever be met.
-    /// It is not refused for what other tenants hold, since their slowest client is dropped sooner.
-    async fn wait_in<'a, T>(
-        &self,
-        line: &Mutex<()>,
-        own_part: impl Future<Output = (Claim<'a>, T)>,
-    ) -> Result<(Hold, T)> {
-        let Limits { queue_timeout, client_timeout, .. } = self.limits;
-        self.waiting.fetch_add(1, Relaxed);
-        let _waiting = Waiting(&self.waiting);
-        let _head = timeout(queue_timeout, line.lock()).await.map_err(|_| overloaded())?;
-        let (claim, more) = timeout(queue_timeout, own_part).await.map_err(|_| overloaded())?;
-        let hold = timeout(queue_timeout + client_timeout, claim.collect()).await;
-        Ok((hold.map_err(|_| overloaded())?, more))
     }
 
     pub(super) fn park(self: &Arc<Self>, mut memory: Hold, answer_bytes: usize) -> Parked {

@@ -1,8 +1,4 @@
-//! One attempt at a request's work, under the request's budget.
-//!
-//! What work will need is only a guess until it runs. Work that outgrows its turn takes more if more
-//! is free. Otherwise it is stopped, and waits to begin again with more: the engines are pure, and
-//! the store writes nothing until the work is done.
+//! One attempt at a request's work: what it has been given, and when it has to stop.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -12,51 +8,17 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::demand::{Demand, Lane};
 use super::share::{Seat, Share};
-use super::{Hold, overloaded};
-use crate::api::Problem;
-use crate::budget::{Budget, Overseer, Stopped};
-use crate::diagnostic::{Error, limits};
+use super::{Halt, Hold, overloaded};
+use crate::budget::{Budget, Overseer, Stopped, Text};
+use crate::diagnostic::limits;
 use crate::server::problem::{self, Reply};
 use crate::server::respond::Written;
-use crate::store::{Room, StoreError};
+use crate::store::Room;
 
 /// An answer up to this size counts as part of its connection, so it never waits or is refused.
 const UNCOUNTED_ANSWER_BYTES: usize = 4 << 10;
 /// Each attempt has this many times the memory of the one before, so there are few.
 const GROWTH_BETWEEN_ATTEMPTS: usize = 4;
-
-/// Why an attempt ends early.
-pub enum Halt {
-    Refused(Box<Written>),
-    Stopped,
-}
-
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Self {
-        Self::Refused(Written::from(problem).into())
-    }
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Problem::from(error).into()
-    }
-}
-
-impl From<StoreError> for Halt {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::Stopped => Self::Stopped,
-            error => Problem::from(error).into(),
-        }
-    }
-}
-
-impl From<Stopped> for Halt {
-    fn from(Stopped: Stopped) -> Self {
-        Self::Stopped
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Stop {
@@ -86,7 +48,7 @@ struct State {
 }
 
 /// hyper drops a request whose client has left, and this with it.
-struct StopOnDrop<'a>(&'a Grant);
+pub(super) struct StopOnDrop<'a>(&'a Grant);
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
@@ -99,50 +61,17 @@ fn cpu_clock() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-impl Share {
-    /// Makes as many attempts as the work needs to find its size. `body_room` is what the request
-    /// holds meanwhile, if it has a body.
-    pub async fn answer<Attempt: Future<Output = Result<Written, Halt>>>(
-        self: &Arc<Self>,
-        mut demand: Demand,
-        body_room: Option<Arc<Hold>>,
-        attempt: impl Fn(Turn) -> Attempt,
-    ) -> Reply {
-        loop {
-            let turn = self.turn(demand.within(self.limits.request_memory), &body_room).await?;
-            let _unless_client_leaves = StopOnDrop(&turn.grant);
-            let written = match attempt(turn.clone()).await {
-                Ok(written) => Some(written),
-                Err(Halt::Refused(written)) => Some(*written),
-                Err(Halt::Stopped) => None,
-            };
-            if let Some(written) = written
-                && turn.reserve_answer(written.len()).is_ok()
-            {
-                // The answer may need the room that the body had.
-                drop((attempt, body_room));
-                return Ok(turn.grant.send(written));
-            }
-            demand = turn.grant.next_demand()?;
-        }
-    }
-
-    async fn turn(self: &Arc<Self>, demand: Demand, body_room: &Option<Arc<Hold>>) -> Reply<Turn> {
-        let seat = match self.try_seat(demand) {
-            Some(seat) => seat,
-            None => {
-                let crossing = body_room.as_ref().filter(|_| demand.lane == Lane::Large);
-                let _place = crossing.map(|room| self.place_for_crossing(room)).transpose()?;
-                self.seat(demand).await?
-            }
-        };
-        let state = State { seat, cpu_at_start: Duration::ZERO, answer_room: None, stop: None };
-        let grant = Arc::new(Grant { share: self.clone(), state: state.into() });
-        Ok(Turn { budget: Budget::new(grant.clone()), grant })
-    }
-}
-
 impl Turn {
+    pub(super) fn new(share: Arc<Share>, seat: Seat) -> Self {
+        let state = State { seat, cpu_at_start: Duration::ZERO, answer_room: None, stop: None };
+        let grant = Arc::new(Grant { share, state: state.into() });
+        Self { budget: Budget::new(grant.clone()), grant }
+    }
+
+    pub(super) fn stop_on_drop(&self) -> StopOnDrop<'_> {
+        StopOnDrop(&self.grant)
+    }
+
     /// Runs an engine, off the async threads unless it is inline.
     pub async fn run<T: Send + 'static>(
         &self,
@@ -170,6 +99,40 @@ impl Turn {
             return Ok(());
         }
         state.halt(Stop::Outgrown(Demand { lane: Lane::Small, memory: held }))
+    }
+
+    /// What to ask for after a stop, unless the request ends with it.
+    pub(super) fn next_demand(&self) -> Reply<Demand> {
+        let state = self.grant.state();
+        match state.stop {
+            Some(Stop::Outgrown(demand)) => {
+                let least = GROWTH_BETWEEN_ATTEMPTS * state.seat.memory.amount();
+                Ok(Demand {
+                    memory: demand.memory.max(least),
+                    ..demand.in_at_least(state.seat.lane)
+                })
+            }
+            Some(Stop::OverLimit) => {
+                let what = "bytes of memory for one request (--max-request-memory); send fewer objects or targets at once";
+                Err(limits::exceeded(what, self.grant.share.limits.request_memory).into())
+            }
+            Some(Stop::ClientLeft) | None => Err(overloaded().into()),
+        }
+    }
+
+    /// The answer counts as in flight until it has been sent.
+    pub(super) fn send(&self, written: Written) -> Response {
+        let (bytes, mut state) = (written.len(), self.grant.state());
+        if bytes <= UNCOUNTED_ANSWER_BYTES {
+            return written.into_response_holding(());
+        }
+        match state.answer_room.take().or_else(|| self.grant.share.try_room_for(bytes)) {
+            Some(room) => written.into_response_holding(room),
+            None => {
+                let memory = state.seat.memory.take();
+                written.into_response_holding(self.grant.share.park(memory, bytes))
+            }
+        }
     }
 }
 
@@ -244,39 +207,6 @@ impl Grant {
         };
         if is_provided { Ok(()) } else { state.halt(Stop::Outgrown(demand)) }
     }
-
-    fn next_demand(&self) -> Reply<Demand> {
-        let state = self.state();
-        match state.stop {
-            Some(Stop::Outgrown(demand)) => {
-                let least = GROWTH_BETWEEN_ATTEMPTS * state.seat.memory.amount();
-                Ok(Demand {
-                    memory: demand.memory.max(least),
-                    ..demand.in_at_least(state.seat.lane)
-                })
-            }
-            Some(Stop::OverLimit) => {
-                let what = "bytes of memory for one request (--max-request-memory); send fewer objects or targets at once";
-                Err(limits::exceeded(what, self.share.limits.request_memory).into())
-            }
-            Some(Stop::ClientLeft) | None => Err(overloaded().into()),
-        }
-    }
-
-    /// The answer counts as in flight until it has been sent.
-    fn send(&self, written: Written) -> Response {
-        let (bytes, mut state) = (written.len(), self.state());
-        if bytes <= UNCOUNTED_ANSWER_BYTES {
-            return written.into_response_holding(());
-        }
-        match state.answer_room.take().or_else(|| self.share.try_room_for(bytes)) {
-            Some(room) => written.into_response_holding(room),
-            None => {
-                let memory = state.seat.memory.take();
-                written.into_response_holding(self.share.park(memory, bytes))
-            }
-        }
-    }
 }
 
 impl Overseer for Grant {
@@ -292,7 +222,8 @@ impl Overseer for Grant {
         self.provide(&mut state, Demand::measured(bytes, cpu_time))
     }
 
-    fn allow_text(&self, bytes: usize) -> Result<(), Stopped> {
-        self.provide(&mut self.state(), Demand::for_text(bytes))
+    fn allow_text(&self, text: Text) -> Result<(), Stopped> {
+        let lane = Demand::for_text(text.with_repeats).lane;
+        self.provide(&mut self.state(), Demand::for_text(text.distinct).in_at_least(lane))
     }
 }

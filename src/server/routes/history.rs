@@ -19,7 +19,7 @@ use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
 use crate::server::auth::{Access, Identity, Scope};
 use crate::server::body::{Content, Payload};
-use crate::server::capacity::{Demand, Share, Turn};
+use crate::server::capacity::{self, Demand, Share, Turn};
 use crate::server::metrics::Findings;
 use crate::server::problem::Reply;
 use crate::server::query::{self, NoParameters, Parameter};
@@ -201,7 +201,7 @@ async fn list_watches(
         turn.rest()?;
         Ok(Written::json(&store.watches(tenant, prefix, cursor, limit).await?))
     };
-    share.answer(Demand::for_text(0), None, attempt).await
+    capacity::answer(&share, Demand::for_text(0), None, attempt).await
 }
 
 /// Get a watch
@@ -251,7 +251,7 @@ async fn list_history(
         turn.rest()?;
         Ok(Written::json(&store.history(tenant, name, cursor, limit, &turn).await?))
     };
-    share.answer(Demand::for_text(0), None, attempt).await
+    capacity::answer(&share, Demand::for_text(0), None, attempt).await
 }
 
 /// Follow every watch's revisions, each exactly once
@@ -290,5 +290,5 @@ async fn list_changes(
         let feed = FeedQuery { tenant, prefix, cursor, limit, wait };
         Ok(Written::json(&app.store.changes(feed, &app.stop, &turn).await?))
     };
-    share.answer(Demand::for_text(0), None, attempt).await
+    capacity::answer(&share, Demand::for_text(0), None, attempt).await
 }

@@ -16,7 +16,7 @@ fn a_small_request_that_meets_a_large_state_is_stored_once() {
     for database in [Database::sqlite(), Database::postgres()] {
         let service = Service::on(&database.url, &[]);
         // These need a turn in each of the lanes.
-        for bytes in [100_000, 1_000_000, 6_000_000] {
+        for bytes in [100_000, 1_000_000, 4_500_000] {
             let (watch, large) = (format!("w{bytes}."), "x".repeat(bytes));
             evaluate(&service, &watch, holding(&large));
             let (route, body) = (evaluations(&watch), holding("small").to_string());
@@ -40,9 +40,9 @@ fn a_small_request_that_meets_a_large_state_is_stored_once() {
 fn stored_text_over_the_budget_is_refused_and_nothing_is_lost() {
     for database in [Database::sqlite(), Database::postgres()] {
         let roomy = Service::on(&database.url, &[]);
-        let tight = Service::on(&database.url, &["--max-request-memory=34000000"]);
+        let tight = Service::on(&database.url, &["--max-request-memory=11000000"]);
         for letter in ["x", "y"] {
-            evaluate(&roomy, "w", holding(&letter.repeat(9_000_000)));
+            evaluate(&roomy, "w", holding(&letter.repeat(3_000_000)));
         }
         let small = tight.post(&evaluations("w"), holding("small"));
         for answer in [small, tight.get("/v1/watches/w/history"), tight.get("/v1/changes")] {

@@ -130,7 +130,7 @@ fn a_dangling_link_is_named_and_stops_the_plan_only_if_it_may_hide_manifests() {
         plan["warnings"][0]["message"].as_str().unwrap().starts_with("README.md cannot be read")
     );
     for (name, leads_to) in
-        [("web.yaml", "missing"), ("base", "missing"), ("v1.2", "missing"), ("loop", ".")]
+        [("web.yaml", "missing"), ("base", "missing"), ("eu.example.com", "missing"), ("loop", ".")]
     {
         let link = folder.path().join("new").join(name);
         symlink(leads_to, &link).unwrap();

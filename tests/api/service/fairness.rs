@@ -44,6 +44,19 @@ impl<'a> Client<'a> {
         connection
     }
 
+    /// Three more of these requests wait.
+    fn keep_every_worker_busy(&self) -> Vec<TcpStream> {
+        // The default memory is enough for sixteen.
+        let workers = available_parallelism().unwrap().get().min(16);
+        let request = with_long_work();
+        let long = (0..workers + 3).map(|_| self.begin("POST", "/v1/plan", &request)).collect();
+        eventually("three wait behind large work", || {
+            gauge(self.service, "working_bytes") >= workers * (32 << 20)
+                && gauge(self.service, "waiting_requests") == 3
+        });
+        long
+    }
+
     fn has_all_small_requests_served(&self) {
         self.call("POST", "/v1/hash", hash_request()).ok();
         let plan = change(deployment("a:1"), deployment("a:2"), json!({}));
@@ -129,7 +142,8 @@ fn the_time_to_read_is_for_a_whole_answer() {
 
 #[test]
 fn unread_pages_of_the_feed_count() {
-    let service = Service::with(&[&ROOM[..], &["--queue-timeout=2"]].concat());
+    let flags = ["--queue-timeout=2", "--max-request-memory=120000000"];
+    let service = Service::with(&[&ROOM[..], &flags].concat());
     let client = Client::anonymous(&service);
     for letter in ["x", "y"] {
         let resources = config_map("a", json!({"k": letter.repeat(LARGE / 2)}));
@@ -137,8 +151,8 @@ fn unread_pages_of_the_feed_count() {
     }
     let readers: Vec<_> = (0..70).map(|_| client.begin("GET", "/v1/changes", "")).collect();
     let served = readers.iter().filter(|reader| status_on(reader) == 200).count();
-    // One page has room, and each worker may have been making another.
-    assert!((2..=1 + available_parallelism().unwrap().get()).contains(&served), "{served}");
+    // One page has room, and there is memory for two more to have been under way.
+    assert!((2..=3).contains(&served), "{served}");
     assert_eq!(gauge(&service, "inflight_bytes") / LARGE, served);
     client.has_all_small_requests_served();
 }
@@ -146,9 +160,8 @@ fn unread_pages_of_the_feed_count() {
 #[test]
 fn long_work_holds_up_no_small_request_and_stops_when_its_client_leaves() {
     let service = Service::with(&["--queue-timeout=600"]);
-    let (client, request) = (Client::anonymous(&service), with_long_work());
-    let long = [(); 4].map(|()| client.begin("POST", "/v1/plan", &request));
-    eventually("all but one wait", || gauge(&service, "waiting_requests") == 3);
+    let client = Client::anonymous(&service);
+    let long = client.keep_every_worker_busy();
     client.has_all_small_requests_served();
     assert_eq!(gauge(&service, "waiting_requests"), 3);
     assert!(gauge(&service, "working_bytes") > 0);
@@ -166,8 +179,7 @@ fn a_tenant_with_long_work_leaves_another_a_worker_and_memory() {
     let (service, _file) = guarded("sqlite::memory:", &tokens.each_ref(), &["--queue-timeout=600"]);
     let [noisy, quiet] =
         tokens.each_ref().map(|(authorization, _)| Client { service: &service, authorization });
-    let _long = [(); 4].map(|()| noisy.begin("POST", "/v1/plan", &with_long_work()));
-    eventually("all but one wait", || gauge(&service, "waiting_requests") == 3);
+    let _long = noisy.keep_every_worker_busy();
     quiet.call("POST", "/v1/hash", padded(4_500_000)).ok();
     assert_eq!(gauge(&service, "waiting_requests"), 3);
 }
@@ -212,4 +224,63 @@ fn a_stalled_upload_holds_only_what_it_has_sent() {
     Client::anonymous(&service).has_all_small_requests_served();
     drop(slow);
     eventually("there is room again", || service.post("/v1/hash", &large).status == 200);
+}
+
+#[test]
+fn a_body_of_unknown_length_takes_room_as_it_comes() {
+    let flags = ["--max-body-bytes=4000000", "--max-inflight-bytes=4000000", "--queue-timeout=600"];
+    let service = Service::with(&flags);
+    let send_chunk = |mut connection: &TcpStream, text: &str| {
+        write!(connection, "{:x}\r\n{text}\r\n", text.len()).unwrap();
+    };
+    let streams = [(); 2].map(|()| {
+        let mut stream = service.connect();
+        let head = "POST /v1/hash HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n";
+        stream.write_all(head.as_bytes()).unwrap();
+        send_chunk(&stream, &padded(500_000));
+        stream
+    });
+    let sent = 2 * padded(500_000).len();
+    eventually("they hold what they have sent", || gauge(&service, "inflight_bytes") == sent);
+    scope(|threads| {
+        let largest = threads.spawn(|| service.post("/v1/hash", padded(3_900_000)).status);
+        eventually("the largest waits", || gauge(&service, "waiting_requests") == 1);
+        for stream in &streams {
+            send_chunk(stream, &" ".repeat(1_000_000));
+            send_chunk(stream, "");
+            assert_eq!(status_on(stream), 200);
+        }
+        assert_eq!(largest.join().unwrap(), 200);
+    });
+}
+
+#[test]
+fn nobody_in_a_line_is_refused_while_another_tenant_holds_it_up() {
+    let tokens = ["a", "b", "quiet"].map(|tenant| token(tenant, tenant, "decide"));
+    let flags = [&ROOM[..], &["--queue-timeout=2"]].concat();
+    let (service, _file) = guarded("sqlite::memory:", &tokens.each_ref(), &flags);
+    let [first, second, quiet] =
+        tokens.each_ref().map(|(authorization, _)| Client { service: &service, authorization });
+    let unread = [first, second].map(|noisy| {
+        let unread = noisy.begin("POST", "/v1/plan", &with_large_answer());
+        assert_eq!(status_on(&unread), 200);
+        unread
+    });
+    scope(|threads| {
+        // Each asks for room, and is told to go on once it has some.
+        let ask = || {
+            let mut connection = service.connect();
+            let head = format!(
+                "POST /v1/hash HTTP/1.1\r\nHost: a\r\nAuthorization: {}\r\nExpect: 100-continue\r\nContent-Length: 9000000\r\n\r\n",
+                quiet.authorization
+            );
+            connection.write_all(head.as_bytes()).unwrap();
+            status_on(&connection)
+        };
+        let calls = [(); 3].map(|()| threads.spawn(ask));
+        eventually("all wait", || gauge(&service, "waiting_requests") == 3);
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        drop(unread);
+        assert_eq!(calls.map(|call| call.join().unwrap()), [100; 3]);
+    });
 }

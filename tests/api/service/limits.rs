@@ -175,3 +175,11 @@ fn a_long_key_over_many_values_cannot_multiply_the_answer() {
         .post("/v1/merge", json!({"local": config_map(&"n".repeat(1025), json!({}))}))
         .refused(422, "InvalidObject");
 }
+
+#[test]
+fn headers_over_their_limit_are_refused() {
+    let service = Service::start();
+    let status =
+        |bytes| service.send("GET", "/healthz", &[("X-Padding", &"x".repeat(bytes))], b"").status;
+    assert_eq!([30_000, 33_000].map(status), [200, 431]);
+}

@@ -82,6 +82,13 @@ fn escapes_count() {
 }
 
 #[test]
+fn an_error_that_would_quote_a_long_string_counts() {
+    let text = "\u{7f}".repeat(6_000_000);
+    assert_over_budget("/v1/plan", &[], json!({"allowEmpty": text}));
+    assert_over_budget("/v1/plan", &[], format!("allowEmpty: \"{}\"", "\\e".repeat(3_000_000)));
+}
+
+#[test]
 fn the_answer_counts() {
     // The plan holds each character once, and its JSON spells it with six bytes.
     let data = format!("{{a: \"{}\"}}", "\\0".repeat(100_000));

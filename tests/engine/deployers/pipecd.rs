@@ -186,3 +186,12 @@ fn a_malformed_config_is_refused_by_its_field() {
         assert!(answer.refused(422, "InvalidAppConfig").contains(field), "{}", answer.text);
     }
 }
+
+#[test]
+fn a_long_pattern_is_refused_before_it_is_parsed() {
+    let matcher = json!({"commitMatcher": {"pipeline": ".".repeat(40_000)}});
+    let [config, ..] = forms(with(pipeline(), matcher), json!({}));
+    let options = json!({"rules": "pipecd", "commitMessage": "a"});
+    let answer = send(app(&config, "web:1"), app(&config, "web:1"), options);
+    assert!(answer.refused(422, "LimitExceeded").contains("commitMatcher"), "{}", answer.text);
+}
