@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{evaluate, evaluations, gist, read_feed};
-use crate::harness::Service;
 use crate::harness::database::Database;
+use crate::harness::{Service, eventually};
 use crate::support::objects::*;
 
 fn holding(text: &str) -> Value {
@@ -40,15 +40,22 @@ fn a_small_request_that_meets_a_large_state_is_stored_once() {
 fn stored_text_over_the_budget_is_refused_and_nothing_is_lost() {
     for database in [Database::sqlite(), Database::postgres()] {
         let roomy = Service::on(&database.url, &[]);
-        let tight = Service::on(&database.url, &["--max-request-memory=11000000"]);
-        for letter in ["x", "y"] {
-            evaluate(&roomy, "w", holding(&letter.repeat(3_000_000)));
-        }
+        let tight = Service::on(&database.url, &["--max-request-memory=34000000"]);
+        // A debug build on a busy machine can outlast the store's patience, and is then asked again.
+        let store = |text: &str| {
+            eventually("it is stored", || {
+                roomy.post(&evaluations("w"), holding(text)).status == 200
+            });
+        };
+        store(&"x".repeat(9_000_000));
+        store(&"y".repeat(9_000_000));
         let small = tight.post(&evaluations("w"), holding("small"));
         for answer in [small, tight.get("/v1/watches/w/history"), tight.get("/v1/changes")] {
             assert!(answer.refused(422, "LimitExceeded").contains("--max-request-memory"));
         }
-        assert_eq!(gist(&evaluate(&roomy, "w", holding("small"))), "changed 3 act");
+        assert_eq!(roomy.get("/v1/watches/w").ok()["revision"], 2);
+        store("small");
+        assert_eq!(roomy.get("/v1/watches/w").ok()["revision"], 3);
     }
 }
 

@@ -132,6 +132,8 @@ fn a_tenant_that_reads_slowly_takes_nothing_from_another() {
 fn the_time_to_read_is_for_a_whole_answer() {
     let service = Service::with(&["--client-timeout=2"]);
     let mut slow = Client::anonymous(&service).begin("POST", "/v1/plan", &with_large_answer());
+    // Or the kernel may read the rest of the answer for it.
+    socket2::SockRef::from(&slow).set_recv_buffer_size(256 << 10).unwrap();
     let (mut piece, mut bytes) = (vec![0; 500_000], 0);
     while slow.read_exact(&mut piece).is_ok() {
         bytes += piece.len();
