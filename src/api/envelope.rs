@@ -7,6 +7,7 @@ use serde_path_to_error::Segment;
 use crate::budget;
 use crate::data::make_room_to_refuse;
 use crate::data::yaml::{self, ReadError};
+use crate::diagnostic::limits::MAX_FILE_NAME_BYTES;
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
@@ -83,7 +84,10 @@ pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let segment = |segment: &Segment| match segment {
             Segment::Seq { index } => format!("/{index}"),
-            Segment::Map { key } => format!("/{}", pointer_step(key)),
+            // No key that a request may have is longer than a file's name.
+            Segment::Map { key } => {
+                format!("/{}", pointer_step(&key[..key.floor_char_boundary(MAX_FILE_NAME_BYTES)]))
+            }
             Segment::Enum { .. } | Segment::Unknown => String::new(),
         };
         let pointer: String = error.path().iter().map(segment).collect();

@@ -89,6 +89,13 @@ fn an_error_that_would_quote_a_long_string_counts() {
 }
 
 #[test]
+fn a_refusal_holds_only_the_start_of_a_long_key() {
+    let answer = Service::start().post("/v1/hash", json!({"/".repeat(1_000_000): 1}));
+    answer.refused(422, "UnknownField");
+    assert!(answer.text.len() < 20_000);
+}
+
+#[test]
 fn the_answer_counts() {
     // The plan holds each character once, and its JSON spells it with six bytes.
     let data = format!("{{a: \"{}\"}}", "\\0".repeat(100_000));
