@@ -77,7 +77,7 @@ impl FromRequest<Arc<App>> for Payload {
         let says_gzip = match says_gzip(&parts.headers) {
             Ok(says_gzip) => says_gzip,
             Err(error) => {
-                upload::discard(&parts.headers, body).await;
+                upload::discard(&parts.headers, body, &app.settings).await;
                 return Err(error.into());
             }
         };

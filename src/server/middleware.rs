@@ -42,7 +42,8 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
 
     let entry = let_in(app, &parts.headers, access);
     if entry.is_err() || !takes_body {
-        upload::discard(&parts.headers, std::mem::replace(&mut body, Body::empty())).await;
+        let unwanted = std::mem::replace(&mut body, Body::empty());
+        upload::discard(&parts.headers, unwanted, &app.settings).await;
     }
     let (identity, mut response) = match entry {
         Ok(None) => (None, next.run(Request::from_parts(parts, body)).await),

@@ -13,7 +13,6 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 
 /// How much of a refused body is read, so that its sender gets to see the refusal.
 const DRAIN_BYTES: usize = 1 << 30;
-const DRAIN_TIME: Duration = Duration::from_secs(10);
 /// How often an upload has to show that it will be done in time, to keep room for what is to come.
 const PACE_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -31,7 +30,7 @@ pub fn too_large(limit: usize) -> Error {
     Error::new(ErrorCode::BodyTooLarge, message)
 }
 
-async fn drain(mut body: Body) {
+async fn drain(mut body: Body, settings: &Settings) {
     let discard_all = async {
         let mut read = 0;
         while read < DRAIN_BYTES
@@ -40,13 +39,13 @@ async fn drain(mut body: Body) {
             read += frame.data_ref().map_or(0, Bytes::len);
         }
     };
-    timeout(DRAIN_TIME, discard_all).await.ok();
+    timeout(settings.capacity.client_timeout, discard_all).await.ok();
 }
 
 /// Reads a body that nobody wants, unless its sender is still waiting for leave to send it.
-pub async fn discard(headers: &HeaderMap, body: Body) {
+pub async fn discard(headers: &HeaderMap, body: Body, settings: &Settings) {
     if !headers.contains_key(header::EXPECT) {
-        drain(body).await;
+        drain(body, settings).await;
     }
 }
 
@@ -64,13 +63,13 @@ pub async fn receive(
     let upload = match room {
         Ok(room) => Upload { bytes: Vec::with_capacity(expected), room, elapsed: Duration::ZERO },
         Err(error) => {
-            discard(headers, body).await;
+            discard(headers, body, settings).await;
             return Err(error);
         }
     };
     let outcome = upload.read_all(&mut body, share, settings).await;
     if outcome.as_ref().is_err_and(|error| error.code != ErrorCode::RequestTimeout) {
-        drain(body).await;
+        drain(body, settings).await;
     }
     outcome
 }

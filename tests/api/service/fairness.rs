@@ -286,3 +286,15 @@ fn nobody_in_a_line_is_refused_while_another_tenant_holds_it_up() {
         assert_eq!(calls.map(|call| call.join().unwrap()), [100; 3]);
     });
 }
+
+#[test]
+fn a_slow_sender_gets_to_see_its_refusal() {
+    let service = Service::with(&["--max-body-bytes=1000"]);
+    let mut slow = service.connect();
+    slow.write_all(b"POST /v1/hash HTTP/1.1\r\nHost: a\r\nContent-Length: 12000\r\n\r\n").unwrap();
+    for _ in 0..12 {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        slow.write_all(&[b' '; 1000]).unwrap();
+    }
+    assert_eq!(status_on(&slow), 413);
+}
