@@ -4,6 +4,7 @@ pub mod certificates;
 pub mod database;
 pub mod pgbouncer;
 pub mod postgres;
+pub mod tokens;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};

@@ -7,7 +7,8 @@ use tempfile::NamedTempFile;
 
 use super::{Running, evaluations, state};
 use crate::harness::database::Database;
-use crate::harness::{Service, driftgate, eventually, text};
+use crate::harness::tokens::{guarded, token};
+use crate::harness::{Service, eventually};
 use crate::support::Answer;
 
 const CALLERS: usize = 48;
@@ -22,16 +23,10 @@ struct Tenants {
 
 impl Tenants {
     fn on(database: &Database) -> Self {
-        let made = ["loud", "quiet"].map(|name| {
-            let flags = ["--name", name, "--tenant", name, "--scopes", "read,write,delete"];
-            driftgate().arg("token").args(flags).output().unwrap()
-        });
-        let tokens = NamedTempFile::new().unwrap();
-        std::fs::write(&tokens, [&*made[0].stdout, &*made[1].stdout].concat()).unwrap();
-        let [loud, quiet] =
-            made.map(|output| format!("Bearer {}", text(&output.stderr).lines().last().unwrap()));
-        let flags = ["--database-connections=4", "--tokens-file", tokens.path().to_str().unwrap()];
-        Self { service: Service::on(&database.url, &flags), loud, quiet, _tokens: tokens }
+        let [loud, quiet] = ["loud", "quiet"].map(|name| token(name, name, "read,write,delete"));
+        let (service, tokens) =
+            guarded(&database.url, &[&loud, &quiet], &["--database-connections=4"]);
+        Self { service, loud: loud.0, quiet: quiet.0, _tokens: tokens }
     }
 
     fn call(&self, token: &str, method: &str, route: &str, body: &str) -> Answer {

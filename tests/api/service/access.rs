@@ -1,7 +1,8 @@
 use rustix::process::Signal;
 
-use super::{guarded, hash_request, token};
+use super::hash_request;
 use crate::harness::database::Database;
+use crate::harness::tokens::{guarded, token};
 use crate::harness::{Service, driftgate, eventually};
 use crate::support::{Answer, each};
 

@@ -7,7 +7,8 @@ use std::thread::{available_parallelism, scope};
 
 use serde_json::{Value, json};
 
-use super::{config_map_text, fleet, gauge, guarded, hash_request, token};
+use super::{config_map_text, fleet, gauge, hash_request};
+use crate::harness::tokens::{guarded, token};
 use crate::harness::{Service, eventually};
 use crate::support::Answer;
 use crate::support::objects::*;
@@ -224,6 +225,7 @@ fn a_stalled_upload_holds_only_what_it_has_sent() {
     refusal.refused(503, "Overloaded");
     assert_eq!(refusal.header("retry-after"), "1");
     Client::anonymous(&service).has_all_small_requests_served();
+    assert_eq!(service.get("/healthz").status, 200);
     drop(slow);
     eventually("there is room again", || service.post("/v1/hash", &large).status == 200);
 }

@@ -8,9 +8,8 @@ mod memory;
 mod operation;
 
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
-use crate::harness::{Service, driftgate, text};
+use crate::harness::Service;
 use crate::support::objects::config_map;
 
 fn hash_request() -> String {
@@ -21,28 +20,6 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     std::io::Write::write_all(&mut encoder, bytes).unwrap();
     encoder.finish().unwrap()
-}
-
-/// The token's header value, and its entry for the file.
-fn token(name: &str, tenant: &str, scopes: &str) -> (String, String) {
-    let output = driftgate()
-        .args(["token", "--name", name, "--tenant", tenant, "--scopes", scopes])
-        .output()
-        .unwrap();
-    (format!("Bearer {}", text(&output.stderr).lines().last().unwrap()), text(&output.stdout))
-}
-
-fn guarded(
-    database: &str,
-    tokens: &[&(String, String)],
-    flags: &[&str],
-) -> (Service, NamedTempFile) {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, tokens.iter().map(|(_, entry)| &**entry).collect::<String>()).unwrap();
-    (
-        Service::on(database, &[&["--tokens-file", file.path().to_str().unwrap()], flags].concat()),
-        file,
-    )
 }
 
 /// A plan whose targets all share the same files.
