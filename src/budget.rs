@@ -203,17 +203,23 @@ pub fn expect_text(text: Text) {
     ask(|meter| meter.budget.overseer.allow_text(text));
 }
 
+/// Asked only once, since the answer is read from the cgroup's files.
+pub fn cores() -> usize {
+    static CORES: Table<usize> =
+        Table::new(|| thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}
+
 /// Runs `work` on this thread and on others, all under this thread's budget. They are the request's
 /// own, so that it never waits for threads that another request holds.
 pub fn on_many_threads<T: Send>(at_most: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
     let budget = METER.with_borrow(|meter| meter.as_ref().map(|meter| meter.budget.clone()));
     let help = || {
         let _counting = Switched::to(budget.clone());
         work()
     };
     thread::scope(|scope| {
-        let others = 1..cores.min(MAX_THREADS).min(at_most);
+        let others = 1..cores().min(MAX_THREADS).min(at_most);
         // Where the system has no more threads, those that there are do all the work.
         let helpers: Vec<_> =
             others.flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)).collect();

@@ -20,14 +20,13 @@ use tracing_subscriber::EnvFilter;
 
 use super::database::Database;
 use super::{Outcome, print};
+use crate::budget;
 use crate::server::auth::Tokens;
-use crate::server::{self, App, Limits, Settings};
+use crate::server::{self, App, Limits, MEMORY_PER_TEXT_BYTE, Settings};
 use crate::store::{KeyOptions, OpenError, Store};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const DEFAULT_BODY_BYTES: u32 = 64 << 20;
-/// Enough to plan a body full of ordinary manifests.
-const MEMORY_PER_BODY_BYTE: u64 = 8;
 /// Each may work on a small request, in memory that is not taken from any tenant's share.
 const MAX_ASYNC_THREADS: usize = 16;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -97,7 +96,7 @@ impl Options {
             return Err("--max-inflight-bytes cannot be less than --max-body-bytes".into());
         }
         let for_largest_body =
-            MEMORY_PER_BODY_BYTE * u64::from(inflight_bytes.max(DEFAULT_BODY_BYTES));
+            MEMORY_PER_TEXT_BYTE as u64 * u64::from(inflight_bytes.max(DEFAULT_BODY_BYTES));
         Ok(Limits {
             inflight_bytes: inflight_bytes.try_into()?,
             request_memory: self.max_request_memory.unwrap_or(for_largest_body).try_into()?,
@@ -141,9 +140,8 @@ pub fn run(options: Options) -> Outcome {
     start_logging(options.log_format);
     // Freed memory would stay resident for seconds, on top of what the next request is given.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(cores.min(MAX_ASYNC_THREADS))
+        .worker_threads(budget::cores().min(MAX_ASYNC_THREADS))
         .enable_all()
         .build()?;
     let outcome = runtime.block_on(serve(options));

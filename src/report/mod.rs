@@ -9,13 +9,14 @@ mod renames;
 mod sentence;
 mod terminal;
 
-use crate::budget;
 use std::hash::Hash;
 
 use indexmap::IndexMap;
 
 pub use markdown::markdown;
 pub use terminal::{printable, terminal, without_runner_commands};
+
+use crate::budget;
 
 /// The distinct keys in order of first appearance, each with its values.
 fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {

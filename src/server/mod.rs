@@ -26,7 +26,7 @@ use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::CorsLayer;
 
-pub use capacity::Limits;
+pub use capacity::{Limits, MEMORY_PER_TEXT_BYTE};
 pub use connections::serve;
 
 use crate::store::Store;

@@ -11,7 +11,6 @@ use super::{
 };
 use crate::history::HashKey;
 
-#[derive(Default)]
 pub struct KeyOptions {
     pub hash_key: Option<String>,
     pub accept_new_hash_key: bool,

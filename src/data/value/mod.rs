@@ -8,7 +8,6 @@ mod convert;
 mod map;
 mod serde;
 
-use crate::budget;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
@@ -16,6 +15,8 @@ use serde_json::Number;
 
 pub use access::{items, map_at, or_null, size, text, zip_fields};
 pub use map::{Map, compare};
+
+use crate::budget;
 
 pub type Text = compact_str::CompactString;
 

@@ -14,10 +14,14 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
         [0, 1..=127, ..] => (UTF_16BE, 0),
         _ => (UTF_8, 0),
     });
-    let is_taken_as_it_is = encoding == UTF_8 && Encoding::utf8_valid_up_to(bytes) == bytes.len();
-    if !is_taken_as_it_is {
-        budget::make_room(3 * bytes.len());
+    if encoding == UTF_8
+        && let Some(text) =
+            UTF_8.decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+    {
+        return Ok(text);
     }
+    // All else is copied, and each byte can become three.
+    budget::make_room(3 * bytes.len());
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
     if malformed {
         let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Ordinary manifests take up to about this many times their text while they are worked on.
-const MEMORY_PER_TEXT_BYTE: usize = 8;
+pub const MEMORY_PER_TEXT_BYTE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Lane {

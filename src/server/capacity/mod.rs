@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 pub use attempts::{Halt, answer};
-pub use demand::Demand;
+pub use demand::{Demand, MEMORY_PER_TEXT_BYTE};
 pub use pool::Hold;
 pub use share::{SMALL_TRANSIT_BYTES, Share};
 pub use turn::Turn;

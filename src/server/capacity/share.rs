@@ -9,6 +9,7 @@ use super::demand::{Demand, Lane};
 use super::line::Line;
 use super::pool::{Hold, Pool, Supply};
 use super::{Limits, Load, Supplies, overloaded};
+use crate::budget;
 use crate::diagnostic::Result;
 
 /// A body or an answer up to this size takes its room from the small lane.
@@ -60,11 +61,10 @@ impl Drop for Parked {
 
 impl Resources {
     fn new(transit: &Arc<Supply>, memory: &Arc<Supply>) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             transit: transit.pool(),
             transit_line: Line::default(),
-            workers: Semaphore::new(cores).into(),
+            workers: Semaphore::new(budget::cores()).into(),
             memory: memory.pool(),
             work_line: Line::default(),
         }
