@@ -37,6 +37,8 @@ fn is_absent(value: &Value, shape: Shape) -> bool {
         Value::Array(list) => list.is_empty() && shape.storage().is_typed,
         Value::Object(map) => map.is_empty() && shape.storage().is_typed && shape.is_collection(),
         Value::String(text) => text.is_empty() && shape.storage().omits_zero,
+        // Neither is the zero of a string. The server refuses them there, so they must stay in sight.
+        Value::Number(_) | Value::Bool(_) if shape.form() == Form::String => false,
         Value::Number(number) => number.as_i64() == Some(0) && shape.storage().omits_zero,
         Value::Bool(flag) => !flag && shape.storage().omits_zero,
     }

@@ -85,11 +85,11 @@ impl Reason {
     }
 }
 
-/// A value as part of a sentence.
+/// A value as part of a sentence. A string that could be taken for a number keeps its quotes.
 fn plain(shown: &Option<Shown>) -> String {
     match shown.as_ref().map(Shown::value) {
         None => "none".into(),
-        Some(Value::String(text)) => text.to_string(),
+        Some(Value::String(text)) if text.trim().parse::<f64>().is_err() => text.to_string(),
         Some(other) => other.as_json().to_string(),
     }
 }
