@@ -5,6 +5,7 @@ COPY benches benches
 COPY examples/requests examples/requests
 COPY migrations migrations
 COPY src src
+COPY templates templates
 RUN cargo build --profile dist --locked && strip target/dist/driftgate && mkdir data
 
 FROM gcr.io/distroless/cc-debian13:nonroot

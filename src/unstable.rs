@@ -15,6 +15,8 @@ pub use crate::strategy::Strategy;
 
 use crate::api::requests::{self, HashRequest, MergeRequest, Planned};
 use crate::api::{Problem, Submission, envelope};
+use crate::plan::Reader;
+use crate::report;
 
 /// The status and the body that the service would answer with.
 #[derive(Debug)]
@@ -30,11 +32,20 @@ pub fn post(route: &str, body: &[u8]) -> Answer {
 
 /// The pull-request comment for a plan request.
 pub fn comment(body: &[u8]) -> Answer {
-    match plan(body) {
+    for_people(body, Planned::comment)
+}
+
+/// The HTML page for a plan request.
+pub fn page(body: &[u8]) -> Answer {
+    for_people(body, |planned| report::page(&planned.plan))
+}
+
+fn for_people(body: &[u8], write: impl Fn(&Planned) -> String) -> Answer {
+    match plan(body, Reader::Person) {
         Ok(planned) if planned.is_rejected() => {
-            Answer { status: ErrorCode::PlanRejected.http_status(), text: planned.comment() }
+            Answer { status: ErrorCode::PlanRejected.http_status(), text: write(&planned) }
         }
-        Ok(planned) => Answer { status: 200, text: planned.comment() },
+        Ok(planned) => Answer { status: 200, text: write(&planned) },
         Err(problem) => problem.into(),
     }
 }
@@ -48,13 +59,13 @@ fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
         "/v1/merge" => {
             json(200, &envelope::from_bytes::<MergeRequest>(body)?.run()?.into_answer()?)
         }
-        "/v1/plan" => json(200, &plan(body)?.into_answer()?),
+        "/v1/plan" => json(200, &plan(body, Reader::Program)?.into_answer()?),
         _ => return Err(Problem::new(ErrorCode::NotFound, "there is no such stateless route")),
     })
 }
 
-fn plan(body: &[u8]) -> Result<Planned, Problem> {
-    Ok(requests::make_plan(Submission::Whole(body.to_vec().into()))?)
+fn plan(body: &[u8], reader: Reader) -> Result<Planned, Problem> {
+    Ok(requests::make_plan(Submission::Whole(body.to_vec().into()), reader)?)
 }
 
 fn json(status: u16, answer: &impl Serialize) -> Answer {

@@ -16,7 +16,7 @@ use crate::deployer::Deployer;
 use crate::diagnostic::{Code, Place};
 use crate::fleet::{Files, Side, TargetInput, WorkloadInput};
 use crate::merge::Mode;
-use crate::plan::FailOn;
+use crate::plan::{FailOn, Reader};
 use crate::report;
 use crate::strategy::RuleSet;
 
@@ -27,6 +27,7 @@ Examples:
   driftgate plan old/ new/
   helm template shop ./chart | driftgate plan old/ - --deployer helm
   driftgate plan old/ new/ --targets-from 'clusters/*' --fail-on delete,replace --output markdown
+  driftgate plan old/ new/ --output html > plan.html
   kubectl get deploy,svc,cm -o yaml --show-managed-fields > live.yaml
   driftgate plan old/ new/ --live live.yaml --mode server-side --fail-on conflict";
 
@@ -97,6 +98,9 @@ pub struct Options {
     /// The most that the Markdown may take [default: 60000]
     #[arg(long, value_name = "BYTES")]
     max_comment_bytes: Option<usize>,
+    /// Where the whole plan can be read, for the Markdown to link to
+    #[arg(long, value_name = "URL")]
+    details_url: Option<String>,
     /// The request's other fields, as JSON or YAML. Flags win, and add to its lists
     #[arg(long, value_name = "FILE")]
     options: Option<PathBuf>,
@@ -112,6 +116,8 @@ enum Output {
     Json,
     /// A pull-request comment
     Markdown,
+    /// The whole plan as one page, which fetches nothing
+    Html,
 }
 
 type Read<T> = Result<T, Box<dyn std::error::Error>>;
@@ -155,6 +161,7 @@ struct FlagFields<'a> {
     redact: Vec<Value>,
     fail_on: &'a [FailOn],
     max_comment_bytes: Option<usize>,
+    details_url: Option<&'a str>,
 }
 
 impl Options {
@@ -179,6 +186,7 @@ impl Options {
             redact: read_rules("redact", &self.redact)?,
             fail_on: &self.fail_on,
             max_comment_bytes: self.max_comment_bytes,
+            details_url: self.details_url.as_deref(),
         })
     }
 
@@ -239,8 +247,12 @@ pub fn run(options: &Options) -> Outcome {
         return Err("only one input can be -, standard input".into());
     }
     let request = options.request()?;
+    let reader = match options.output {
+        Output::Json => Reader::Program,
+        Output::Text | Output::Markdown | Output::Html => Reader::Person,
+    };
     let planned = request
-        .run(options.sides()?)
+        .run(options.sides()?, reader)
         .map_err(|error| format!("{error} [{}]", error.code.name()))?;
     let complaint = planned.plan.violations.first().map(|first| {
         format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
@@ -248,6 +260,7 @@ pub fn run(options: &Options) -> Outcome {
     let output = match options.output {
         Output::Text => report::terminal(&planned.plan),
         Output::Markdown => planned.comment(),
+        Output::Html => report::page(&planned.plan),
         Output::Json => match planned.into_answer() {
             Ok(plan) => json_line(&plan)?,
             Err(rejection) => json_line(&rejection)?,

@@ -5,7 +5,9 @@ use strum::{EnumIter, EnumMessage, IntoStaticStr};
 
 use super::Code;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumIter, EnumMessage, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, EnumIter, EnumMessage, IntoStaticStr,
+)]
 pub enum ReasonCode {
     /// A workload's container or init container, paired by name, has another image, or a named
     /// custom workload has another `spec.image` or `spec.imageName`.

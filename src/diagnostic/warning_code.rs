@@ -58,6 +58,9 @@ pub enum WarningCode {
     NotInSnapshot,
     /// The live object is as Argo CD or Flux last applied it, which is not as running has it.
     NotSynced,
+    /// An object newly runs privileged, on the host's namespaces or paths or with added capabilities,
+    /// or it grants wildcards or binds `cluster-admin`.
+    PrivilegeGained,
     /// An optional ref's resource is missing, but one of its name is in another namespace.
     RefInOtherNamespace,
     /// Only the running side has the target.

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 
 use super::method::Method;
+use super::privilege::{self, Gain, Stages};
 use super::resource::BlindSpot;
-use super::{Action, ApplyOptions, Drift, ResourcePlan, drift, edits, marks, warnings};
+use super::{
+    Action, ApplyOptions, Drift, Reader, ResourcePlan, drift, edits, hook, marks, warnings, written,
+};
 use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
 use crate::data::path::FieldPath;
-use crate::data::value::{Map, Value};
+use crate::data::value::Value;
 use crate::deployer::{Handling, Overwrite};
 use crate::diagnostic::{Result, WarningCode};
-use crate::diff::{self, Change, Op, Reading};
-use crate::filters::with_ignored_from;
+use crate::diff::{self, Change, Op};
 use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
 use crate::kube::schema::Origin;
@@ -68,7 +70,7 @@ impl Applier<'_> {
     pub fn apply(&self, subject: &Subject) -> Result<Option<AppliedResource>> {
         let exists = subject.running.is_some() || subject.live.is_some();
         let mut outcome = if let Handling::Hook { .. } = subject.handling {
-            AppliedResource::quiet(hook(subject)?)
+            AppliedResource::quiet(hook::plan(subject, self.options.reader)?)
         } else if subject.has_generated_name() {
             let Some(desired) = subject.desired_body()? else { return Ok(None) };
             self.apply_desired(subject, desired, Existing::default())?
@@ -82,6 +84,7 @@ impl Applier<'_> {
         };
         outcome.warnings.extend(warnings::about_resource(subject, outcome.plan.action));
         outcome.warnings.extend(marks::about_plan(subject, &outcome.plan));
+        outcome.warnings.extend(outcome.plan.privileges_gained.iter().map(Gain::warning));
         Ok(Some(outcome))
     }
 
@@ -129,12 +132,11 @@ impl Applier<'_> {
         let is_displaced = subject.handling == Handling::Withdrawn { is_remade_as_hook: true };
         let action = if is_kept && !is_displaced { Action::Orphan } else { Action::Delete };
         let mut plan = ResourcePlan::new(subject.resource, action);
-        if is_config(subject.resource)
+        if self.options.reader == Reader::Person
+            && is_config(subject.resource)
             && let Some(running) = subject.running_body()?
         {
-            let nothing = Map::new().into();
-            plan.former_content =
-                diff::changes(&nothing, &running.stored, subject.kind.shape, &subject.redaction)?;
+            plan.former_content = written::creation(subject, &running.sent);
         }
         let mut warnings = Vec::new();
         if let Some(live) = &subject.live
@@ -196,28 +198,28 @@ impl Applier<'_> {
             warnings.extend(Warning::version_mismatch(&live.body.sent, &desired.sent));
         }
         warnings.extend(applied.warnings);
+
+        // An object that the snapshot lacks has still had its running manifest's privileges.
+        let stages = Stages {
+            running: subject.running_body()?.map(|body| &body.stored),
+            live: existing.live.map(|live| &live.body.stored),
+            desired: &desired.stored,
+            applied: &applied.merged.stored,
+        };
+        if plan.action.is_change() || !subject.is_untouched {
+            plan.privileges_gained = privilege::gained(subject, &stages)?;
+        }
+        // This comes last, so that nothing can be decided by it.
+        if self.options.reader == Reader::Person {
+            match existing.remote() {
+                None => plan.changes = written::creation(subject, &desired.sent),
+                Some(old) => {
+                    written::respell(&mut plan.changes, subject, old.stored, applied.merged.view())?
+                }
+            }
+        }
         Ok(AppliedResource { plan, warnings })
     }
-}
-
-/// A hook comes and goes in the cluster, so only its manifests are compared.
-fn hook(subject: &Subject) -> Result<ResourcePlan> {
-    let mut plan = ResourcePlan::new(subject.resource, Action::Unchanged);
-    plan.is_hook = true;
-    let Some(desired) = subject.desired_body()? else { return Ok(plan) };
-    let (shape, redaction) = (subject.kind.shape, &subject.redaction);
-    let Some(running) = subject.running_body()? else {
-        plan.changes = diff::changes(&Map::new().into(), &desired.stored, shape, redaction)?;
-        plan.action = Action::Create;
-        return Ok(plan);
-    };
-    let desired = with_ignored_from(&running.sent, desired, &subject.ignored, shape)?;
-    plan.changes =
-        diff::changes_as(Reading::WithNulls, &running.stored, &desired.stored, shape, redaction)?;
-    if !plan.changes.is_empty() {
-        plan.action = Action::Update;
-    }
-    Ok(plan)
 }
 
 /// The running object in the API version that the live one has been converted to.

@@ -15,6 +15,16 @@ pub struct ApplyOptions {
     pub ignore_converged: bool,
     /// Delete what desired no longer has.
     pub prune: bool,
+    pub reader: Reader,
+}
+
+/// Who a plan is for. That decides how its changes are spelt, and nothing else.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// As the server stores them.
+    Program,
+    /// As their author wrote them.
+    Person,
 }
 
 pub struct Method<'a> {

@@ -4,16 +4,20 @@ mod apply;
 mod containers;
 mod drift;
 mod edits;
+mod hook;
 mod marks;
 mod method;
 mod pass;
+mod privilege;
 mod resource;
 mod unnamed;
 mod violations;
 mod warnings;
+mod written;
 
 pub use drift::Drift;
-pub use method::ApplyOptions;
+pub use method::{ApplyOptions, Reader};
+pub use privilege::Gain;
 pub use resource::{Action, Counts, ResourcePlan};
 pub use violations::{FailOn, Violation};
 

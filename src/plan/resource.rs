@@ -5,6 +5,7 @@ use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 use super::Drift;
+use super::privilege::Gain;
 use crate::data::path::FieldPath;
 use crate::diff::Change;
 use crate::kube::Resource;
@@ -35,7 +36,7 @@ impl Action {
 }
 
 /// Why a resource's conflicts, if it has any, cannot be seen.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum BlindSpot {
     NotInSnapshot,
     NoBaseline,
@@ -52,6 +53,7 @@ pub struct ResourcePlan {
     /// For a ConfigMap or Secret that goes, the changes that would create it. A report compares
     /// them with those of its successor, to show a rename.
     pub former_content: Vec<Change>,
+    pub privileges_gained: Vec<Gain>,
     pub blind_spot: Option<BlindSpot>,
 }
 
@@ -66,8 +68,14 @@ impl ResourcePlan {
             drift: Vec::new(),
             immutable_fields: Vec::new(),
             former_content: Vec::new(),
+            privileges_gained: Vec::new(),
             blind_spot: None,
         }
+    }
+
+    /// Whether its drift is that the live snapshot lacks it altogether.
+    pub fn is_missing(&self) -> bool {
+        self.blind_spot == Some(BlindSpot::NotInSnapshot)
     }
 
     /// Without spare room in its lists, which adds up over a fleet.
@@ -84,6 +92,7 @@ impl ResourcePlan {
         let drift = self.drift.iter().map(|drift| &drift.change);
         let changes = self.changes.iter().chain(&self.former_content).chain(drift);
         self.resource.name.len() / 64
+            + self.privileges_gained.len()
             + changes.map(Change::size).sum::<usize>()
             + self.conflicts.iter().map(Conflict::size).sum::<usize>()
     }

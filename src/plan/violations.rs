@@ -41,6 +41,8 @@ pub enum FailOn {
     Pipeline,
     /// Anything changes.
     Change,
+    /// An object gains a privilege, as the warning `PrivilegeGained` says.
+    Privilege,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -77,6 +79,7 @@ impl FailOn {
                 ),
                 (None, None) => None,
             },
+            Self::Drift if plan.is_missing() => Some("is missing from the live snapshot".into()),
             Self::Drift => Some(format!("has drifted at {}", plan.drift.first()?.change.path)),
             Self::Delete => (plan.action == Action::Delete).then(|| "is deleted".into()),
             Self::Replace => match plan.immutable_fields.first() {
@@ -86,6 +89,7 @@ impl FailOn {
                 }
             },
             Self::Change => plan.action.is_change().then(|| "changes".into()),
+            Self::Privilege => Some(format!("newly {}", plan.privileges_gained.first()?.what)),
             // A whole target trips this one.
             Self::Pipeline => None,
         }

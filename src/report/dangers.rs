@@ -1,111 +1,152 @@
-//! What in a plan needs a reviewer's attention: deletions, replacements, conflicts and drift.
+//! What in a plan needs a reviewer's attention: what is lost, gained or overwritten.
 
 use foldhash::HashSet;
 
-use super::grouped;
-use super::renames::steps;
-use super::sentence::{Sentence, Span, about_targets, label, listed, prose};
+use super::echo::without_echo;
+use super::repeats::{Wording, grouped, once_each, remarks};
+use super::sentence::{NAMED, Remark, Sentence, code, codes, listed, prose, strong};
+use super::steps::{Step, steps};
+use super::warnings::ByObject;
 use crate::data::path::FieldPath;
-use crate::plan::{Action, Plan, ResourcePlan, TargetPlan};
+use crate::diagnostic::WarningCode;
+use crate::plan::{Action, Drift, Gain, Plan, ResourcePlan};
 
-/// The gravest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Rank {
-    Deletion,
-    Replacement,
-    Conflict,
-    Drift,
+/// It matters more here than elsewhere which objects are meant.
+const NAMED_OBJECTS: usize = 20;
+
+/// Each `loss` is the message of a `DataLoss` warning.
+#[derive(PartialEq, Eq, Hash)]
+enum Danger<'a> {
+    Deletion {
+        loss: Option<&'a str>,
+    },
+    Replacement {
+        immutable_fields: &'a [FieldPath],
+        loss: Option<&'a str>,
+    },
+    /// A hook that holds data.
+    Remaking {
+        loss: &'a str,
+    },
+    Privilege(&'a Gain),
+    Conflict(Edit<'a>),
+    Drift(Edit<'a>),
+    Missing,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Danger {
-    rank: Rank,
-    sentence: Sentence,
+struct Edit<'a> {
+    manager: Option<&'a str>,
+    paths: Vec<&'a FieldPath>,
 }
 
-/// Each distinct danger once, with the targets that have it.
-pub fn dangers(plan: &Plan) -> Vec<Sentence> {
-    let in_targets = plan
-        .targets
-        .iter()
-        .flat_map(|target| in_target(target).into_iter().map(|danger| (danger, target.name())));
-    let mut dangers = grouped(in_targets);
-    dangers.sort_by_key(|danger, _| danger.rank);
-    dangers
-        .into_iter()
-        .map(|(danger, names)| [about_targets(&names), danger.sentence].concat())
-        .collect()
+/// The gravest first.
+pub fn dangers<'a>(plan: &'a Plan, warnings: &ByObject<'a>) -> Vec<Remark<'a>> {
+    let found = steps(plan).flat_map(|step| {
+        let place = step.place;
+        in_step(&step, warnings).into_iter().map(move |danger| (danger, place))
+    });
+    let mut dangers = once_each(found);
+    dangers.sort_by_key(|danger| danger.what.rank());
+    remarks(plan, dangers, Danger::wording, NAMED_OBJECTS)
 }
 
-fn in_target(target: &TargetPlan) -> Vec<Danger> {
-    let name = |plan: &ResourcePlan| Span::Code(label(&plan.resource, target));
+fn in_step<'a>(step: &Step<'a>, warnings: &ByObject<'a>) -> Vec<Danger<'a>> {
     let mut found = Vec::new();
-    // A deletion that is half of a rename is not among the steps.
-    for step in steps(target) {
-        match step.plan.action {
-            Action::Delete => found.push(deletion(name(step.plan))),
-            Action::Replace => {
-                found.push(replacement(name(step.plan), &step.plan.immutable_fields))
-            }
-            _ => {}
+    let loss = warnings.at(step.place).find(|warning| warning.code == WarningCode::DataLoss);
+    let loss = loss.map(|warning| warning.message.as_str());
+    match step.plan.action {
+        Action::Delete => found.push(Danger::Deletion { loss }),
+        Action::Replace => {
+            found.push(Danger::Replacement { immutable_fields: &step.plan.immutable_fields, loss })
         }
+        _ => found.extend(loss.map(|loss| Danger::Remaking { loss })),
     }
-    for plan in &target.resources {
-        let conflicts =
-            plan.conflicts.iter().map(|conflict| (conflict.manager.as_deref(), &conflict.path));
-        for (manager, paths) in grouped(conflicts) {
-            found.push(conflict(name(plan), manager, &paths));
+    found.extend(step.plan.privileges_gained.iter().map(Danger::Privilege));
+    for plan in step.renames.into_iter().chain([step.plan]) {
+        if plan.is_missing() {
+            found.push(Danger::Missing);
+            continue;
         }
-        let overwritten: HashSet<&FieldPath> =
-            plan.conflicts.iter().map(|conflict| &conflict.path).collect();
-        let untold = plan.drift.iter().filter(|drift| !overwritten.contains(&drift.change.path));
-        for (manager, paths) in
-            grouped(untold.map(|drift| (drift.manager.as_deref(), &drift.change.path)))
-        {
-            found.push(drift(name(plan), manager, &paths));
+        let conflicts = without_echo(&plan.conflicts).into_iter();
+        for (manager, paths) in grouped(conflicts.map(|it| (it.manager.as_deref(), &it.path))) {
+            found.push(Danger::Conflict(Edit { manager, paths }));
+        }
+        let untold = drift_without_conflict(plan);
+        for (manager, paths) in grouped(untold.map(|it| (it.manager.as_deref(), &it.change.path))) {
+            found.push(Danger::Drift(Edit { manager, paths }));
         }
     }
     found
 }
 
-fn deletion(name: Span) -> Danger {
-    Danger {
-        rank: Rank::Deletion,
-        sentence: vec![Span::Strong("deletes".into()), prose(" "), name],
+/// A conflict already tells of the edit that it overwrites.
+pub fn drift_without_conflict(plan: &ResourcePlan) -> impl Iterator<Item = &Drift> {
+    let overwritten: HashSet<&FieldPath> = plan.conflicts.iter().map(|it| &it.path).collect();
+    without_echo(&plan.drift).into_iter().filter(move |it| !overwritten.contains(&it.change.path))
+}
+
+impl Danger<'_> {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Deletion { loss: Some(_) }
+            | Self::Replacement { loss: Some(_), .. }
+            | Self::Remaking { .. } => 0,
+            Self::Privilege(_) => 1,
+            Self::Deletion { .. } => 2,
+            Self::Replacement { .. } => 3,
+            Self::Conflict(_) => 4,
+            Self::Drift(_) => 5,
+            Self::Missing => 6,
+        }
+    }
+
+    fn wording(&self) -> Wording {
+        let verb = |verb| vec![strong(verb), prose(" ")];
+        let then = |loss: Option<&str>| Vec::from_iter(loss.map(|loss| prose(format!(". {loss}"))));
+        let (before, after) = match self {
+            Self::Deletion { loss } => (verb("deletes"), then(*loss)),
+            Self::Replacement { immutable_fields, loss } => {
+                (verb("replaces"), [why_replaced(immutable_fields), then(*loss)].concat())
+            }
+            Self::Remaking { loss } => (verb("remakes"), then(Some(loss))),
+            Self::Privilege(Gain { what, path }) => {
+                let after = vec![prose(format!(": it newly {what} (")), code(path), prose(")")];
+                (vec![strong("grants a privilege"), prose(" to ")], after)
+            }
+            Self::Conflict(edit) => {
+                let before = [verb("overwrites"), edit.words(), vec![prose(" in ")]].concat();
+                (before, Vec::new())
+            }
+            Self::Drift(edit) => {
+                let before = vec![strong("drifted"), prose(": ")];
+                (before, [vec![prose(", through ")], edit.words()].concat())
+            }
+            Self::Missing => {
+                let after = prose(". It was deleted by hand, or left out of the live snapshot.");
+                (vec![strong("missing"), prose(": ")], vec![after])
+            }
+        };
+        Wording { before, after }
     }
 }
 
-fn replacement(name: Span, immutable_fields: &[FieldPath]) -> Danger {
-    let mut sentence = vec![Span::Strong("replaces".into()), prose(" "), name];
+fn why_replaced(immutable_fields: &[FieldPath]) -> Sentence<'static> {
     if immutable_fields.is_empty() {
-        sentence.push(prose(", as its mark asks"));
-    } else {
-        sentence.push(prose(" to change the immutable "));
-        sentence.extend(listed(immutable_fields.iter()));
+        return vec![prose(", as its mark asks")];
     }
-    Danger { rank: Rank::Replacement, sentence }
+    let fields = listed(immutable_fields.iter().map(code), NAMED);
+    [vec![prose(" to change the immutable ")], fields].concat()
 }
 
-fn conflict(name: Span, manager: Option<&str>, paths: &[&FieldPath]) -> Danger {
-    let mut sentence = vec![Span::Strong("overwrites".into()), prose(" an edit")];
-    sentence.extend(by(manager));
-    sentence.extend([prose(" to "), name, prose(" at ")]);
-    sentence.extend(listed(paths.iter()));
-    Danger { rank: Rank::Conflict, sentence }
-}
-
-fn drift(name: Span, manager: Option<&str>, paths: &[&FieldPath]) -> Danger {
-    let mut sentence =
-        vec![name, prose(" has "), Span::Strong("drifted".into()), prose(" through an edit")];
-    sentence.extend(by(manager));
-    sentence.push(prose(" at "));
-    sentence.extend(listed(paths.iter()));
-    Danger { rank: Rank::Drift, sentence }
-}
-
-fn by(manager: Option<&str>) -> Sentence {
-    match manager {
-        Some(name) => vec![prose(" by "), Span::Code(name.into())],
-        None => Sentence::new(),
+impl Edit<'_> {
+    fn words(&self) -> Sentence<'static> {
+        let mut words = vec![prose("an edit")];
+        if let Some(manager) = self.manager {
+            words.extend([prose(" by "), code(manager)]);
+        }
+        words.push(prose(" to "));
+        words.extend(listed(codes(self.paths.clone()), NAMED));
+        words
     }
 }

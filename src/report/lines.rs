@@ -1,16 +1,22 @@
 //! Changes as the lines of a diff.
 
+use std::fmt::Display;
+use std::mem::discriminant;
+
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use crate::budget;
+use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diff::Change;
 use crate::redaction::{REDACTED, Shown};
 
 /// Unchanged lines shown around a change inside a value.
 const CONTEXT: usize = 2;
-/// Beyond this many differing lines, finding the shortest diff would take too long.
-const MAX_DIFFED_LINES: usize = 2_000;
+/// Beyond this many differing lines, finding a short diff would take too long.
+const MAX_DIFFED_LINES: usize = 50_000;
+/// A text on one line is compared in parts once it is longer than this, as minified JSON is.
+const LONG_LINE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -31,7 +37,16 @@ impl Mark {
     }
 }
 
-pub type Line = (Mark, String);
+pub struct Line {
+    pub mark: Mark,
+    pub text: String,
+}
+
+impl Line {
+    pub fn new(mark: Mark, text: impl Into<String>) -> Self {
+        Self { mark, text: text.into() }
+    }
+}
 
 /// A value on one line. A string is quoted only where it could be taken for something else.
 pub fn inline(value: &Value) -> String {
@@ -67,7 +82,7 @@ fn value_lines(value: &Value) -> Vec<String> {
                 match value_lines(value).as_slice() {
                     [only] if !is_block(value) => lines.push(format!("{key}: {only}")),
                     inner => {
-                        lines.push(format!("{key}:"));
+                        lines.push(opening(key, value));
                         add(&mut lines, inner.iter().map(|line| format!("  {line}")));
                     }
                 }
@@ -89,7 +104,7 @@ fn value_lines(value: &Value) -> Vec<String> {
     lines
 }
 
-fn is_block(value: &Value) -> bool {
+pub fn is_block(value: &Value) -> bool {
     match value {
         Value::String(text) => text.contains('\n'),
         Value::Object(map) => !map.is_empty(),
@@ -98,40 +113,78 @@ fn is_block(value: &Value) -> bool {
     }
 }
 
-pub fn of_change(change: &Change, lines: &mut Vec<Line>) {
+/// The line above a value that takes several. As in YAML, a bar tells a text from a map or a list.
+fn opening(name: impl Display, value: &Value) -> String {
+    if value.is_string() { format!("{name}: |") } else { format!("{name}:") }
+}
+
+/// One side of a change, all with one mark.
+pub fn of_value(mark: Mark, name: impl Display, value: &Value) -> Vec<Line> {
+    if !is_block(value) {
+        return vec![Line::new(mark, format!("{name}: {}", inline(value)))];
+    }
+    let mut lines = vec![Line::new(mark, opening(name, value))];
+    let mut inner = value_lines(value);
+    inner.pop_if(|last| last.is_empty());
+    add(&mut lines, inner.iter().map(|line| Line::new(mark, format!("  {line}"))));
+    lines
+}
+
+pub fn of_change(change: &Change) -> Vec<Line> {
     budget::check();
     let path = &change.path;
     let before = change.before.as_ref().map(Shown::value);
     let after = change.after.as_ref().map(Shown::value);
-    if !before.is_some_and(is_block) && !after.is_some_and(is_block) {
-        lines.extend(before.map(|value| (Mark::Removed, format!("{path}: {}", inline(value)))));
-        lines.extend(after.map(|value| (Mark::Added, format!("{path}: {}", inline(value)))));
-        return;
+    if let Some(lines) = before.zip(after).and_then(|(old, new)| compared(path, old, new)) {
+        return lines;
     }
-    let mut old = before.map(value_lines).unwrap_or_default();
-    let mut new = after.map(value_lines).unwrap_or_default();
+    let mut lines = before.map(|value| of_value(Mark::Removed, path, value)).unwrap_or_default();
+    add(&mut lines, after.into_iter().flat_map(|value| of_value(Mark::Added, path, value)));
+    lines
+}
+
+/// None unless the two values are alike enough to be compared line by line.
+fn compared(path: &FieldPath, before: &Value, after: &Value) -> Option<Vec<Line>> {
+    let (heading, mut old, mut new) = match (before, after) {
+        (Value::String(old), Value::String(new)) if is_long_line(old) && is_long_line(new) => {
+            (format!("{path}: (one line, shown in parts)"), parts_of(old), parts_of(new))
+        }
+        _ if is_block(before) && is_block(after) && discriminant(before) == discriminant(after) => {
+            (opening(path, after), value_lines(before), value_lines(after))
+        }
+        _ => return None,
+    };
     // The line break that ends a text is only worth a line if it is what changed.
-    if old.last().is_none_or(String::is_empty) && new.last().is_none_or(String::is_empty) {
+    if old.last().is_some_and(String::is_empty) && new.last().is_some_and(String::is_empty) {
         old.pop();
         new.pop();
     }
-    let heading = match (before, after) {
-        (None, _) => Mark::Added,
-        (_, None) => Mark::Removed,
-        _ => Mark::Context,
-    };
-    lines.push((heading, format!("{path}:")));
-    if old == new {
-        lines.push((Mark::Context, format!("  a value that is {REDACTED} changes")));
+    let mut lines = vec![Line::new(Mark::Context, heading)];
+    if before == after {
+        lines.push(Line::new(Mark::Context, format!("  a value that is {REDACTED} changes")));
+    } else if old == new {
+        return None;
     } else {
-        diff_lines(&old, &new, lines);
+        diff_lines(&old, &new, &mut lines);
     }
+    Some(lines)
+}
+
+fn is_long_line(text: &str) -> bool {
+    text.len() > LONG_LINE_BYTES && text.contains(',') && !text.trim_end().contains('\n')
+}
+
+fn parts_of(line: &str) -> Vec<String> {
+    let mut parts = Vec::new();
+    add(&mut parts, line.split_inclusive(',').map(String::from));
+    parts
 }
 
 /// The lines that differ between two blocks, with some context, indented.
 fn diff_lines(old: &[String], new: &[String], lines: &mut Vec<Line>) {
-    let mut show =
-        |mark, shown: &[String]| add(lines, shown.iter().map(|line| (mark, format!("  {line}"))));
+    let mut show = |mark, shown: &[String]| {
+        add(lines, shown.iter().map(|line| Line::new(mark, format!("  {line}"))))
+    };
     let equal_at_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let start = equal_at_start.saturating_sub(CONTEXT);
     let (old, new) = (&old[start..], &new[start..]);
@@ -144,6 +197,7 @@ fn diff_lines(old: &[String], new: &[String], lines: &mut Vec<Line>) {
         show(Mark::Added, new);
         return;
     }
+    budget::make_room((old.len() + new.len()) * 128);
     let hunks = group_diff_ops(capture_diff_slices(Algorithm::Myers, old, new), CONTEXT);
     for (index, hunk) in hunks.iter().enumerate() {
         if index > 0 || start > 0 {

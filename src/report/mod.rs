@@ -1,29 +1,26 @@
-//! A plan for people: the pull-request comment, and the same for a terminal.
+//! A plan for people: the pull-request comment, the same for a terminal, and the whole plan as a page.
+//!
+//! [`outline`] decides what is said, and each of the three writers only how.
 
+mod causes;
 mod dangers;
-mod group;
+mod diffs;
+mod echo;
+mod images;
 mod lines;
 mod markdown;
 mod outline;
-mod renames;
+mod page;
+mod place;
+mod printable;
+mod repeats;
+mod roster;
 mod sentence;
+mod steps;
 mod terminal;
-
-use std::hash::Hash;
-
-use indexmap::IndexMap;
+mod warnings;
 
 pub use markdown::markdown;
-pub use terminal::{printable, terminal, without_runner_commands};
-
-use crate::budget;
-
-/// The distinct keys in order of first appearance, each with its values.
-fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
-    let mut groups: IndexMap<K, Vec<V>> = IndexMap::new();
-    for (key, value) in pairs {
-        budget::make_room(0);
-        groups.entry(key).or_default().push(value);
-    }
-    groups
-}
+pub use page::{page, page_policy};
+pub use printable::{printable, without_runner_commands};
+pub use terminal::terminal;

@@ -1,37 +1,118 @@
 //! What a report says, in order of importance, whatever it is then written in.
 
-use foldhash::HashMap;
+use std::cmp::Reverse;
 
+use foldhash::HashSet;
+use indexmap::IndexSet;
+
+use super::causes::causes;
 use super::dangers::dangers;
-use super::group::{self, Group};
-use super::grouped;
-use super::sentence::{Sentence, Span, about_targets, describe, label, plural, prose};
-use crate::diagnostic::WarningCode;
+use super::diffs::{Diff, IN_HEADING, diffs};
+use super::lines::{Line, Mark};
+use super::place::{Label, Targets};
+use super::roster::{Row, roster};
+use super::sentence::{Remark, Sentence, Span, describe, listed, plural, prose};
+use super::warnings::{ByObject, Kind, warnings};
+use crate::budget;
 use crate::plan::{Plan, TargetPlan};
 use crate::strategy::Strategy;
-use crate::warning::Warning;
 
-pub struct Outline<'a> {
+pub const CAUSES: &str = "Why";
+pub const DANGERS: &str = "Needs attention";
+pub const WARNINGS: &str = "Warnings";
+pub const CHANGES: &str = "Changes";
+
+/// How long a line of names may get.
+const LINE_BYTES: usize = 100;
+
+/// All that comes before the changes themselves.
+pub struct Summary<'a> {
     /// Short, and free of anything from a manifest.
     pub verdict: String,
     pub tally: String,
-    pub dangers: Vec<Sentence>,
-    pub warnings: Vec<Sentence>,
-    /// The largest first.
-    pub groups: Vec<Group<'a>>,
+    pub causes: Vec<Remark<'a>>,
+    pub dangers: Vec<Remark<'a>>,
+    pub warnings: Vec<Kind<'a>>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Summary<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let targets = plural(plan.targets.len(), "target");
+        let dangers = dangers(plan, &ByObject::of(plan));
+        let mut tally = format!("Objects in {targets}: {}.", describe(plan.counts()));
+        match dangers.len() {
+            0 => {}
+            1 => tally += " One item needs attention.",
+            count => tally += &format!(" {count} items need attention."),
+        }
         Self {
             verdict: verdict(plan),
-            tally: format!("Objects in {targets}: {}.", describe(plan.counts())),
-            dangers: dangers(plan),
+            tally,
+            causes: causes(plan),
+            dangers,
             warnings: warnings(plan),
-            groups: group::by_equal_changes(&plan.targets),
         }
     }
+}
+
+/// What happens on exactly these targets. One target's changes are those of all its sections.
+pub struct Section<'a> {
+    pub targets: Targets,
+    /// Words that follow "on", unless the plan has only one target.
+    pub scope: Option<Sentence<'static>>,
+    pub rows: Vec<Row<'a>>,
+    pub diffs: Vec<Diff<'a>>,
+}
+
+/// Those of the most targets first.
+pub fn sections(plan: &Plan) -> Vec<Section<'_>> {
+    let (mut rows, mut diffs) = (roster(plan), diffs(plan));
+    let mut all: Vec<Targets> = rows.keys().cloned().collect();
+    all.extend(diffs.keys().filter(|targets| !rows.contains_key(*targets)).cloned());
+    all.sort_by_key(|targets| (Reverse(targets.len()), targets.positions().first().copied()));
+    let section = |targets: Targets| Section {
+        scope: targets.describe(plan),
+        rows: rows.swap_remove(&targets).unwrap_or_default(),
+        diffs: diffs.swap_remove(&targets).unwrap_or_default(),
+        targets,
+    };
+    all.into_iter().map(section).collect()
+}
+
+impl<'a> Section<'a> {
+    /// The objects in its diffs that a section of other targets names. None if there are none.
+    pub fn further_objects(&self) -> Option<Sentence<'a>> {
+        let named: HashSet<&Label> = self.rows.iter().flat_map(|row| &row.objects).collect();
+        let in_diffs = self.diffs.iter().flat_map(|diff| &diff.objects);
+        let further: IndexSet<Label> = in_diffs.filter(|it| !named.contains(it)).copied().collect();
+        let names = listed(further.into_iter().map(Span::Object), IN_HEADING);
+        (!names.is_empty()).then(|| [vec![prose("further changes to ")], names].concat())
+    }
+
+    /// Lines that name its targets, if its scope only counts them.
+    pub fn target_lines(&self, plan: &Plan) -> Vec<Line> {
+        let is_needed = self.targets.are_too_many_to_name(plan);
+        if is_needed { name_lines("on", &self.targets.names(plan)) } else { Vec::new() }
+    }
+}
+
+impl Diff<'_> {
+    /// Lines that name the objects that its heading only counts.
+    pub fn object_lines(&self) -> Vec<Line> {
+        name_lines("also", self.objects.get(IN_HEADING..).unwrap_or_default())
+    }
+}
+
+fn name_lines(opening: &str, names: &[impl ToString]) -> Vec<Line> {
+    let mut lines: Vec<String> = Vec::new();
+    for name in names.iter().map(ToString::to_string) {
+        budget::make_room(0);
+        match lines.last_mut() {
+            Some(line) if line.len() + name.len() < LINE_BYTES => line.extend([", ", &name]),
+            _ => lines.push(name),
+        }
+    }
+    lines.iter().map(|names| Line::new(Mark::Context, format!("({opening} {names})"))).collect()
 }
 
 fn verdict(plan: &Plan) -> String {
@@ -56,42 +137,4 @@ fn verdict(plan: &Plan) -> String {
     } else {
         format!("rejected ({}): {verdict}", tripped.join(", "))
     }
-}
-
-/// A warning as it reads in any target.
-#[derive(PartialEq, Eq, Hash)]
-struct Told {
-    is_data_loss: bool,
-    sentence: Sentence,
-}
-
-/// Each distinct warning once, with its targets. Those of lost data come first.
-fn warnings(plan: &Plan) -> Vec<Sentence> {
-    let targets: HashMap<&str, &TargetPlan> =
-        plan.targets.iter().map(|target| (target.name(), target)).collect();
-    let mut warnings = grouped(plan.warnings.iter().map(|warning| {
-        let name = warning.target.as_deref();
-        let target = name.and_then(|name| targets.get(name).copied());
-        (tell(warning, target), name)
-    }));
-    warnings.sort_by_key(|told, _| !told.is_data_loss);
-    let mut sentences = Vec::with_capacity(warnings.len());
-    for (told, names) in warnings {
-        let names: Vec<&str> = names.into_iter().flatten().collect();
-        sentences.push([about_targets(&names), told.sentence].concat());
-    }
-    sentences
-}
-
-fn tell(warning: &Warning, target: Option<&TargetPlan>) -> Told {
-    let mut sentence = Sentence::new();
-    if let Some(resource) = &warning.resource {
-        let name = target.map_or_else(|| resource.to_string(), |target| label(resource, target));
-        sentence.extend([Span::Code(name), prose(": ")]);
-    }
-    if let Some(path) = &warning.path {
-        sentence.extend([Span::Code(path.clone()), prose(": ")]);
-    }
-    sentence.push(prose(&warning.message));
-    Told { is_data_loss: warning.code == WarningCode::DataLoss, sentence }
 }

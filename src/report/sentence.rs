@@ -1,39 +1,66 @@
 //! Sentences as spans, which each writer marks up in its own way.
 
+use super::place::{Label, Targets};
 use crate::budget;
-use crate::kube::Resource;
-use crate::plan::{Counts, TargetPlan};
+use crate::plan::Counts;
 
 /// Names listed before the rest are only counted.
 pub const NAMED: usize = 5;
 
 /// Any of it may come from a manifest, so a writer escapes all of it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Span {
+#[derive(Clone)]
+pub enum Span<'a> {
     Prose(String),
     Strong(String),
     Code(String),
+    /// A word that a message has in backticks. Plain text keeps those.
+    Term(String),
+    Object(Label<'a>),
 }
 
-pub type Sentence = Vec<Span>;
+pub type Sentence<'a> = Vec<Span<'a>>;
 
-pub fn prose(text: impl Into<String>) -> Span {
+/// One item in a report's lists.
+pub struct Remark<'a> {
+    pub sentence: Sentence<'a>,
+    /// Those that it is about, and only counts.
+    pub unnamed_objects: Vec<Label<'a>>,
+    pub has_unnamed_targets: bool,
+    /// Empty if it is about the whole request.
+    pub targets: Targets,
+}
+
+pub fn prose(text: impl Into<String>) -> Span<'static> {
     budget::make_room(0);
     Span::Prose(text.into())
+}
+
+pub fn strong(text: &str) -> Span<'static> {
+    Span::Strong(text.into())
+}
+
+pub fn code(text: impl ToString) -> Span<'static> {
+    budget::make_room(0);
+    Span::Code(text.to_string())
+}
+
+pub fn codes<T: ToString>(items: Vec<T>) -> impl ExactSizeIterator<Item = Span<'static>> {
+    items.into_iter().map(code)
 }
 
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn listed<T: ToString>(items: impl ExactSizeIterator<Item = T>) -> Sentence {
-    let more = items.len().saturating_sub(NAMED);
+/// The first `named` of the items, and how many more there are.
+pub fn listed<'a>(items: impl ExactSizeIterator<Item = Span<'a>>, named: usize) -> Sentence<'a> {
+    let more = items.len().saturating_sub(named);
     let mut spans = Sentence::new();
-    for item in items.take(NAMED) {
+    for item in items.take(named) {
         if !spans.is_empty() {
             spans.push(prose(", "));
         }
-        spans.push(Span::Code(item.to_string()));
+        spans.push(item);
     }
     if more > 0 {
         spans.push(prose(format!(" and {more} more")));
@@ -41,26 +68,14 @@ pub fn listed<T: ToString>(items: impl ExactSizeIterator<Item = T>) -> Sentence 
     spans
 }
 
-pub fn about_targets(names: &[&str]) -> Sentence {
-    match names.len() {
-        0 => Vec::new(),
-        1..=3 => [listed(names.iter()), vec![prose(": ")]].concat(),
-        count => [
-            vec![Span::Strong(plural(count, "target")), prose(" (")],
-            listed(names.iter()),
-            vec![prose("): ")],
-        ]
-        .concat(),
-    }
-}
-
-/// Leaves out the target's own namespace, so that targets that differ only in it read the same.
-pub fn label(resource: &Resource, target: &TargetPlan) -> String {
-    budget::make_room(0);
-    match &resource.namespace {
-        Some(namespace) if *namespace != target.namespace => resource.to_string(),
-        _ => format!("{} {}", resource.kind, resource.name),
-    }
+/// Without any markup.
+pub fn plain(sentence: &[Span]) -> String {
+    let write = |span: &Span| match span {
+        Span::Prose(text) | Span::Strong(text) | Span::Code(text) => text.clone(),
+        Span::Term(text) => format!("`{text}`"),
+        Span::Object(label) => label.to_string(),
+    };
+    sentence.iter().map(write).collect()
 }
 
 pub fn describe(counts: Counts) -> String {

@@ -2,87 +2,74 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::lines::Mark;
-use super::outline::Outline;
-use super::sentence::{Sentence, Span};
+use super::lines::{Line, Mark};
+use super::outline::{CAUSES, CHANGES, DANGERS, Section, Summary, WARNINGS, sections};
+use super::printable;
+use super::sentence::{Remark, Span};
 use crate::plan::Plan;
 
 const BOLD: Style = Style::new().bold();
-
-/// Spells out what could break a line, drive a terminal or reorder text, and puts a backslash into
-/// what a CI runner would obey.
-pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    let mut printable = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_unsafe(c) { printable.extend(c.escape_default()) } else { printable.push(c) }
-    }
-    // GitHub's runner obeys a line that starts with `::`, however far it is indented. A lone colon
-    // could be followed by one of ours.
-    let content = printable.trim_start();
-    if content.starts_with("::") || content == ":" {
-        printable.insert(printable.len() - content.len(), '\\');
-    }
-    without_runner_commands(printable, "\\[")
-}
-
-/// Puts `bracket` in place of the bracket in `##[`, `##vso[`, `##teamcity[` and their like. Runners
-/// obey these anywhere in a line.
-pub fn without_runner_commands(text: String, bracket: &str) -> String {
-    if !text.contains("##") {
-        return text;
-    }
-    let mut harmless = String::with_capacity(text.len());
-    for piece in text.split_inclusive('[') {
-        let is_opening = |before: &&str| {
-            before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with("##")
-        };
-        match piece.strip_suffix('[').filter(is_opening) {
-            Some(before) => harmless.extend([before, bracket]),
-            None => harmless.push_str(piece),
-        }
-    }
-    harmless
-}
+const CODE: Style = AnsiColor::Cyan.on_default();
 
 fn painted(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
-fn sentence(spans: &Sentence) -> String {
+fn sentence(spans: &[Span]) -> String {
     let write = |span: &Span| match span {
         Span::Prose(text) => printable(text),
         Span::Strong(text) => painted(BOLD, text),
-        Span::Code(text) => painted(AnsiColor::Cyan.on_default(), text),
+        Span::Code(text) => painted(CODE, text),
+        Span::Term(text) => printable(&format!("`{text}`")),
+        Span::Object(label) => painted(CODE, &label.to_string()),
     };
     spans.iter().map(write).collect()
 }
 
+fn diff_line(line: &Line) -> String {
+    let style = match line.mark {
+        Mark::Heading => BOLD,
+        Mark::Context => Style::new(),
+        Mark::Removed => AnsiColor::Red.on_default(),
+        Mark::Added => AnsiColor::Green.on_default(),
+    };
+    format!("  {}", painted(style, &[line.mark.prefix(), &line.text].concat()))
+}
+
+fn list(heading: &str, style: Style, remarks: &[Remark]) -> Vec<String> {
+    if remarks.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![String::new(), painted(style, heading)];
+    lines.extend(remarks.iter().map(|remark| format!("  * {}", sentence(&remark.sentence))));
+    lines
+}
+
+fn changes(section: &Section, plan: &Plan) -> Vec<String> {
+    let scope = section.scope.as_ref().map(|words| format!(" on {}", sentence(words)));
+    let mut lines = vec![String::new(), painted(BOLD, CHANGES) + &scope.unwrap_or_default()];
+    lines.extend(section.target_lines(plan).iter().map(diff_line));
+    for row in &section.rows {
+        let names: Vec<String> = row.names.iter().map(|name| sentence(name)).collect();
+        lines.push(format!("  * {}{}", sentence(&row.opening), names.join(", ")));
+    }
+    if !section.rows.is_empty() && !section.diffs.is_empty() {
+        lines.push(String::new());
+    }
+    for diff in &section.diffs {
+        lines.push(diff_line(&Line::new(Mark::Heading, &diff.heading)));
+        lines.extend(diff.changes.iter().flatten().chain(&diff.object_lines()).map(diff_line));
+    }
+    lines
+}
+
 pub fn terminal(plan: &Plan) -> String {
-    let Outline { verdict, tally, dangers, warnings, groups } = Outline::of(plan);
+    let Summary { verdict, tally, causes, dangers, warnings } = Summary::of(plan);
+    let warnings: Vec<Remark> = warnings.into_iter().flat_map(|kind| kind.remarks).collect();
     let mut lines = vec![painted(BOLD, &format!("Driftgate: {verdict}")), tally];
-    for (heading, colour, sentences) in
-        [("Needs attention", AnsiColor::Red, dangers), ("Warnings", AnsiColor::Yellow, warnings)]
-    {
-        if !sentences.is_empty() {
-            lines.extend([String::new(), painted(colour.on_default().bold(), heading)]);
-            lines.extend(sentences.iter().map(|spans| format!("  * {}", sentence(spans))));
-        }
-    }
-    for group in groups {
-        lines.extend([String::new(), format!("{} ({})", sentence(&group.headline), group.counts)]);
-        lines.extend(group.diff().iter().map(|(mark, text)| {
-            let style = match mark {
-                Mark::Heading => BOLD,
-                Mark::Context => Style::new(),
-                Mark::Removed => AnsiColor::Red.on_default(),
-                Mark::Added => AnsiColor::Green.on_default(),
-            };
-            format!("  {}", painted(style, &[mark.prefix(), text].concat()))
-        }));
-    }
+    lines.extend(list(CAUSES, BOLD, &causes));
+    lines.extend(list(DANGERS, AnsiColor::Red.on_default().bold(), &dangers));
+    lines.extend(list(WARNINGS, AnsiColor::Yellow.on_default().bold(), &warnings));
+    lines.extend(sections(plan).iter().flat_map(|section| changes(section, plan)));
     lines.join("\n") + "\n"
 }

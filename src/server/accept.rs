@@ -1,13 +1,32 @@
 //! The `Accept` header.
 
 use axum::http::{HeaderMap, header};
-use mediatype::names::{APPLICATION, JSON, MARKDOWN, Q, TEXT};
+use mediatype::names::{APPLICATION, GIF, HTML, IMAGE, JSON, MARKDOWN, Q, TEXT};
 use mediatype::{MediaType, MediaTypeList, ReadParams};
 
-/// Only a client that names Markdown gets it: to a wildcard, the answer is JSON.
-pub fn prefers_markdown(headers: &HeaderMap) -> bool {
-    let markdown = weight(headers, &MediaType::new(TEXT, MARKDOWN));
-    markdown > 0.0 && markdown >= weight(headers, &MediaType::new(APPLICATION, JSON))
+/// What a plan can be written as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Json,
+    Markdown,
+    Html,
+}
+
+impl Format {
+    /// Only a client that names Markdown or HTML gets it: to a wildcard, the answer is JSON.
+    pub fn accepted(headers: &HeaderMap) -> Self {
+        let weight_of = |kind, subtype| weight(headers, &MediaType::new(kind, subtype));
+        let (json, markdown) = (weight_of(APPLICATION, JSON), weight_of(TEXT, MARKDOWN));
+        // Unless it is told otherwise, Java's HttpURLConnection asks for HTML, GIF and JPEG.
+        let is_javas_default = weight_of(IMAGE, GIF) > 0.0;
+        if weight_of(TEXT, HTML) > json.max(markdown) && !is_javas_default {
+            Self::Html
+        } else if markdown > 0.0 && markdown >= json {
+            Self::Markdown
+        } else {
+            Self::Json
+        }
+    }
 }
 
 /// 0 if the header does not name this type. A malformed entry does not spoil the others.

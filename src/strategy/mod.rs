@@ -20,6 +20,7 @@ pub use charts::follow_chart_sources;
 pub use judge::{Judge, Judgement};
 pub use planner::Planning;
 pub use reason::Reason;
+pub use templates::IMAGE_FIELDS;
 pub use verdict::{Verdict, overall_strategy, overall_summary};
 pub use versions::{Version, versions_by_image};
 

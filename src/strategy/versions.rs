@@ -15,11 +15,11 @@ pub struct Version {
     /// Its tag, or empty.
     version: String,
     /// The image as written.
-    url: String,
+    pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
     /// The targets that use it.
-    targets: Vec<String>,
+    pub targets: Vec<String>,
 }
 
 /// Sorted by the image as written.

@@ -4,7 +4,7 @@ use proptest::prop_assert;
 use serde_json::{Value, json};
 
 use crate::support::each;
-use crate::support::engine::{comment, post};
+use crate::support::engine::{comment, page, post};
 use crate::support::objects::*;
 use crate::support::planted::{self, Planted, is_leaked_in};
 
@@ -28,7 +28,7 @@ fn a_planted_value_reaches_no_answer() {
             ] {
                 let plan = post("/v1/plan", &request);
                 prop_assert!(matches!(plan.status, 200 | 409), "{}", plan.text);
-                answers.extend([plan.text, comment(request).text]);
+                answers.extend([plan.text, comment(request.clone()).text, page(request).text]);
             }
             let mut merge =
                 post("/v1/merge", with(json!({"local": desired, "remote": live}), options)).json;

@@ -20,6 +20,10 @@ pub fn comment(request: Value) -> Answer {
     unstable::comment(request.to_string().as_bytes()).into()
 }
 
+pub fn page(request: Value) -> Answer {
+    unstable::page(request.to_string().as_bytes()).into()
+}
+
 /// What a YAML text means, by way of a merge that changes nothing.
 pub fn read_yaml(yaml: &str) -> Value {
     let indented = yaml.replace('\n', "\n  ");

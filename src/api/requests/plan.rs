@@ -1,6 +1,7 @@
 //! The request for a plan.
 
 use serde::Deserialize;
+use url::Url;
 use utoipa::ToSchema;
 
 use super::StrategyRequest;
@@ -16,12 +17,14 @@ use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::Manifests;
 use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
 use crate::merge::{FieldManager, Mode};
-use crate::plan::{self, ApplyOptions, FailOn, Plan};
+use crate::plan::{self, ApplyOptions, FailOn, Plan, Reader};
 use crate::report;
 use crate::strategy::RuleSet;
 
 /// Room for the verdict and for saying what was left out.
 const MIN_COMMENT_BYTES: usize = 400;
+/// Enough for a signed link to an object store.
+const MAX_URL_BYTES: usize = 4096;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -81,6 +84,8 @@ pub struct PlanRequest {
     #[serde(default = "default_comment_bytes")]
     #[schema(default = 60000, minimum = 400)]
     max_comment_bytes: usize,
+    /// Where the whole plan can be read, such as the page among a job's artifacts. The comment links to it.
+    details_url: Option<String>,
 }
 
 fn yes() -> bool {
@@ -95,12 +100,13 @@ fn default_comment_bytes() -> usize {
 impl PlanRequest {
     pub const REQUIRED_SIDES: &[Side] = &[Side::Running, Side::Desired];
 
-    pub fn run(self, uploads: Uploads) -> Result<Planned> {
+    pub fn run(self, uploads: Uploads, reader: Reader) -> Result<Planned> {
         let options = ApplyOptions {
             mode: self.mode,
             field_manager: self.field_manager.map(FieldManager::new).transpose()?,
             ignore_converged: self.ignore_converged,
             prune: self.prune,
+            reader,
         };
         if self.max_comment_bytes < MIN_COMMENT_BYTES {
             let message = format!("a comment needs at least {MIN_COMMENT_BYTES} bytes");
@@ -108,6 +114,7 @@ impl PlanRequest {
                 Error::new(ErrorCode::InvalidRequest, message).at_pointer("/maxCommentBytes")
             );
         }
+        let details_url = self.details_url.as_deref().map(web_address).transpose()?;
         let has_live = self.live.is_some() || uploads.live.is_some();
         if !has_live && self.fail_on.iter().any(|gate| gate.needs_live()) {
             let message = "conflicts and drift cannot be seen without `live`";
@@ -132,19 +139,34 @@ impl PlanRequest {
         };
         let proposal = shared.into_proposal(self.live, uploads, schemas)?;
         let plan = plan::plan(&proposal, &options, &self.fail_on)?;
-        Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes })
+        Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes, details_url })
     }
 }
 
-pub fn make_plan(submission: Submission) -> Result<Planned> {
+fn web_address(text: &str) -> Result<Url> {
+    let refuse = |why: &str| Error::new(ErrorCode::InvalidRequest, why).at_pointer("/detailsUrl");
+    if text.len() > MAX_URL_BYTES {
+        return Err(refuse(&format!("a link may have at most {MAX_URL_BYTES} bytes")));
+    }
+    match Url::parse(text) {
+        Ok(url) if !url.username().is_empty() || url.password().is_some() => {
+            Err(refuse("the comment would publish this link's user name and password"))
+        }
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => Err(refuse("expected a whole URL that starts with https:// or http://")),
+    }
+}
+
+pub fn make_plan(submission: Submission, reader: Reader) -> Result<Planned> {
     let (request, uploads): (PlanRequest, _) = submission.read(PlanRequest::REQUIRED_SIDES)?;
-    request.run(uploads)
+    request.run(uploads, reader)
 }
 
 /// A plan, before its caller has chosen the form of the answer.
 pub struct Planned {
     pub plan: Plan,
     max_comment_bytes: usize,
+    details_url: Option<Url>,
 }
 
 impl Planned {
@@ -153,7 +175,7 @@ impl Planned {
     }
 
     pub fn comment(&self) -> String {
-        report::markdown(&self.plan, self.max_comment_bytes)
+        report::markdown(&self.plan, self.max_comment_bytes, self.details_url.as_ref())
     }
 
     /// The JSON answer, which is a problem if the plan trips `failOn`.

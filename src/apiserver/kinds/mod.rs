@@ -23,7 +23,7 @@ pub use autoscaling::{ScaleTarget, convert_autoscaler};
 pub use config::{
     SECRET_FIELDS, SOPS_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted,
 };
-pub use pod::{account_left_behind, aliases};
+pub use pod::{SERVICE_ACCOUNT, account_left_behind, aliases};
 pub use workloads::count_template_change;
 
 use super::filled_in::FilledIn;

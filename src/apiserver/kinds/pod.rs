@@ -13,7 +13,7 @@ use crate::kube::schema::Shape;
 
 const POD_SPEC: &str = "core.v1.PodSpec";
 /// The field's name, and then its deprecated one.
-const SERVICE_ACCOUNT: [&str; 2] = ["serviceAccountName", "serviceAccount"];
+pub const SERVICE_ACCOUNT: [&str; 2] = ["serviceAccountName", "serviceAccount"];
 
 pub(super) const FAMILY: Family = Family {
     kinds: &[KnownKind {

@@ -12,7 +12,9 @@ use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, Strateg
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
 use crate::merge::MergeResponse;
-use crate::server::accept::prefers_markdown;
+use crate::plan::Reader;
+use crate::report;
+use crate::server::accept::Format;
 use crate::server::auth::{Access, Scope};
 use crate::server::body::{Content, Payload};
 use crate::server::metrics::Findings;
@@ -123,18 +125,20 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
     ))]
 async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Reply {
     refuse_query(query)?;
-    let wants_comment = prefers_markdown(&headers);
+    let format = Format::accepted(&headers);
+    let reader = if format == Format::Json { Reader::Program } else { Reader::Person };
     let job = move |content: Content| {
-        let planned = requests::make_plan(content.submission()?)?;
+        let planned = requests::make_plan(content.submission()?, reader)?;
         let plan = &planned.plan;
         let strategy = plan.strategy();
         let changed = if plan.changes_objects() { "true" } else { "false" };
         let conflicts = plan.resources().map(|resource| resource.conflicts.len()).sum();
         let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
-        let written = if wants_comment {
-            Written::text("text/markdown; charset=utf-8", planned.comment())
-        } else {
-            answer_or_problem(planned.into_answer())
+        let written = match format {
+            Format::Json => answer_or_problem(planned.into_answer()),
+            Format::Markdown => Written::text("text/markdown; charset=utf-8", planned.comment()),
+            Format::Html => Written::text("text/html; charset=utf-8", report::page(plan))
+                .with_header(header::CONTENT_SECURITY_POLICY, report::page_policy()),
         };
         Ok(written
             .with_status(status)

@@ -162,6 +162,7 @@ fn no_output_holds_a_command_for_a_ci_runner() {
         plan("-o=text"),
         plan("-o=markdown"),
         plan("-o=json"),
+        plan("-o=html"),
         run(folder.path(), &["old", "broken"]),
     ];
     for Run { output, complaint, .. } in &runs {

@@ -30,23 +30,33 @@ fn a_rejected_plan_is_a_comment_too_with_its_verdict_in_the_headers() {
 }
 
 #[test]
-fn markdown_is_for_those_who_name_it_and_do_not_prefer_json() {
+fn a_rejected_plan_is_a_page_too_with_its_policy_in_a_header() {
+    let request = change(deployment("web:1"), deployment("web:2"), json!({"failOn": ["pipeline"]}));
+    let accept = [("Accept", "text/html")];
+    let answer = Service::start().send("POST", "/v1/plan", &accept, request.to_string().as_bytes());
+    assert_eq!((answer.status, answer.header("content-type")), (409, "text/html; charset=utf-8"));
+    assert!(answer.header("content-security-policy").starts_with("default-src 'none';"));
+    assert_eq!(answer.text, engine::page(request).text);
+}
+
+#[test]
+fn markdown_and_html_are_for_those_who_name_them_and_do_not_prefer_json() {
     let (service, request) = (Service::start(), change(claim(), claim(), json!({})).to_string());
-    for (accept, is_markdown) in [
-        ("TEXT/Markdown; charset=utf-8", true),
-        ("application/json;q=0.5, text/markdown;q=0.5", true),
-        ("*; q=.2, text/markdown", true),
-        ("text/markdown;", true),
-        ("text/markdown;q=0.9, application/json", false),
-        ("text/markdown;q=0", false),
-        ("text/*, */*", false),
+    for (accept, content_type) in [
+        ("TEXT/Markdown; charset=utf-8", "text/markdown"),
+        ("application/json;q=0.5, text/markdown;q=0.5", "text/markdown"),
+        ("*; q=.2, text/markdown", "text/markdown"),
+        ("text/markdown;", "text/markdown"),
+        ("text/html, text/markdown", "text/markdown"),
+        ("text/html,application/xhtml+xml,image/avif,*/*;q=0.8", "text/html"),
+        ("text/markdown;q=0.9, application/json", "application/json"),
+        ("text/markdown;q=0", "application/json"),
+        ("text/*, */*", "application/json"),
+        ("text/html, application/json", "application/json"),
+        ("text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", "application/json"),
     ] {
         let answer = service.send("POST", "/v1/plan", &[("Accept", accept)], request.as_bytes());
-        assert_eq!(
-            answer.header("content-type").starts_with("text/markdown"),
-            is_markdown,
-            "{accept}"
-        );
+        assert!(answer.header("content-type").starts_with(content_type), "{accept}");
     }
 }
 

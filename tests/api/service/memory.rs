@@ -55,7 +55,9 @@ fn values_count_over_all_the_strings() {
 fn the_lines_of_a_comment_count() {
     let lines =
         json!({"a.json": config_map("a", json!({"a": "x\n".repeat(1_000_000)})).to_string()});
-    assert_over_budget("/v1/plan", &[("Accept", "text/markdown")], fleet(json!({}), lines, 1));
+    for format in ["text/markdown", "text/html"] {
+        assert_over_budget("/v1/plan", &[("Accept", format)], fleet(json!({}), lines.clone(), 1));
+    }
 }
 
 #[test]

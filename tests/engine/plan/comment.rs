@@ -21,17 +21,19 @@ fn fleet() -> Value {
 }
 
 #[test]
-fn the_verdict_comes_first_then_the_dangers_then_grouped_changes() {
+fn the_verdict_comes_first_with_its_causes_then_the_dangers_then_the_changes() {
     let answer = comment(with(fleet(), json!({"failOn": ["delete"]})));
     assert_eq!(answer.status, 409);
     let mut rest = answer.text.as_str();
     for expected in [
         "### Driftgate: rejected (delete): PipelineSync",
         "<!-- driftgate:plan -->",
-        "- `c03`: **deletes** `PersistentVolumeClaim uploads`",
-        "- `c07`: **overwrites** an edit by `kubectl-edit` to `Deployment web`",
-        "can destroy the data",
-        "**58 targets** (`c00`, `c01`, `c02`, `c04`, `c05` and 53 more): **PipelineSync**, rolling out `web:2`",
+        "- `web:1` → `web:2` in `Deployment web` on all 60 targets\n",
+        "- `hotfix:1` → `web:2` in `Deployment web` on `c07`\n",
+        "- **deletes** `PersistentVolumeClaim uploads` on `c03`. Deleting this",
+        "- **overwrites** an edit by `kubectl-edit` to",
+        "On all 60 targets:\n- update `Deployment`: `web`\n",
+        "On 59 targets (all but `c07`):",
         "<details>",
         "- spec.template.spec.containers[name=app].image: web:1\n+ spec.template.spec.containers[name=app].image: web:2\n",
     ] {
@@ -52,7 +54,7 @@ fn a_hash_suffixed_config_map_is_a_rename_and_is_compared_by_line() {
     };
     let text =
         comment(change(config("web-5t8gh2k9bm", 1), config("web-c72fd4mm6h", 2), json!({}))).text;
-    let diff = "# rename ConfigMap web-5t8gh2k9bm to web-c72fd4mm6h\n  data[\"web.toml\"]:\n    …\n    b = 2\n    c = 3\n-   level = 1\n+   level = 2\n```";
+    let diff = "# rename ConfigMap web-5t8gh2k9bm to web-c72fd4mm6h\n  data[\"web.toml\"]: |\n    …\n    b = 2\n    c = 3\n-   level = 1\n+   level = 2\n```";
     assert!(text.contains(diff) && !text.contains("deletes"), "{text}");
 }
 
@@ -99,7 +101,7 @@ fn names_and_values_stay_text() {
                 Event::Start(Tag::Heading { .. }) => headings += 1,
                 Event::Text(text) if !in_code => prose.push_str(&text),
                 Event::Html(html) => assert!(
-                    ["<!-- driftgate:plan", "<details><summary>1 to", "</details>\n"]
+                    ["<!-- driftgate:plan", "<details><summary>Diff<", "</details>\n"]
                         .iter()
                         .any(|own| html.starts_with(own)),
                     "{html}"
@@ -111,12 +113,32 @@ fn names_and_values_stay_text() {
                 _ => {}
             }
         }
-        assert_eq!(headings, 4, "{text}");
+        assert_eq!(headings, 5, "{text}");
         assert!(
             !["@all", "@team", "#12", "://", "www.x"].iter().any(|live| prose.contains(live)),
             "{prose}"
         );
         assert!(!text.contains(['\u{1b}', '\r']) && !text.contains("\n/"), "{text}");
+    }
+}
+
+#[test]
+fn a_file_name_opens_no_block_of_its_own() {
+    for name in
+        ["1. Approved.txt", "12) b.txt", "- c.txt", "+ d.txt", "     e.txt", "# f.txt", "> g"]
+    {
+        let side = |text: &str| json!({"files": {"a.yaml": claim(), name: text}});
+        let text = comment(json!({"running": side("1"), "desired": side("2")})).text;
+        let events = Parser::new(text.split_once("#### Warnings").unwrap().1);
+        let (mut shown, mut blocks) = (String::new(), 0);
+        for event in events {
+            match event {
+                Event::Text(text) => shown.push_str(&text.replace('\u{200b}', "")),
+                Event::Start(_) => blocks += 1,
+                _ => {}
+            }
+        }
+        assert!(blocks == 2 && shown.starts_with(&format!("{name} changed")), "{text}");
     }
 }
 

@@ -1,2 +1,5 @@
 mod actions;
 mod comment;
+mod outline;
+mod page;
+mod privilege;

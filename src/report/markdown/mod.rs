@@ -1,0 +1,103 @@
+//! The pull-request comment, which spends its room by importance.
+
+mod changes;
+mod draft;
+mod text;
+
+use url::Url;
+
+use super::outline::{CAUSES, DANGERS, Summary, WARNINGS};
+use super::sentence::{NAMED, Remark, Sentence, code, plural, prose};
+use super::warnings::Kind;
+use crate::diagnostic::Code;
+use crate::plan::Plan;
+use changes::Changes;
+use draft::{Claim, Draft};
+
+/// Lets a bot find its earlier comment.
+const MARKER: &str = "<!-- driftgate:plan -->";
+
+pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> String {
+    let Summary { verdict, tally, causes, dangers, warnings } = Summary::of(plan);
+    let mut comment = format!("### Driftgate: {verdict}\n{MARKER}\n");
+    let mut draft = Draft::new(max_bytes.saturating_sub(comment.len()));
+    let tally = draft.add(Draft::ROOT, format!("\n{tally}\n"));
+    let link = details_url.map(|url| format!("\n{}\n", text::link("Open the full plan", url)));
+    let link = link.map(|link| draft.add(Draft::ROOT, link));
+    let sentences = |remarks: Vec<Remark<'_>>| -> Vec<String> {
+        remarks.iter().map(|remark| text::bullet(&remark.sentence)).collect()
+    };
+    let causes = add_list(&mut draft, CAUSES, sentences(causes));
+    let dangers = add_list(&mut draft, DANGERS, sentences(dangers));
+    let warnings = warnings.into_iter().flat_map(first_few).map(|it| text::bullet(&it)).collect();
+    let warnings = add_list(&mut draft, WARNINGS, warnings);
+    let mut changes = Changes::add_to(&mut draft, plan);
+    let lists = Lists { dangers, causes, names: std::mem::take(&mut changes.names), warnings };
+
+    // Nothing is kept yet, so this is as long as the footer can get.
+    draft.reserve(footer(&draft, &lists, &changes, false).len());
+    let is_linked = link.is_some_and(|link| draft.keep(link));
+    draft.keep(tally);
+    draft.share(&[&lists.dangers, &lists.causes, &lists.names, &lists.warnings]);
+    if left_out(&draft, &lists.names) == 0 {
+        draft.share(&Vec::from_iter(&changes.short));
+        draft.share(&Vec::from_iter(&changes.long));
+    }
+    draft.write_to(&mut comment);
+    comment + &footer(&draft, &lists, &changes, is_linked)
+}
+
+/// What gets room before any diff does.
+struct Lists {
+    dangers: Claim,
+    causes: Claim,
+    names: Claim,
+    warnings: Claim,
+}
+
+fn add_list(draft: &mut Draft, heading: &str, bullets: Vec<String>) -> Claim {
+    let list = draft.add(Draft::ROOT, format!("\n#### {heading}\n"));
+    let parts = bullets.into_iter().map(|bullet| draft.add(list, bullet + "\n")).collect();
+    Claim { parts, extra_shares: 0 }
+}
+
+/// Some warnings have a message for each file or field, and hundreds of those say no more than a few.
+fn first_few(kind: Kind<'_>) -> Vec<Sentence<'_>> {
+    let more = kind.remarks.len().saturating_sub(NAMED);
+    let mut sentences: Vec<_> =
+        kind.remarks.into_iter().take(NAMED).map(|it| it.sentence).collect();
+    if more > 0 {
+        sentences
+            .push(vec![prose(format!("and {more} more of the kind ")), code(kind.code.name())]);
+    }
+    sentences
+}
+
+fn left_out(draft: &Draft, claim: &Claim) -> usize {
+    claim.parts.iter().filter(|&&part| !draft.is_kept(part)).count()
+}
+
+/// Empty if nothing is left out.
+fn footer(draft: &Draft, lists: &Lists, changes: &Changes, is_linked: bool) -> String {
+    let counts = [
+        (left_out(draft, &lists.dangers), "dangerous item"),
+        (left_out(draft, &lists.causes), "cause"),
+        (left_out(draft, &lists.warnings), "warning"),
+        (left_out(draft, &lists.names), "changed object"),
+        (changes.lines_left_out(draft), "diff line"),
+    ];
+    let counts: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| plural(*count, noun))
+        .collect();
+    if counts.is_empty() {
+        return String::new();
+    }
+    let rest = if is_linked {
+        "The full plan, linked above, has everything."
+    } else {
+        "The page from `--output html` or `Accept: text/html` has everything."
+    };
+    format!("\n_Left out to fit: {}. {rest}_\n", counts.join(", "))
+}

@@ -1,0 +1,114 @@
+//! The warnings, each message once with all that it is about.
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::place::{Label, Place, Targets};
+use super::repeats::{Groups, grouped};
+use super::sentence::{NAMED, Remark, Sentence, Span, code, listed, plural, prose};
+use crate::diagnostic::WarningCode;
+use crate::plan::Plan;
+use crate::warning::Warning;
+
+/// The remarks that share a code, and differ in their message.
+pub struct Kind<'a> {
+    pub code: WarningCode,
+    pub remarks: Vec<Remark<'a>>,
+}
+
+struct Located<'a> {
+    warning: &'a Warning,
+    target: Option<usize>,
+    object: Option<Label<'a>>,
+}
+
+fn located(plan: &Plan) -> impl Iterator<Item = Located<'_>> {
+    let positions: HashMap<&str, usize> =
+        plan.targets.iter().enumerate().map(|(at, target)| (target.name(), at)).collect();
+    plan.warnings.iter().map(move |warning| {
+        let target = warning.target.as_deref().and_then(|name| positions.get(name).copied());
+        let label = |resource| Label::of(resource, target.map(|at| &plan.targets[at]));
+        Located { warning, target, object: warning.resource.as_ref().map(label) }
+    })
+}
+
+pub struct ByObject<'a>(Groups<Place<'a>, &'a Warning>);
+
+impl<'a> ByObject<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        Self(grouped(located(plan).filter_map(|Located { warning, target, object }| {
+            Some((Place { target: target?, object }, warning))
+        })))
+    }
+
+    pub fn at(&self, place: Place<'a>) -> impl Iterator<Item = &'a Warning> {
+        self.0.get(&place).into_iter().flatten().copied()
+    }
+}
+
+/// Apart from those that the dangers tell.
+pub fn warnings(plan: &Plan) -> Vec<Kind<'_>> {
+    let counts_absence = plan.resources().any(|resource| resource.is_missing());
+    let is_danger = |located: &Located| match located.warning.code {
+        WarningCode::DataLoss | WarningCode::PrivilegeGained => true,
+        WarningCode::NotInSnapshot => counts_absence,
+        _ => false,
+    };
+    let untold = located(plan).filter(|located| !is_danger(located));
+    let by_message = grouped(untold.map(|it| ((it.warning.code, it.warning.message.as_str()), it)));
+    let remarks = by_message.iter().map(|(&(code, _), all)| (code, remark(plan, all)));
+    grouped(remarks).into_iter().map(|(code, remarks)| Kind { code, remarks }).collect()
+}
+
+/// `all` have the same message.
+fn remark<'a>(plan: &Plan, all: &[Located<'a>]) -> Remark<'a> {
+    let targets: Targets = all.iter().filter_map(|it| it.target).collect();
+    let objects: IndexSet<Label> = all.iter().filter_map(|it| it.object).collect();
+    let paths: IndexSet<&str> = all.iter().filter_map(|it| it.warning.path.as_deref()).collect();
+
+    let objects = Vec::from_iter(objects);
+    let (mut sentence, unnamed_objects): (Sentence, _) = if objects.len() > NAMED {
+        (by_kind(&objects), objects)
+    } else {
+        (listed(objects.into_iter().map(Span::Object), NAMED), Vec::new())
+    };
+    if !paths.is_empty() {
+        sentence.push(prose(if sentence.is_empty() { "" } else { " at " }));
+        sentence.extend(listed(paths.iter().map(code), NAMED));
+    }
+    if let Some(words) = targets.describe(plan) {
+        sentence.push(prose(if sentence.is_empty() { "on " } else { " on " }));
+        sentence.extend(words);
+    }
+    if !sentence.is_empty() {
+        sentence.push(prose(": "));
+    }
+    sentence.extend(message_of(all[0].warning));
+    let has_unnamed_targets = targets.are_too_many_to_name(plan);
+    Remark { sentence, unnamed_objects, has_unnamed_targets, targets }
+}
+
+/// Many objects by their kinds, as in "44 objects (40 Service, 4 Job)".
+fn by_kind(objects: &[Label]) -> Sentence<'static> {
+    let kinds = grouped(objects.iter().map(|object| (object.kind, ())));
+    let mut spans = vec![prose(format!("{} (", plural(objects.len(), "object")))];
+    for (position, (kind, members)) in kinds.iter().take(2 * NAMED).enumerate() {
+        let separator = if position == 0 { "" } else { ", " };
+        spans.extend([prose(format!("{separator}{} ", members.len())), code(kind)]);
+    }
+    spans.push(prose(if kinds.len() > 2 * NAMED { " and other kinds)" } else { ")" }));
+    spans
+}
+
+/// Messages put the names of fields and commands in backticks.
+fn message_of(warning: &Warning) -> Sentence<'static> {
+    let pieces: Vec<&str> = warning.message.split('`').collect();
+    // Any backticks in a file's name are its own.
+    if warning.code == WarningCode::UnclaimedChange || pieces.len().is_multiple_of(2) {
+        return vec![prose(&warning.message)];
+    }
+    let span = |(position, piece): (usize, &str)| {
+        if position.is_multiple_of(2) { prose(piece) } else { Span::Term(piece.into()) }
+    };
+    pieces.into_iter().enumerate().map(span).collect()
+}
