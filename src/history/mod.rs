@@ -1,6 +1,7 @@
 //! What an evaluation means for a watch. The store keeps the result; nothing here knows how.
 
 mod key;
+mod lease;
 mod observation;
 mod sealed;
 mod snapshot;
@@ -13,6 +14,7 @@ use strum::IntoStaticStr;
 use utoipa::ToSchema;
 
 pub use key::HashKey;
+pub use lease::LEASE_BYTES;
 pub use observation::{Observation, ObservationOptions};
 pub use snapshot::ChangedField;
 
@@ -227,17 +229,17 @@ impl Watch {
         evaluation
     }
 
-    /// False if the lease is not the latest. An expired one that nobody took over still counts,
+    /// Refuses a lease that is not the latest. An expired one that nobody took over still counts,
     /// and so does a repeated report.
-    pub fn acknowledge(&mut self, report: &Acknowledgement) -> bool {
+    pub fn acknowledge(&mut self, report: &Acknowledgement) -> Result<()> {
         if self.lease.is_empty() || self.lease != report.lease {
-            return false;
+            return Err(lease::refusal(self, &report.lease));
         }
         if report.result == LeaseResult::Succeeded {
             self.acknowledged_revision = self.acknowledged_revision.max(self.lease_revision);
         }
         self.lease_expires_at = 0;
-        true
+        Ok(())
     }
 }
 

@@ -44,7 +44,6 @@ impl From<StoreError> for Problem {
             }
             StoreError::Stopped => super::capacity::overloaded().into(),
             StoreError::NoSuchWatch => Self::new(ErrorCode::WatchNotFound, error.to_string()),
-            StoreError::LeaseLost => Self::new(ErrorCode::LeaseLost, error.to_string()),
             StoreError::CursorExpired => Self::new(ErrorCode::CursorExpired, error.to_string()),
         }
     }

@@ -13,7 +13,7 @@ use super::watches::{WatchItem, fetch_watch};
 use super::{Caller, Connection, Store, StoreError, StoreResult, random_hex};
 use crate::data::go_json;
 use crate::diagnostic::{Error, ErrorCode};
-use crate::history::{Acknowledgement, Observation, Outcome, Past, WatchName};
+use crate::history::{Acknowledgement, LEASE_BYTES, Observation, Outcome, Past, WatchName};
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 
@@ -177,9 +177,7 @@ impl Store {
             let allowance = Allowance::of(room);
             let found = WatchRow::select(select_watch!(), tenant, name, &state_digest, &allowance).fetch_one(&mut *connection).await?;
             let mut row = allowance.read(WatchRow::stored_bytes(&found)?, || WatchRow::read(&found))?;
-            if !row.watch.acknowledge(report) {
-                return Err(StoreError::LeaseLost);
-            }
+            row.watch.acknowledge(report)?;
             row.update(update_watch!("")).execute(&mut *connection).await?;
             let item = fetch_watch(connection, tenant, name).await?;
             connection.commit().await?;
@@ -273,7 +271,8 @@ impl Submitted<'_> {
     }
 
     fn decide(&self, mut row: WatchRow) -> Decision {
-        let lease = self.observation.lease_seconds.map(|_| random_hex(16)).unwrap_or_default();
+        let lease =
+            self.observation.lease_seconds.map(|_| random_hex(LEASE_BYTES)).unwrap_or_default();
         let past = Past { now: row.now, snapshots: &row.snapshots, same_state: row.same_state };
         let mut evaluation = row.watch.evaluate(self.observation, &past, &lease);
         evaluation.lease.take_if(|_| self.dry_run);

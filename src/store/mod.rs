@@ -58,8 +58,6 @@ pub enum StoreError {
     Failed(String),
     #[error("there is no watch of this name")]
     NoSuchWatch,
-    #[error("this lease is not the watch's latest: another caller has taken the change over")]
-    LeaseLost,
     #[error(
         "the history after this cursor has been pruned, or replaced by a restore; start again without a cursor"
     )]

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{acknowledge, evaluate, evaluations, gist, state};
@@ -14,6 +14,7 @@ crate::on_both_stores!(
     a_change_is_explained_and_kept,
     late_data_is_stale_unless_forced,
     an_expired_lease_offers_the_change_again,
+    a_refused_lease_is_told_as_far_as_it_is_known,
     a_repeated_request_gets_the_first_answer,
     no_secret_reaches_the_database,
     lists_are_paged_and_prefixes_are_literal,
@@ -98,6 +99,31 @@ fn an_expired_lease_offers_the_change_again(database: &Database) {
         1
     );
     assert_eq!(gist(&leased(600)), "unchanged 1");
+}
+
+fn a_refused_lease_is_told_as_far_as_it_is_known(database: &Database) {
+    let service = database.service();
+    let lease_on = |number| {
+        evaluate(&service, "w", with(state(number), json!({"leaseSeconds": 600})))["lease"].take()
+    };
+    let assert_told = |lease: &Value, said: &str| {
+        let answer = acknowledge(&service, "w", lease, "succeeded");
+        assert!(answer.refused(409, "LeaseLost").contains(said), "{}", answer.text);
+    };
+    evaluate(&service, "w", state(1));
+    assert_told(&json!("0".repeat(32)), "no record of ever giving a lease");
+
+    let first = lease_on(2);
+    for never_given in ["", "null", &first.to_string()] {
+        assert_told(&json!(never_given), "this lease was never given");
+    }
+    acknowledge(&service, "w", &first, "failed").ok();
+    let second = lease_on(2);
+    assert_told(&first, "for revision 2: either it ended and a later evaluation got a new one, or");
+
+    acknowledge(&service, "w", &second, "failed").ok();
+    evaluate(&service, "w", state(2));
+    assert_told(&second, "no lease now: its last, for revision 2, ended with an evaluation");
 }
 
 fn a_repeated_request_gets_the_first_answer(database: &Database) {
