@@ -7,6 +7,7 @@ use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
 use crate::budget::{self, Text};
+use crate::data::packed;
 use crate::diagnostic::limits::{self, MAX_FILE_NAME_BYTES, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::fleet::{Blob, Content, Source, clean_name, is_clutter, name_from_bytes};
@@ -38,10 +39,13 @@ pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
                 inflated.extend_from_slice(&chunk[..length]);
             }
             Err(error) => {
-                return Err(Error::new(
-                    ErrorCode::BadGzip,
-                    format!("the gzip data is broken: {error}"),
-                ));
+                let message = match packed::format_of(bytes) {
+                    Some(format) if !is_gzip(bytes) => {
+                        format!("this is {format}, not the gzip data that it is sent as")
+                    }
+                    _ => format!("the gzip data is broken: {error}"),
+                };
+                return Err(Error::new(ErrorCode::BadGzip, message));
             }
         }
     }
@@ -63,7 +67,7 @@ pub fn read_side(
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(bad_archive("this is a zip file; send a tar archive".into()).at(place()));
     }
-    if bytes.get(257..262) == Some(b"ustar") || bytes.starts_with(&[0; BLOCK]) {
+    if packed::is_tar(bytes) || bytes.starts_with(&[0; BLOCK]) {
         let files = read_tar(bytes).and_then(follow_links).map_err(|error| error.at(place()))?;
         return Ok(Source::Files(files));
     }

@@ -6,7 +6,8 @@ use serde_path_to_error::Segment;
 
 use crate::budget;
 use crate::data::make_room_to_refuse;
-use crate::data::yaml::{self, ReadError};
+use crate::data::mismatch::in_plain_words;
+use crate::data::yaml::{self, ReadError, Stray};
 use crate::diagnostic::limits::MAX_FILE_NAME_BYTES;
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
@@ -71,6 +72,9 @@ fn read(text: &str) -> Result<Value> {
         )),
         [only] if only.value.is_object() => Ok(only.value.take().into()),
         [] if !flattened => refuse("the body is empty"),
+        [only] if let Some(found) = yaml::find_stray(text, only.line) => {
+            refuse(&format!("expected a JSON or YAML mapping. {found}"))
+        }
         [_] if line.starts_with(['.', '/']) || !line.contains([' ', '\n']) => refuse(
             "expected a JSON or YAML mapping; to send a file with curl, put @ before its name",
         ),
@@ -123,10 +127,11 @@ pub fn unknown_field<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Er
         |known: &&str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase());
     let nearest =
         known.min_by_key(distance).map(|known| format!("; the nearest known one is `{known}`"));
-    Error::new(
-        ErrorCode::UnknownField,
-        format!("unknown field `{name}`{}", nearest.unwrap_or_default()),
-    )
+    let mut message = format!("unknown field `{name}`{}", nearest.unwrap_or_default());
+    if let Some(stray) = Stray::in_word(&name) {
+        message += &format!(". The name has {stray}");
+    }
+    Error::new(ErrorCode::UnknownField, message)
 }
 
 /// serde's message as an error, without any value that it quotes: that may be a Secret's.
@@ -139,10 +144,7 @@ pub fn explain(message: &str) -> Error {
         // The known names stand between backticks.
         let known = expected.split('`').skip(1).step_by(2);
         unknown_field(name.strip_suffix('`').unwrap_or(name), known)
-    } else if found.starts_with("invalid ") || found.starts_with("unknown variant") {
-        let expected = if expected.starts_with("struct ") { "a mapping" } else { expected };
-        Error::new(ErrorCode::InvalidRequest, format!("expected {expected}"))
     } else {
-        Error::new(ErrorCode::InvalidRequest, message)
+        Error::new(ErrorCode::InvalidRequest, in_plain_words(message))
     }
 }

@@ -1,6 +1,9 @@
 //! JSON and YAML data, and paths into it. Nothing here knows what a Kubernetes object is.
 
 pub mod go_json;
+pub mod mismatch;
+pub mod odd_space;
+pub mod packed;
 pub mod path;
 pub mod value;
 pub mod yaml;

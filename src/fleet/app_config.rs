@@ -34,7 +34,8 @@ pub fn find(files: &Files) -> Result<Option<Found>> {
     let text = files[id].content.text(&origin)?;
     let documents = yaml::documents(&text).map_err(|error| error.within(&origin))?;
     let Some(document) = documents.first() else { return Ok(None) };
-    let config = AppConfig::read(&document.value).map_err(|error| error.at(origin.clone()))?;
+    let config = AppConfig::read(&document.value)
+        .map_err(|error| yaml::mention_stray(error, &text, document.line).at(origin.clone()))?;
     Ok(config.map(|config| Found { config, name, origin }))
 }
 

@@ -154,9 +154,9 @@ impl Files {
         Place { file: (!name.is_empty()).then(|| name.clone()), ..Place::pointer(pointer) }
     }
 
-    /// Where this side's manifests are, if they came without file names.
-    pub fn loose_origin(&self) -> Option<Place> {
-        self.is_loose().then(|| self.origin(FileId(0)))
+    /// This side's one file, if it came without file names.
+    pub fn loose_file(&self) -> Option<FileId> {
+        self.is_loose().then_some(FileId(0))
     }
 }
 

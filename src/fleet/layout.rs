@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::app_config::{self, Found};
+use super::content::Held;
+use super::names::{folder_of, is_manifest_name};
 use super::{BySide, Compared, Files, clean_name, glob};
 use crate::budget;
-use crate::data::null_as_empty;
+use crate::data::{null_as_empty, packed};
 use crate::deployer::Deployer;
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -133,7 +135,7 @@ impl Layout {
 
     fn by_pattern(&self, pattern: &str, sides: &BySide<Files>) -> Result<Compared<Declared>> {
         limits::check(pattern.len(), "bytes in targetsFrom", MAX_NAME_BYTES)?;
-        require_file_names(&sides.desired)?;
+        self.require_file_names(&sides.desired)?;
         limits::check(self.paths.len(), "paths beside targetsFrom", MAX_PATHS_BESIDE_PATTERN)?;
         let targets_in = |files: &Files| {
             let mut targets = Vec::new();
@@ -146,8 +148,7 @@ impl Layout {
         };
         let (running, desired) = (targets_in(&sides.running), targets_in(&sides.desired));
         if running.targets.is_empty() && desired.targets.is_empty() {
-            let message = format!("{pattern:?} matches no folder that holds desired manifests");
-            return Err(Error::new(ErrorCode::PathNotFound, message).at_pointer("/targetsFrom"));
+            return Err(no_folder_matches(pattern, &sides.desired));
         }
         Ok(Compared { running, desired })
     }
@@ -165,6 +166,29 @@ impl Layout {
             running: configs.running.declare(self, &sides.running)?,
             desired: configs.desired.declare(self, &sides.desired)?,
         })
+    }
+
+    /// Refuses a side that came as one file or as `manifests`, which cannot be divided among targets.
+    pub(super) fn require_file_names(&self, files: &Files) -> Result<()> {
+        let Some(id) = files.loose_file() else { return Ok(()) };
+        let (need, other_way) = match self.targets_from {
+            Some(_) => ("`targetsFrom` makes a target of each folder", "leave `targetsFrom` out"),
+            None => ("several targets choose their files by path", "keep to one target"),
+        };
+        let message = match files[id].content.held()? {
+            Held::Inline(_) => format!(
+                "{need}, but `manifests` has no paths; send `files` by their paths, or {other_way}"
+            ),
+            Held::Bytes(bytes) => match packed::format_of(bytes) {
+                Some(format) => {
+                    format!("{need}, but {format} cannot be opened; pack it as tar or tar.gz")
+                }
+                _ => format!(
+                    "{need}, but this is a single file; give a folder or its tar archive, or {other_way}"
+                ),
+            },
+        };
+        Err(Error::new(ErrorCode::InvalidRequest, message).at(files.origin(id)))
     }
 
     fn with_targets(&self, targets: Vec<TargetInput>) -> Declared {
@@ -188,12 +212,16 @@ impl Declared {
     }
 }
 
-/// Refuses a side that came as `manifests`, which cannot be divided among targets.
-pub(super) fn require_file_names(files: &Files) -> Result<()> {
-    let Some(origin) = files.loose_origin() else { return Ok(()) };
-    let message =
-        "several targets need `files`, an archive or a folder, for their paths to choose from";
-    Err(Error::new(ErrorCode::InvalidRequest, message).at(origin))
+fn no_folder_matches(pattern: &str, desired: &Files) -> Error {
+    let mut message =
+        format!("{:?} matches no folder that holds desired manifests", limits::start_of(pattern));
+    if desired.iter().all(|(_, file)| folder_of(&file.name).is_empty()) {
+        message +=
+            ". No desired file is in a subfolder: give each target one, or leave `targetsFrom` out";
+    } else if is_manifest_name(pattern) {
+        message += ". `targetsFrom` matches folders, not files: name files in `targets` or `paths`";
+    }
+    Error::new(ErrorCode::PathNotFound, message).at_pointer("/targetsFrom")
 }
 
 fn invalid(message: &str, pointer: &str) -> Error {

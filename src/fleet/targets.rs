@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::files::FileId;
-use super::layout::{Declared, FileRules, require_file_names};
+use super::layout::{Declared, FileRules};
 use super::names::is_render_input;
 use super::{BySide, Compared, Files, Layout, Side, TargetInput, clean_name};
 use crate::deployer::Deployer;
@@ -58,7 +58,7 @@ pub(super) fn select(
 ) -> Result<Vec<Target>> {
     let by_name = match_by_name(declared);
     if by_name.len() > 1 || layout.targets_from.is_some() {
-        sides.iter().try_for_each(require_file_names)?;
+        sides.iter().try_for_each(|files| layout.require_file_names(files))?;
     }
     let picker = FilePicker {
         layout,

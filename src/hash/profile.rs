@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::TemplateResourceRef;
 use super::template::fill;
 use crate::data::make_room_to_refuse;
+use crate::data::mismatch::in_plain_words;
 use crate::data::value::{Value, items};
 use crate::deployer::is_profile;
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -83,7 +84,7 @@ impl Instance {
         let mut refs = Vec::new();
         for (index, written) in items(&profile["spec"]["templateResourceRefs"]).iter().enumerate() {
             refs.push(read_ref(written.clone()).map_err(|cause| {
-                Error::new(ErrorCode::InvalidRequest, cause.to_string())
+                Error::new(ErrorCode::InvalidRequest, in_plain_words(&cause.to_string()))
                     .at_pointer(self.pointer_to_ref(index))
             })?);
         }

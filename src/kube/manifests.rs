@@ -76,7 +76,8 @@ pub fn read_text(text: &str, origin: &Place) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     for document in yaml::documents(text).map_err(|error| error.within(origin))? {
         let (number, line) = (Some(document.number), Some(document.line));
-        unpack(document.value, Place { document: number, line, ..origin.clone() }, &mut objects)?;
+        unpack(document.value, Place { document: number, line, ..origin.clone() }, &mut objects)
+            .map_err(|error| yaml::mention_stray(error, text, document.line))?;
     }
     Ok(objects)
 }

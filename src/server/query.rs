@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::api::envelope;
+use crate::data::odd_space::OddSpace;
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 /// `T` is a struct of [`Parameter`]s that denies unknown fields.
@@ -40,18 +41,28 @@ impl Parameter {
         let Some(text) = self.text() else { return Ok(default) };
         match text.parse() {
             Ok(number) if range.contains(&number) => Ok(number),
-            _ => Err(invalid(
-                name,
-                &format!("a whole number from {} to {}", range.start(), range.end()),
-            )),
+            _ => {
+                let what = format!("a whole number from {} to {}", range.start(), range.end());
+                Err(invalid_value(name, &what, text))
+            }
         }
     }
 
     /// Empty is refused, since `?dryRun` with no value must not pass for false.
     pub fn flag(&self, name: &str) -> Result<bool> {
         let Some(text) = &self.0 else { return Ok(false) };
-        text.parse().map_err(|_| invalid(name, "true or false"))
+        text.parse().map_err(|_| invalid_value(name, "true or false", text))
     }
+}
+
+fn invalid_value(name: &str, what: &str, text: &str) -> Error {
+    let mut error = invalid(name, what);
+    if let Some(space) = OddSpace::first_in(text) {
+        error.detail += &format!(", but its value has {space}");
+    } else if text.starts_with(['"', '\'']) {
+        error.detail += "; write it without quotes";
+    }
+    error
 }
 
 fn invalid(name: &str, what: &str) -> Error {

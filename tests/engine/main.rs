@@ -4,6 +4,7 @@ mod deployers;
 mod hash;
 mod manual;
 mod merge;
+mod messages;
 mod plan;
 mod secrets;
 mod strategy;

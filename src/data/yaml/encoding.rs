@@ -24,6 +24,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     budget::make_room(3 * bytes.len());
     let (text, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
     if malformed {
+        if let Some(error) = ReadError::for_archive(ErrorCode::BadEncoding, bytes) {
+            return Err(error);
+        }
         let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
         return Err(ReadError::new(Error::new(ErrorCode::BadEncoding, message), &text, offset));

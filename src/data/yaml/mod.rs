@@ -7,6 +7,7 @@ pub mod json;
 mod parser;
 mod resolve;
 mod scalars;
+mod stray;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +16,10 @@ use std::borrow::Cow;
 use memchr::memmem;
 
 pub use encoding::decode;
+pub use stray::{Stray, find_stray, mention_stray};
 
 use crate::budget;
+use crate::data::packed;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use parser::{Allowance, Parser};
@@ -50,6 +53,28 @@ impl ReadError {
         Self { error, place: Box::new(place) }
     }
 
+    /// None unless the bytes are an archive, in which lines and columns mean nothing.
+    fn for_archive(code: ErrorCode, bytes: &[u8]) -> Option<Self> {
+        Some(Self { error: Error::new(code, packed::refusal(bytes)?), place: Box::default() })
+    }
+
+    /// A stray on the line that failed is the cause. One on an earlier line only may be.
+    #[cold]
+    fn blame_stray(mut self, text: &str) -> Self {
+        let (ErrorCode::SyntaxError, Some(line)) = (self.error.code, self.place.line) else {
+            return self;
+        };
+        match find_stray(text, line) {
+            Some(found) if found.line == line => {
+                self.error.detail = format!("this line has {}", found.stray);
+                self.place.column = Some(found.column);
+            }
+            Some(found) if found.line < line => self.error.detail += &format!(". {found}"),
+            _ => {}
+        }
+        self
+    }
+
     fn in_document(mut self, number: usize) -> Self {
         self.place.document = Some(number);
         self
@@ -71,7 +96,10 @@ fn count_lines(text: &str) -> usize {
 }
 
 pub fn documents(text: &str) -> Result<Vec<Document>, ReadError> {
-    let text = text.trim_start_matches('\u{feff}');
+    json_or_yaml(text.trim_start_matches('\u{feff}')).map_err(|error| error.blame_stray(text))
+}
+
+fn json_or_yaml(text: &str) -> Result<Vec<Document>, ReadError> {
     if !text.trim_start().starts_with('{') {
         return yaml_documents(text);
     }
@@ -139,6 +167,7 @@ fn split(text: &str) -> Result<Vec<std::ops::Range<usize>>, ReadError> {
 /// The text with `\n` for every line break and at its end, and nothing that YAML forbids.
 fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
     let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n') | (byte == b'\t');
+    let bytes = text.as_bytes();
     let mut text = Cow::Borrowed(text);
     // No early exit, so that the compiler can look at many bytes at once.
     if !text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
@@ -150,11 +179,9 @@ fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
             c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}')
         };
         if let Some(offset) = text.find(is_forbidden) {
-            return Err(ReadError::new(
-                syntax("control characters are not allowed"),
-                &text,
-                offset,
-            ));
+            let error = syntax("control characters are not allowed");
+            let archive = ReadError::for_archive(error.code, bytes);
+            return Err(archive.unwrap_or_else(|| ReadError::new(error, &text, offset)));
         }
     }
     if !text.ends_with('\n') {

@@ -137,6 +137,7 @@ fn a_bad_upload_is_an_error_and_never_a_plan_of_deletions() {
     write(root, "bad/web.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n b: 1\n");
     write(root, "two/a.yaml", config_map("a", json!({})).to_string());
     write(root, "two/b.yaml", claim().to_string());
+    std::fs::write(root.join("two.txz"), b"\xfd7zXZ\0\0\x04").unwrap();
     shell(
         root,
         "tar -cf two.tar -C two a.yaml b.yaml; tar -cf bad.tar -C bad .; head -c 1024 two.tar > cut.tar",
@@ -149,6 +150,10 @@ fn a_bad_upload_is_an_error_and_never_a_plan_of_deletions() {
         ("-F desired=@bad.tar", "SyntaxError", "web.yaml (desired), document 1, line 5"),
         ("-F desired=@cut.tar", "BadArchive", "cut short"),
         ("-F desired=@cut.tgz", "BadGzip", "cut.tgz"),
+        ("-F desired=@two.txz", "BadEncoding", "two.txz (desired): this is an xz archive"),
+        ("-F desired=@two.txz -F 'options=targetsFrom: a'", "InvalidRequest", "an xz archive"),
+        ("-F desired=@two/a.yaml -F 'options=targetsFrom: a'", "InvalidRequest", "a single file"),
+        ("-F desired=@two.tar -F 'options=```'", "SyntaxError", "a Markdown fence"),
         ("-F desired=@bomb.tgz", "BodyTooLarge", "200000"),
         ("-F desired=two.tar", "InvalidObject", "/desired"),
         ("-F desierd=@two.tar", "UnknownField", "`desired`"),

@@ -114,3 +114,15 @@ fn an_error_never_quotes_a_value() {
         assert!(answer.status == 422 && !answer.text.contains("walnut"), "{}", answer.text);
     }
 }
+
+#[test]
+fn a_parameter_or_an_encoding_that_only_looks_right_is_told_so() {
+    let service = Service::start();
+    for (limit, said) in [("%225%22", "write it without quotes"), ("5%C2%A0", "a no-break space")] {
+        let answer = service.get(&format!("/v1/watches?limit={limit}"));
+        assert!(answer.refused(422, "InvalidParameter").contains(said), "{}", answer.text);
+    }
+    let zstd = b"\x28\xb5\x2f\xfd\x04\x58";
+    let answer = service.send("POST", "/v1/hash", &[("Content-Encoding", "gzip")], zstd);
+    assert!(answer.refused(400, "BadGzip").contains("a zstd archive"), "{}", answer.text);
+}
