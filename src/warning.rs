@@ -13,11 +13,15 @@ use crate::kube::Resource;
 pub struct Warning {
     #[schema(schema_with = WarningCode::openapi_schema)]
     pub code: WarningCode,
+    /// The warning, for people.
     pub message: String,
+    /// The name of the target that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// The object that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Resource>,
+    /// The field that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }

@@ -14,61 +14,87 @@ use crate::plan::{self, Action, Counts, Decision, Drift};
 use crate::strategy::{Reason, Strategy, Verdict, Version, overall_strategy, overall_summary};
 use crate::warning::Warning;
 
+/// Whether a change needs a progressive rollout, and why.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct StrategyResponse {
-    /// PipelineSync if any target's is.
+    /// The verdict on the whole change: `PipelineSync` if any target's is.
     pub strategy: Strategy,
+    /// Whether the manifests of any target change.
     changed: bool,
     /// One sentence for people.
     summary: String,
+    /// The verdict on each target.
     targets: Vec<TargetDecision>,
+    /// Each distinct image of the desired side, sorted by `url`.
     versions: Vec<Version>,
+    /// What the answer does not cover, or what deserves a person's look.
     warnings: Vec<Warning>,
 }
 
+/// The verdict on one target.
 #[derive(Debug, Serialize, ToSchema)]
 struct TargetDecision {
+    /// The target's name.
     name: String,
+    /// How the change should be rolled out to this target.
     strategy: Strategy,
+    /// Whether its manifests change. In a plan, whether some action is neither `unchanged` nor
+    /// `orphan`.
     changed: bool,
+    /// One sentence for people.
     summary: String,
+    /// Every reason for the verdict.
     reasons: Vec<Reason>,
 }
 
+/// The images that the desired side runs.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct VersionsResponse {
-    /// Sorted by `url`.
+    /// Each distinct image of the desired side, sorted by `url`.
     versions: Vec<Version>,
+    /// What the answer does not cover, or what deserves a person's look.
     warnings: Vec<Warning>,
 }
 
+/// What a change does to each object of each target.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Plan)]
 pub struct PlanResponse {
-    /// PipelineSync if any target's is.
+    /// The verdict on the whole change: `PipelineSync` if any target's is.
     strategy: Strategy,
     /// Some action is neither `unchanged` nor `orphan`.
     changed: bool,
+    /// One sentence for people.
     summary: String,
+    /// How many objects have each action, over all targets.
     counts: Counts,
+    /// The plan for each target.
     #[schema(value_type = Vec<TargetPlan>)]
     targets: WrittenOnce<TargetPlan>,
+    /// Each distinct image of the desired side, sorted by `url`.
     versions: Vec<Version>,
+    /// What the answer does not cover, or what deserves a person's look.
     warnings: Vec<Warning>,
 }
 
+/// The verdict on one target, and what happens to its objects.
 #[derive(Debug, Serialize, ToSchema)]
 struct TargetPlan {
     #[serde(flatten)]
     decision: TargetDecision,
+    /// How many of its objects have each action.
     counts: Counts,
+    /// What happens to each of its objects.
     resources: Vec<ResourcePlan>,
 }
 
+/// What happens to one object.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct ResourcePlan {
+    /// Which object it is.
     resource: Resource,
+    /// What applying does to it.
     action: Action,
     /// The deployer runs it as a hook, so only running and desired are compared.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -76,6 +102,7 @@ struct ResourcePlan {
     hook: bool,
     /// From the live object to what applying leaves.
     changes: Vec<Change>,
+    /// The edits of the live object that applying overwrites.
     conflicts: Vec<Conflict>,
     /// Hand edits: from what was applied last to the live object.
     drift: Vec<Drift>,

@@ -14,13 +14,17 @@ use crate::warning::Warning;
 #[derive(Debug, Serialize)]
 pub struct Problem(Box<Details>);
 
+/// Why a request failed, as RFC 9457 lays it out.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Problem)]
 pub struct Details {
     /// `urn:driftgate:problem:` and the code.
     r#type: String,
+    /// The name of the HTTP status.
     title: &'static str,
+    /// The HTTP status.
     status: u16,
+    /// What went wrong, for people. Programs should match on `code`.
     detail: String,
     #[schema(schema_with = ErrorCode::openapi_schema)]
     code: ErrorCode,
@@ -37,7 +41,7 @@ pub struct Details {
     /// With `PlanRejected`: the whole plan.
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<PlanResponse>,
-    /// With `MergeConflict`.
+    /// With `MergeConflict`: the merge's warnings.
     #[serde(skip_serializing_if = "Option::is_none")]
     warnings: Option<Vec<Warning>>,
 }

@@ -10,6 +10,7 @@ mod sveltos;
 mod tracking;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
 pub use flux::{SourceRef, chart_source, is_source_version};
@@ -19,20 +20,37 @@ pub use tracking::remove_tracking;
 
 use crate::apiserver::ownership::Owner;
 use crate::data::value::{Value, text};
+use crate::diagnostic::with_meanings;
 use crate::kube::Resource;
 use crate::merge::Mode;
 use tracking::Mark;
 
 /// The tool that applies the manifests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumIter,
+    EnumMessage,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("The tool that applies the manifests."))]
 pub enum Deployer {
+    /// `kubectl apply`.
     Kubectl,
-    /// Also for a chart that Flux installs.
+    /// Helm, also for a chart that Flux installs.
     Helm,
+    /// Argo CD.
     Argocd,
-    /// Its kustomize-controller.
+    /// Flux's kustomize-controller.
     Flux,
+    /// PipeCD.
     Pipecd,
 }
 

@@ -20,6 +20,7 @@ pub struct Error {
 /// One fault in the input, and where it is.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct InputError {
+    /// What is wrong, for people.
     pub message: String,
     #[serde(flatten)]
     pub place: Place,

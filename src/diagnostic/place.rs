@@ -11,15 +11,16 @@ pub struct Place {
     /// A JSON Pointer into the request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,
+    /// The path of the file, within its side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// Which document of the text, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub document: Option<usize>,
-    /// From 1.
+    /// The line of the text, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
-    /// From 1, in characters.
+    /// The column of that line, from 1, in characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
 }

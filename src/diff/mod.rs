@@ -3,32 +3,44 @@
 mod walk;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
 pub use walk::{Difference, Reading, each_difference};
 
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, or_null, size, zip_fields};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, with_meanings};
 use crate::kube::schema::{Form, Shape};
 use crate::kube::{PathTree, quantity};
 use crate::redaction::{PathBudget, Redaction, Screen, Screened, Shown};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, EnumIter, EnumMessage,
+)]
 #[serde(rename_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("What happens to a field."))]
 pub enum Op {
+    /// It had no value, and gets one.
     Add,
+    /// Its value changes.
     Replace,
+    /// It had a value, and loses it.
     Remove,
 }
 
+/// One difference between two states of an object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Change {
+    /// Where the field is in the object.
     pub path: FieldPath,
+    /// What happens to the field.
     pub op: Op,
+    /// The old value. Absent for `add`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub before: Option<Shown>,
+    /// The new value. Absent for `remove`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub after: Option<Shown>,

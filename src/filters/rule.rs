@@ -14,14 +14,17 @@ use crate::kube::{Resource, without_hash};
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct IgnoreRule {
-    /// The API group; `""` for the core group.
+    /// Only objects of this API group; `""` is the core group.
     group: Option<String>,
+    /// Only objects of this kind.
     kind: Option<String>,
+    /// Only objects in this namespace.
     namespace: Option<String>,
+    /// Only objects of this name.
     name: Option<String>,
     /// Only in these targets.
     targets: Option<Vec<String>>,
-    /// Field paths or JSON Pointers.
+    /// The fields to ignore, as field paths or JSON Pointers.
     #[schema(value_type = Option<Vec<FieldPath>>)]
     pub(super) paths: Option<Vec<RulePath>>,
     /// The fields that these field managers own in the live object.
@@ -32,11 +35,15 @@ pub struct IgnoreRule {
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RedactRule {
+    /// Only objects of this API group; `""` is the core group.
     group: Option<String>,
+    /// Only objects of this kind.
     kind: Option<String>,
+    /// Only objects in this namespace.
     namespace: Option<String>,
+    /// Only objects of this name.
     name: Option<String>,
-    /// Field paths or JSON Pointers.
+    /// The values to hide, as field paths or JSON Pointers.
     #[schema(value_type = Vec<FieldPath>)]
     pub(super) paths: Vec<RulePath>,
 }

@@ -26,22 +26,24 @@ const MAX_PATHS_BESIDE_PATTERN: usize = 100;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TargetInput {
+    /// What the answer calls it.
     pub name: String,
     /// Its files and folders. The default is the request's `paths`.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub paths: Vec<String>,
     /// For objects that name none. The default is the request's `namespace`.
     pub namespace: Option<String>,
-    /// The default is the request's `deployer`.
+    /// The tool that applies its manifests. The default is the request's `deployer`.
     pub deployer: Option<Deployer>,
 }
 
+/// Selects the objects that count as workloads.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WorkloadInput {
-    /// The default is Deployment.
+    /// Their kind. The default is Deployment.
     pub kind: Option<String>,
-    /// The default is any.
+    /// Their name. The default is any.
     pub name: Option<String>,
 }
 

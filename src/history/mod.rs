@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
+use strum::{EnumIter, EnumMessage, IntoStaticStr};
 use utoipa::ToSchema;
 
 pub use key::HashKey;
@@ -18,7 +18,7 @@ pub use lease::LEASE_BYTES;
 pub use observation::{Observation, ObservationOptions};
 pub use snapshot::ChangedField;
 
-use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::diagnostic::{Error, ErrorCode, Result, with_meanings};
 use crate::hash::HashResponse;
 
 /// Objects whose `resourceVersion` is remembered after they have left a watch.
@@ -47,27 +47,37 @@ impl WatchName {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, EnumIter, EnumMessage, IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("What an evaluation found."))]
 pub enum Outcome {
+    /// The watch is new, or was deleted. A revision was stored.
     First,
+    /// Some ref's presence or hash differs from the latest revision. A new one was stored.
     Changed,
+    /// Every ref is as in the latest revision.
     Unchanged,
     /// Something newer has been seen. Nothing was stored.
     Stale,
 }
 
+/// The hashes, and what they mean for the watch.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Evaluation<'a> {
     #[serde(flatten)]
     pub hashed: &'a HashResponse,
+    /// How the hashes compare with the watch's latest revision.
     pub outcome: Outcome,
-    /// This caller should act.
+    /// This caller should act: the latest revision was unacknowledged, and nobody held a lease.
     pub reevaluate: bool,
-    /// Counts from 1 without gaps, and rises only on `first` and `changed`.
+    /// The watch's latest revision. It counts from 1 without gaps, and rises only on `first` and
+    /// `changed`.
     pub revision: i64,
+    /// The watch's hash before this evaluation. Absent on `first`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_hash: Option<String>,
     /// The latest earlier revision with this same state.
@@ -75,6 +85,7 @@ pub struct Evaluation<'a> {
     pub reverted_to: Option<i64>,
     /// The refs or watchFields differ from last time.
     pub definition_changed: bool,
+    /// With `changed`: what differs from the revision before.
     pub changed_fields: Vec<ChangedField>,
     /// More fields changed than are listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -83,7 +94,8 @@ pub struct Evaluation<'a> {
     /// With `stale`: the newer mark that has been seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale_because: Option<String>,
-    /// With `leaseSeconds`, when `reevaluate` is true.
+    /// With `leaseSeconds`, when `reevaluate` is true. Act on the change, and then send this in an
+    /// acknowledgement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lease: Option<String>,
     /// What to store with a new revision.
@@ -243,16 +255,21 @@ impl Watch {
     }
 }
 
+/// A report of how acting on a leased revision went.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Acknowledgement {
-    /// From the evaluation.
+    /// The `lease` that the evaluation gave.
     lease: String,
+    /// How acting on the change went.
     result: LeaseResult,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema, Serialize, EnumIter, EnumMessage,
+)]
 #[serde(rename_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("How acting on a leased revision went."))]
 pub enum LeaseResult {
     /// The leased revision is acknowledged.
     Succeeded,

@@ -42,13 +42,18 @@ fn write_json<S: serde::Serializer>(value: &Value, serializer: S) -> Result<S::O
     value.as_json().serialize(serializer)
 }
 
+/// A watched field that differs from the revision before.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ChangedField {
+    /// The ref whose object has the field.
     identifier: String,
+    /// Where the field is in the object.
     path: FieldPath,
+    /// Its value in the revision before. Absent if it had none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     before: Option<Shown>,
+    /// Its value now. Absent if it has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     after: Option<Shown>,

@@ -9,11 +9,14 @@ use utoipa::ToSchema;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Resource {
+    /// Its API group and version, such as `apps/v1`.
     pub api_version: String,
+    /// Its kind, such as `Deployment`.
     pub kind: String,
-    /// Absent for a cluster-scoped kind.
+    /// Its namespace. Absent for a cluster-scoped kind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// Its name.
     pub name: String,
 }
 

@@ -1,37 +1,45 @@
 //! An edit that applying overwrites.
 
 use serde::Serialize;
+use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
 use crate::apiserver::is_filled_in;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Text, Value, items, size};
-use crate::diagnostic::WarningCode;
+use crate::diagnostic::{WarningCode, with_meanings};
 use crate::diff::same;
 use crate::kube::schema::Shape;
 use crate::redaction::{PathBudget, Screened, Shown, Trail};
 use crate::warning::Warning;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema, EnumIter, EnumMessage)]
+#[schema(description = with_meanings::<Self>("Why a field is in conflict."))]
 pub enum ConflictReason {
     /// Someone changed the field since it was applied.
     Modified,
-    /// Someone removed it.
+    /// Someone removed the field since it was applied.
     Deleted,
-    /// Another field manager owns it.
+    /// Another field manager owns the field, and applying takes it over or removes it.
     Owned,
 }
 
+/// Someone's edit of the live object that applying overwrites.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Conflict {
+    /// Where the field is in the object.
     pub path: FieldPath,
+    /// Why it is a conflict.
     pub reason: ConflictReason,
+    /// The value that was applied last. Absent if there was none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub recorded: Option<Shown>,
+    /// The value in the live object. Absent if it has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub remote: Option<Shown>,
+    /// The value in the manifest that is applied. Absent if it has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub local: Option<Shown>,

@@ -12,6 +12,7 @@ mod unknowns;
 mod whole;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
 pub use annotation::{read as read_last_applied, recorded_in};
@@ -22,16 +23,31 @@ pub use server_side::first_owner;
 pub use unknowns::Unknowns;
 pub use whole::{MergeObjects, MergeOptions, MergeResponse, merge};
 
+use crate::diagnostic::with_meanings;
+
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumIter,
+    EnumMessage,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
+#[schema(description = with_meanings::<Self>("How a manifest is applied to a live object."))]
 pub enum Mode {
-    /// Local wins, what it dropped goes, and what only remote has stays.
+    /// What the manifest sets wins, what it has dropped goes, and what only the live object has
+    /// stays.
     #[default]
     ThreeWay,
-    /// As `kubectl apply`.
+    /// As `kubectl apply`, which goes by the last-applied annotation.
     ClientSide,
-    /// As `kubectl apply --server-side --force-conflicts`.
+    /// As `kubectl apply --server-side --force-conflicts`, which goes by managedFields.
     ServerSide,
 }

@@ -39,16 +39,19 @@ pub struct MergeOptions {
     pub schemas: Schemas,
 }
 
+/// What applying one object leaves.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct MergeResponse {
     /// The whole object, ready for PUT. Secret values appear here and nowhere else.
     #[schema(value_type = Object)]
     pub merged: Unredacted,
+    /// Whether there are any `changes`.
     pub changed: bool,
-    /// From remote to merged, both as stored.
+    /// What differs from remote to merged, both as the API server would store them.
     pub changes: Vec<Change>,
     /// The edits that were overridden.
     pub conflicts: Vec<Conflict>,
+    /// What the answer does not cover, or what deserves a person's look.
     pub warnings: Vec<Warning>,
 }
 

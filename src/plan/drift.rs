@@ -13,6 +13,7 @@ use crate::kube::schema::Shape;
 use crate::kube::{PathTree, Resource};
 use crate::redaction::{PathBudget, Shown};
 
+/// A hand edit: `before` is what was applied last, and `after` is what the live object has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 pub struct Drift {
     #[serde(flatten)]

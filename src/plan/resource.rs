@@ -1,27 +1,45 @@
 //! What a plan says of one resource.
 
 use serde::Serialize;
-use strum::IntoStaticStr;
+use strum::{EnumIter, EnumMessage, IntoStaticStr};
 use utoipa::ToSchema;
 
 use super::Drift;
 use super::privilege::Gain;
 use crate::data::path::FieldPath;
+use crate::diagnostic::with_meanings;
 use crate::diff::Change;
 use crate::kube::Resource;
 use crate::merge::Conflict;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema, IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    ToSchema,
+    EnumIter,
+    EnumMessage,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("What applying does to an object."))]
 pub enum Action {
+    /// There is no live object, or it has a `generateName`, so one is created.
     Create,
+    /// The live object is changed in place.
     Update,
     /// It is deleted and created again, because an immutable field changes or a mark says so.
     Replace,
+    /// Running has it and desired does not, so it is deleted.
     Delete,
     /// Desired no longer has it, and `prune` is off or the deployer keeps it.
     Orphan,
+    /// Applying changes nothing.
     Unchanged,
 }
 
@@ -98,13 +116,20 @@ impl ResourcePlan {
     }
 }
 
+/// How many objects have each action.
 #[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
 pub struct Counts {
+    /// How many objects are created.
     pub create: usize,
+    /// How many are changed in place.
     pub update: usize,
+    /// How many are deleted and created again.
     pub replace: usize,
+    /// How many are deleted.
     pub delete: usize,
+    /// How many stay in the cluster although desired no longer has them.
     pub orphan: usize,
+    /// How many stay as they are.
     pub unchanged: usize,
 }
 

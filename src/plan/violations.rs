@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
+use strum::{EnumIter, EnumMessage, IntoStaticStr};
 use utoipa::ToSchema;
 
 use super::resource::BlindSpot;
 use super::{Action, ResourcePlan, TargetPlan};
 use crate::budget;
+use crate::diagnostic::with_meanings;
 use crate::kube::Resource;
 use crate::strategy::Strategy;
 
@@ -23,11 +24,14 @@ use crate::strategy::Strategy;
     Serialize,
     Deserialize,
     ToSchema,
+    EnumIter,
+    EnumMessage,
     IntoStaticStr,
     clap::ValueEnum,
 )]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("A gate that rejects a plan."))]
 pub enum FailOn {
     /// Applying overwrites someone's edit, or that cannot be ruled out.
     Conflict,
@@ -45,12 +49,17 @@ pub enum FailOn {
     Privilege,
 }
 
+/// Something in a plan that trips `failOn`.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Violation {
+    /// The gate that it trips.
     pub rule: FailOn,
+    /// The name of the target that it is in.
     pub target: String,
+    /// The object that trips the gate. Absent for `pipeline`, which a whole target trips.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Resource>,
+    /// What trips the gate, for people.
     pub message: String,
 }
 

@@ -35,9 +35,10 @@ pub struct FeedQuery<'a> {
     pub wait: Duration,
 }
 
+/// A page of the revisions of all the tenant's watches.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ChangePage {
-    /// Oldest first.
+    /// The revisions, oldest first.
     items: Vec<Revision>,
     /// The cursor to go on from, also when there are no items.
     next: String,

@@ -12,52 +12,69 @@ use super::room::{Allowance, Room};
 use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor};
 use crate::history::{ChangedField, WatchName};
 
+/// Where a watch stands.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = Watch)]
 pub struct WatchItem {
+    /// The name that its first evaluation was posted to.
     name: String,
+    /// The hash of its latest revision.
     hash: String,
+    /// The number of its latest revision.
     revision: i64,
-    /// 0 if none is.
+    /// The latest revision that has been acknowledged, or 0. While it is below `revision`, a change
+    /// waits to be acted on.
     acknowledged_revision: i64,
+    /// When its latest revision was stored.
     #[schema(value_type = String, format = DateTime)]
     changed_at: Timestamp,
+    /// When it was last evaluated, leaving out stale evaluations and dry runs.
     #[schema(value_type = String, format = DateTime)]
     evaluated_at: Timestamp,
 }
 
+/// A page of watches.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct WatchPage {
-    /// By name.
+    /// The watches, by name.
     items: Vec<WatchItem>,
     /// The cursor of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<String>,
 }
 
+/// One state of a watch, which a `first` or `changed` evaluation stored.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
+    /// The watch's name.
     watch: String,
+    /// Its number within the watch, from 1.
     revision: i64,
+    /// The hash that the evaluation gave.
     hash: String,
+    /// The hash of the revision before. Absent if the evaluation was a `first`.
     #[serde(skip_serializing_if = "Option::is_none")]
     previous_hash: Option<String>,
+    /// What differs from the revision before.
     #[schema(value_type = Vec<ChangedField>)]
     changed_fields: Box<RawValue>,
+    /// The evaluation's `labels`.
     #[schema(value_type = BTreeMap<String, String>)]
     labels: Box<RawValue>,
     /// The name of the token that made it.
     #[serde(skip_serializing_if = "Option::is_none")]
     actor: Option<String>,
+    /// When it was stored.
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
 }
 
+/// A page of one watch's revisions.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct RevisionPage {
-    /// Newest first.
+    /// The revisions, newest first.
     items: Vec<Revision>,
     /// The cursor of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]

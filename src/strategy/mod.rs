@@ -13,7 +13,7 @@ mod verdict;
 mod versions;
 
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
+use strum::{EnumIter, EnumMessage, IntoStaticStr};
 use utoipa::ToSchema;
 
 pub use charts::follow_chart_sources;
@@ -24,10 +24,24 @@ pub use templates::IMAGE_FIELDS;
 pub use verdict::{Verdict, overall_strategy, overall_summary};
 pub use versions::{Version, versions_by_image};
 
+use crate::diagnostic::with_meanings;
+
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumIter,
+    EnumMessage,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
+#[schema(description = with_meanings::<Self>("A set of verdicts."))]
 pub enum RuleSet {
     /// Every kind with a pod template is a workload, and objects compare as stored.
     #[default]
@@ -38,11 +52,26 @@ pub enum RuleSet {
 
 // The more careful strategy is the greater, so that `max` gives the one that decides.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema, IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    ToSchema,
+    EnumIter,
+    EnumMessage,
+    IntoStaticStr,
 )]
+#[schema(description = with_meanings::<Self>("How a change should be rolled out, in PipeCD's words."))]
 pub enum Strategy {
+    /// It can be applied at once, as when only the number of replicas changes.
     QuickSync,
-    /// A progressive rollout.
+    /// It needs a progressive rollout, such as a canary, as when a pod template or the content of a
+    /// ConfigMap or Secret changes.
     PipelineSync,
 }
 

@@ -12,19 +12,26 @@ use crate::diff::{Change, Op};
 use crate::kube::Resource;
 use crate::redaction::Shown;
 
+/// One finding that bears on a target's strategy.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Reason {
     #[schema(schema_with = ReasonCode::openapi_schema)]
     pub code: ReasonCode,
+    /// What this reason alone calls for.
     pub strategy: Strategy,
+    /// The reason, for people.
     pub message: String,
+    /// The object that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Resource>,
+    /// The field that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<FieldPath>,
+    /// The value on the running side, where there is one to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub before: Option<Shown>,
+    /// The value on the desired side, where there is one to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub after: Option<Shown>,

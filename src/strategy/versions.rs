@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use crate::budget;
 use crate::kube::Image;
 
+/// A container image that the desired side runs.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Version {
     /// The last segment of the image's path.
@@ -16,6 +17,7 @@ pub struct Version {
     version: String,
     /// The image as written.
     pub url: String,
+    /// Its digest, such as `sha256:…`, if it is written with one.
     #[serde(skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
     /// The targets that use it.

@@ -14,22 +14,25 @@ use crate::hash::{self, HashResponse, TemplateResourceRef, Watching};
 use crate::history::{HashKey, Observation, ObservationOptions};
 use crate::kube::Manifests;
 
+/// Objects, and which of their fields to hash.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct HashRequest {
-    /// The snapshots.
+    /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
-    /// As in a Sveltos profile. Without it, every resource is hashed.
+    /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
+    /// resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
     template_resource_refs: Vec<TemplateResourceRef>,
     /// Instead of `templateResourceRefs`: a Sveltos ClusterProfile or Profile, as it is.
     profile: Option<Manifests>,
     /// The cluster object that the refs are instantiated for.
     profile_cluster: Option<Manifests>,
-    /// For every resource, when there are no refs.
+    /// Without refs: hash only these paths of every resource.
     #[serde(default, deserialize_with = "null_as_empty")]
     watch_fields: Vec<FieldPath>,
-    /// For every resource, when there are no refs.
+    /// Without refs or `watchFields`: hash all but `status`, `metadata.resourceVersion` and
+    /// `metadata.managedFields`.
     #[serde(default)]
     ignore_status_changes: bool,
     /// Answer 422 if a path matches nothing.
@@ -51,22 +54,25 @@ impl HashRequest {
     }
 }
 
+/// A request for a hash that a watch remembers.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EvaluationRequest {
-    /// The snapshots.
+    /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
-    /// As in a Sveltos profile. Without it, every resource is hashed.
+    /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
+    /// resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
     template_resource_refs: Vec<TemplateResourceRef>,
     /// Instead of `templateResourceRefs`: a Sveltos ClusterProfile or Profile, as it is.
     profile: Option<Manifests>,
     /// The cluster object that the refs are instantiated for.
     profile_cluster: Option<Manifests>,
-    /// For every resource, when there are no refs.
+    /// Without refs: hash only these paths of every resource.
     #[serde(default, deserialize_with = "null_as_empty")]
     watch_fields: Vec<FieldPath>,
-    /// For every resource, when there are no refs.
+    /// Without refs or `watchFields`: hash all but `status`, `metadata.resourceVersion` and
+    /// `metadata.managedFields`.
     #[serde(default)]
     ignore_status_changes: bool,
     /// Answer 422 if a path matches nothing.
@@ -78,12 +84,14 @@ pub struct EvaluationRequest {
     /// When the snapshots were taken. One older than a time already seen is `stale`.
     #[schema(value_type = Option<String>, format = DateTime)]
     observed_at: Option<Timestamp>,
-    /// Take it even if it is stale.
+    /// Take the evaluation even if it is stale.
     #[serde(default)]
     force: bool,
-    /// Ask for a lease, to be acknowledged. Without it, the answer is the acknowledgement.
+    /// Ask for a lease of this many seconds, to be acknowledged. Without it, the answer is the
+    /// acknowledgement.
     #[schema(minimum = 1, maximum = 604800)]
     lease_seconds: Option<u32>,
+    /// More values to hide, beside those of Secrets.
     #[serde(default, deserialize_with = "null_as_empty")]
     redact: Vec<RedactRule>,
 }

@@ -12,6 +12,7 @@ use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
 use crate::kube::{Manifests, Object};
 use crate::merge::{self, FieldManager, MergeObjects, MergeOptions, MergeResponse, Mode};
 
+/// One manifest, and the live object that it is applied to.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct MergeRequest {
@@ -21,6 +22,7 @@ pub struct MergeRequest {
     remote: Option<Manifests>,
     /// What was applied last. The default is remote's last-applied annotation.
     recorded: Option<Manifests>,
+    /// How `local` is applied to `remote`.
     #[serde(default)]
     mode: Mode,
     /// Answer 409 if there is a conflict.
@@ -41,8 +43,10 @@ pub struct MergeRequest {
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
+    /// Fields or objects to leave as they are, and never to report.
     #[serde(default, deserialize_with = "null_as_empty")]
     ignore: Vec<IgnoreRule>,
+    /// More values to hide, beside those of Secrets.
     #[serde(default, deserialize_with = "null_as_empty")]
     redact: Vec<RedactRule>,
 }

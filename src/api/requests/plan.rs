@@ -26,6 +26,7 @@ const MIN_COMMENT_BYTES: usize = 400;
 /// Enough for a signed link to an object store.
 const MAX_URL_BYTES: usize = 4096;
 
+/// The manifests before and after a change, and how they are applied.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct PlanRequest {
@@ -36,15 +37,17 @@ pub struct PlanRequest {
     /// Files or folders for the targets that name none. The default is all.
     #[serde(default, deserialize_with = "null_as_empty")]
     paths: Vec<String>,
-    /// Without it there is one target, named `default`, or those of a PipeCD config.
+    /// The clusters, or whatever else is deployed to on its own, each with its files. Without it
+    /// there is one target, named `default`, or those of a PipeCD config.
     targets: Option<Vec<TargetInput>>,
-    /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
+    /// Instead of `targets`: one target for each folder that matches, such as `clusters/*`.
     targets_from: Option<String>,
     /// What counts as a workload. The default depends on `rules`.
     #[serde(default, deserialize_with = "null_as_empty")]
     workloads: Vec<WorkloadInput>,
-    /// For objects that name none. The default is `default`.
+    /// The namespace of objects that name none. The default is `default`.
     namespace: Option<String>,
+    /// Which set of verdicts to judge by.
     #[serde(default)]
     rules: RuleSet,
     /// The tool that applies the manifests, whose marks and ways then count.
@@ -54,13 +57,15 @@ pub struct PlanRequest {
     /// Let a target lose all its objects.
     #[serde(default)]
     allow_empty: bool,
+    /// Fields or objects to leave as they are, and never to report.
     #[serde(default, deserialize_with = "null_as_empty")]
     ignore: Vec<IgnoreRule>,
+    /// More values to hide, beside those of Secrets.
     #[serde(default, deserialize_with = "null_as_empty")]
     redact: Vec<RedactRule>,
     /// Snapshots of the clusters, divided among the targets by the same paths.
     live: Option<FilesInput>,
-    /// The default is the deployer's way, or else `three-way`.
+    /// How each object is applied. The default is the deployer's way, or else `three-way`.
     mode: Option<Mode>,
     /// Who applies, in server-side mode. The default is the deployer's manager, or else `kubectl`.
     field_manager: Option<String>,

@@ -21,6 +21,7 @@ use crate::plan::{self, Proposal};
 use crate::strategy::RuleSet;
 
 // `Running` is optional only in the request for versions, which takes a strategy's body as it is.
+/// The manifests before and after a change.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schema(bound = "")]
@@ -33,15 +34,17 @@ pub struct StrategyRequest<Running = FilesInput> {
     /// Files or folders for the targets that name none. The default is all.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub(super) paths: Vec<String>,
-    /// Without it there is one target, named `default`, or those of a PipeCD config.
+    /// The clusters, or whatever else is deployed to on its own, each with its files. Without it
+    /// there is one target, named `default`, or those of a PipeCD config.
     pub(super) targets: Option<Vec<TargetInput>>,
-    /// Instead of `targets`: one for each folder that matches, such as `clusters/*`.
+    /// Instead of `targets`: one target for each folder that matches, such as `clusters/*`.
     pub(super) targets_from: Option<String>,
     /// What counts as a workload. The default depends on `rules`.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub(super) workloads: Vec<WorkloadInput>,
-    /// For objects that name none. The default is `default`.
+    /// The namespace of objects that name none. The default is `default`.
     pub(super) namespace: Option<String>,
+    /// Which set of verdicts to judge by.
     #[serde(default)]
     pub(super) rules: RuleSet,
     /// The tool that applies the manifests, whose marks and ways then count.
@@ -51,8 +54,10 @@ pub struct StrategyRequest<Running = FilesInput> {
     /// Let a target lose all its objects.
     #[serde(default)]
     pub(super) allow_empty: bool,
+    /// Fields or objects to leave as they are, and never to report.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub(super) ignore: Vec<IgnoreRule>,
+    /// More values to hide, beside those of Secrets.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub(super) redact: Vec<RedactRule>,
 }
@@ -64,6 +69,8 @@ pub struct FilesInput {
     /// File contents by path.
     #[schema(value_type = Option<BTreeMap<String, Manifests>>)]
     files: Option<BTreeMap<String, Content>>,
+    /// Instead of `files`: the objects themselves, as one object, an array or a string of YAML
+    /// documents.
     #[schema(value_type = Option<Manifests>)]
     manifests: Option<Content>,
 }
