@@ -13,10 +13,9 @@ use axum::response::{IntoResponse, Response};
 use super::auth::{self, Access, Identity};
 use super::capacity::{Hold, Share};
 use super::metrics::method_name;
-use super::problem::Reply;
+use super::problem::{self, Reply};
 use super::routes::RouteTable;
 use super::{App, upload};
-use crate::api::Problem;
 use crate::diagnostic::{Code, ErrorCode};
 use crate::store::random_hex;
 
@@ -104,8 +103,7 @@ fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Option<Admitt
     if let Some(rates) = &app.rates
         && rates.check_key(&identity.tenant).is_err()
     {
-        let detail = "this tenant is over its rate of requests (--rate-limit)";
-        return Err(Problem::new(ErrorCode::RateLimited, detail));
+        return Err(problem::rate_limited());
     }
     let share = app.capacity.share_of(&identity.tenant);
     Ok(Some(Admitted { place: share.place_for_request()?, identity, share }))

@@ -26,21 +26,33 @@ pub fn internal() -> Problem {
     Problem::new(ErrorCode::InternalError, detail)
 }
 
-fn store_unavailable(cause: &str) -> Problem {
-    tracing::warn!(cause, "the database is unavailable");
+pub fn rate_limited() -> Problem {
+    Problem::new(ErrorCode::RateLimited, "this tenant is over its rate of requests (--rate-limit)")
+}
+
+pub fn store_unavailable() -> Problem {
     Problem::new(ErrorCode::StoreUnavailable, "the database is unavailable; try again shortly")
+}
+
+pub fn store_failed() -> Problem {
+    let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";
+    Problem::new(ErrorCode::StoreFailed, detail)
+}
+
+fn log_outage(cause: &str) -> Problem {
+    tracing::warn!(cause, "the database is unavailable");
+    store_unavailable()
 }
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Refused(error) => error.into(),
-            StoreError::Unavailable(cause) => store_unavailable(&cause),
-            StoreError::Locked => store_unavailable(LOCKED),
+            StoreError::Unavailable(cause) => log_outage(&cause),
+            StoreError::Locked => log_outage(LOCKED),
             StoreError::Failed(cause) => {
                 tracing::error!(cause, "the database refused a statement");
-                let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";
-                Self::new(ErrorCode::StoreFailed, detail)
+                store_failed()
             }
             StoreError::Stopped => super::capacity::overloaded().into(),
             StoreError::NoSuchWatch => Self::new(ErrorCode::WatchNotFound, error.to_string()),

@@ -15,7 +15,7 @@ pub fn read<T: DeserializeOwned>(RawQuery(query): RawQuery) -> Result<T> {
     serde_urlencoded::from_str(query.as_deref().unwrap_or_default()).map_err(|error| {
         let message = error.to_string();
         match message.strip_prefix("duplicate field `") {
-            Some(name) => invalid(name.trim_end_matches('`'), "given once"),
+            Some(name) => repeated(name.trim_end_matches('`')),
             None => envelope::explain(&message),
         }
     })
@@ -63,6 +63,10 @@ fn invalid_value(name: &str, what: &str, text: &str) -> Error {
         error.detail += "; write it without quotes";
     }
     error
+}
+
+pub fn repeated(name: &str) -> Error {
+    invalid(name, "given once")
 }
 
 fn invalid(name: &str, what: &str) -> Error {

@@ -30,6 +30,12 @@ pub fn too_large(limit: usize) -> Error {
     Error::new(ErrorCode::BodyTooLarge, message)
 }
 
+pub fn too_slow(patience: Duration) -> Error {
+    let message =
+        format!("the body did not arrive within {} seconds (--client-timeout)", patience.as_secs());
+    Error::new(ErrorCode::RequestTimeout, message)
+}
+
 async fn drain(mut body: Body, settings: &Settings) {
     let discard_all = async {
         let mut read = 0;
@@ -115,11 +121,7 @@ impl Upload {
                 Err(_) => {}
             }
         }
-        let message = format!(
-            "the body did not arrive within {} seconds (--client-timeout)",
-            patience.as_secs()
-        );
-        Err(Error::new(ErrorCode::RequestTimeout, message))
+        Err(too_slow(patience))
     }
 
     /// Whether, at its pace so far, the body will not fill its room in time.

@@ -39,10 +39,13 @@ pub struct Caller {
 }
 
 pub fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Reply<Caller> {
-    let unauthorized = |detail| Problem::new(ErrorCode::Unauthorized, detail);
-    let token = bearer_token(headers)
-        .ok_or_else(|| unauthorized("send a token, as `Authorization: Bearer …`"))?;
-    tokens.caller_with(token).ok_or_else(|| unauthorized("the token is not known"))
+    let token = bearer_token(headers).ok_or_else(no_token)?;
+    let unknown = || Problem::new(ErrorCode::Unauthorized, "the token is not known");
+    tokens.caller_with(token).ok_or_else(unknown)
+}
+
+pub fn no_token() -> Problem {
+    Problem::new(ErrorCode::Unauthorized, "send a token, as `Authorization: Bearer …`")
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {
