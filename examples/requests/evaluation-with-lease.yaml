@@ -1,6 +1,8 @@
-# A change, with five minutes to act on it
+# A change, with a lease to act on it
+# This lease is short, so that you can try again; a bot's must outlast its deploy.
+# For another one, let it end and change `readyReplicas`.
 watchFields: [status.readyReplicas]
-leaseSeconds: 300
+leaseSeconds: 10
 resources:
   apiVersion: apps/v1
   kind: Deployment

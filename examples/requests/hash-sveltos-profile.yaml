@@ -1,4 +1,4 @@
-# A Sveltos profile as it is, and the cluster that it is instantiated for.
+# A Sveltos profile as it is, and the cluster that it is instantiated for
 profile:
   apiVersion: config.projectsveltos.io/v1beta1
   kind: ClusterProfile

@@ -2,7 +2,7 @@
 targetsFrom: "cluster-*"
 running:
   files:
-    cluster-eu/deployment.yaml: &old |
+    cluster-eu/deployment.yaml: &old
       apiVersion: apps/v1
       kind: Deployment
       metadata: {name: web}
@@ -16,7 +16,7 @@ running:
     cluster-us/deployment.yaml: *old
 desired:
   files:
-    cluster-eu/deployment.yaml: |
+    cluster-eu/deployment.yaml:
       apiVersion: apps/v1
       kind: Deployment
       metadata: {name: web}

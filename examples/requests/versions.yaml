@@ -1,6 +1,6 @@
 # The images of a CronJob
 desired:
-  manifests: |
+  manifests:
     apiVersion: batch/v1
     kind: CronJob
     metadata: {name: invoices}

@@ -3,10 +3,10 @@
 use axum::extract::RawQuery;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use serde::Serialize;
-use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Route;
+use super::forms::{StrategyUpload, Upload};
 use crate::api::answers::{PlanResponse, StrategyResponse, VersionsResponse};
 use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, StrategyRequest};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -25,27 +25,11 @@ pub fn routes() -> Vec<Route> {
     let decide = Access::Scope(Scope::Decide);
     vec![
         Route::new(decide, routes!(decide_strategy)),
-        Route::new(decide, routes!(list_versions)),
-        Route::new(decide, routes!(hash_resources)),
-        Route::new(decide, routes!(merge_object)).failing_with(&[ErrorCode::MergeConflict]),
         Route::new(decide, routes!(make_plan)).failing_with(&[ErrorCode::PlanRejected]),
+        Route::new(decide, routes!(list_versions)),
+        Route::new(decide, routes!(merge_object)).failing_with(&[ErrorCode::MergeConflict]),
+        Route::new(decide, routes!(hash_resources)),
     ]
-}
-
-/// Each side is a tar archive, gzipped or not, or one manifest file.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it only describes the form")]
-struct Upload {
-    #[schema(value_type = Option<String>, format = Binary, nullable = false)]
-    running: (),
-    #[schema(value_type = String, format = Binary)]
-    desired: (),
-    /// Only for a plan.
-    #[schema(value_type = Option<String>, format = Binary, nullable = false)]
-    live: (),
-    /// The rest of the request, as JSON or YAML.
-    #[schema(value_type = Option<String>, nullable = false, example = "targetsFrom: '*'")]
-    options: (),
 }
 
 /// `?failOn=delete` must not pass for a gate that is on.
@@ -64,8 +48,12 @@ fn answer_or_problem(answer: Reply<impl Serialize>) -> Written {
 }
 
 /// Does this change need a progressive rollout, on each target?
+///
+/// Compares the `running` manifests with the `desired` ones. The verdict is `PipelineSync` if the
+/// change needs a progressive rollout, and `QuickSync` if it can be applied at once. To upload files,
+/// choose the body `multipart/form-data`.
 #[utoipa::path(post, path = "/v1/strategy", tag = "decide",
-    request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
+    request_body(content((StrategyRequest = "application/json"), (StrategyUpload = "multipart/form-data"))),
     responses((status = 200, description = "The verdict and every reason for it.", body = StrategyResponse)))]
 async fn decide_strategy(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
@@ -78,8 +66,10 @@ async fn decide_strategy(query: RawQuery, payload: Payload) -> Reply {
 }
 
 /// Which images does the desired side run?
+///
+/// Takes the request of a strategy, and does not read its `running`.
 #[utoipa::path(post, path = "/v1/versions", tag = "decide",
-    request_body(content((StrategyRequest = "application/json"), (Upload = "multipart/form-data"))),
+    request_body(content((StrategyRequest = "application/json"), (StrategyUpload = "multipart/form-data"))),
     responses((status = 200, description = "Each distinct image.", body = VersionsResponse)))]
 async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
@@ -89,6 +79,8 @@ async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
 }
 
 /// Hash the watched fields of objects
+///
+/// Nothing is stored. To learn whether a hash has changed, evaluate a watch.
 #[utoipa::path(post, path = "/v1/hash", tag = "decide", request_body = HashRequest,
     responses((status = 200, description = "The hashes.", body = HashResponse)))]
 async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
@@ -97,6 +89,9 @@ async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
 }
 
 /// What does applying this object leave, and whose edits does it overwrite?
+///
+/// `local` is the manifest that you apply, `remote` is the live object, and `recorded` is what was
+/// applied last.
 #[utoipa::path(post, path = "/v1/merge", tag = "decide", request_body = MergeRequest, responses(
     (status = 200, description = "The merged object.", body = MergeResponse),
 ))]
@@ -113,15 +108,18 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
 
 /// What will this change do, to each object of each target?
 ///
-/// With `Accept: text/markdown` the answer is a pull-request comment, on a 409 too.
+/// Gives the strategy, and each object's action and changes. With `live` snapshots of the clusters it
+/// also finds hand edits, and `failOn` makes it a gate. With `Accept: text/markdown` the answer is a
+/// pull-request comment, and with `Accept: text/html` it is the whole plan as one self-contained
+/// page, on a 409 too. To upload files, choose the body `multipart/form-data`.
 #[utoipa::path(post, path = "/v1/plan", tag = "decide",
     request_body(content((PlanRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses(
-        (status = 200, description = "The plan.", content((PlanResponse = "application/json"), (String = "text/markdown")), headers(
-            ("Driftgate-Strategy" = String, description = "`PipelineSync` or `QuickSync`."),
+        (status = 200, description = "The plan.", content((PlanResponse = "application/json"), (String = "text/markdown"), (String = "text/html")), headers(
+            ("Driftgate-Strategy" = String, description = "`PipelineSync` if some target needs a progressive rollout, or else `QuickSync`."),
             ("Driftgate-Changed" = bool, description = "Whether anything changes."),
         )),
-        (status = 409, content((String = "text/markdown"))),
+        (status = 409, content((String = "text/markdown"), (String = "text/html"))),
     ))]
 async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Reply {
     refuse_query(query)?;

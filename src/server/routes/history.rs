@@ -41,10 +41,10 @@ pub fn routes() -> Vec<Route> {
         stored(Scope::Write, routes!(evaluate)),
         stored(Scope::Write, routes!(acknowledge)).failing_with(&[WatchNotFound, LeaseLost]),
         stored(Scope::Read, routes!(list_watches)),
-        stored(Scope::Read, routes!(get_watch)).failing_with(&[WatchNotFound]),
-        stored(Scope::Delete, routes!(delete_watch)).failing_with(&[WatchNotFound]),
         stored(Scope::Read, routes!(list_history)).failing_with(&[WatchNotFound, CursorExpired]),
         stored(Scope::Read, routes!(list_changes)).failing_with(&[CursorExpired]),
+        stored(Scope::Read, routes!(get_watch)).failing_with(&[WatchNotFound]),
+        stored(Scope::Delete, routes!(delete_watch)).failing_with(&[WatchNotFound]),
     ]
 }
 
@@ -52,7 +52,7 @@ pub fn routes() -> Vec<Route> {
 #[into_params(parameter_in = Path)]
 #[expect(dead_code, reason = "it only describes the path")]
 struct Named {
-    /// The watch's name.
+    /// The watch's name, which you choose. Its first evaluation creates it.
     #[param(example = "shop.eu-1", pattern = "^[A-Za-z0-9][A-Za-z0-9._:@-]{0,252}$")]
     name: String,
 }
@@ -114,6 +114,10 @@ struct ChangesQuery {
 }
 
 /// Have the watched fields changed since last time?
+///
+/// Hashes the objects, and compares that with the watch's latest revision. Act if `reevaluate` is
+/// true. With `leaseSeconds` you then get a `lease` to acknowledge, so that a change is offered again
+/// if acting on it fails.
 #[utoipa::path(post, path = "/v1/watches/{name}/evaluations", tag = "history", request_body = EvaluationRequest,
     params(
         Named,
@@ -162,6 +166,9 @@ async fn evaluate(
 }
 
 /// Report how acting on a leased revision went
+///
+/// First get a `lease` from an evaluation with `leaseSeconds`. A report may be repeated, and may come
+/// after the lease has ended, until another caller takes the change over.
 #[utoipa::path(post, path = "/v1/watches/{name}/acknowledgements", tag = "history", request_body = Acknowledgement, params(Named), responses(
     (status = 200, description = "The watch.", body = WatchItem),
 ))]
@@ -255,6 +262,8 @@ async fn list_history(
 }
 
 /// Follow every watch's revisions, each exactly once
+///
+/// Start without a `cursor`, and then send the `next` of each page.
 #[utoipa::path(get, path = "/v1/changes", tag = "history",
     params(
         ("prefix" = Option<String>, Query, nullable = false, description = "Only watches whose names start with this."),

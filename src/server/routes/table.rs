@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::http::Method;
+use indexmap::IndexMap;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::{OpenApi, PathItem};
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
@@ -44,7 +45,7 @@ pub struct Terms {
 #[derive(Default)]
 pub struct RouteTable {
     /// By the route's path as declared, such as `/v1/watches/{name}`.
-    paths: HashMap<String, HashMap<Method, Terms>>,
+    paths: IndexMap<String, HashMap<Method, Terms>>,
 }
 
 impl RouteTable {
@@ -74,6 +75,10 @@ impl RouteTable {
     pub fn open_page(&mut self, path: &str) {
         let terms = Terms { access: Access::Open, takes_body: false, errors: Vec::new() };
         self.paths.entry(path.into()).or_default().insert(Method::GET, terms);
+    }
+
+    pub fn paths_as_listed(&self) -> impl Iterator<Item = &str> {
+        self.paths.keys().map(String::as_str)
     }
 
     /// `path` is that of the route that matched, if any did.

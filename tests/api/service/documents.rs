@@ -19,39 +19,14 @@ fn the_committed_openapi_document_is_the_served_one() {
 }
 
 #[test]
-fn every_route_with_a_body_has_examples_that_work() {
-    let service = Service::start();
-    let document = service.get("/openapi.json").ok();
-    let mut lease = Value::Null;
-    // In reverse, so that an evaluation comes before its acknowledgement.
-    for (route, methods) in document["paths"]
-        .as_object()
-        .unwrap()
-        .iter()
-        .rev()
-        .filter(|(_, methods)| methods["post"].is_object())
-    {
-        for (name, example) in
-            methods["post"]["requestBody"]["content"]["application/json"]["examples"]
-                .as_object()
-                .unwrap()
-        {
-            let mut body = example["value"].clone();
-            body.get_mut("lease").into_iter().for_each(|placeholder| *placeholder = lease.clone());
-            let answer = service.post(&route.replace("{name}", "shop.eu-1"), body);
-            assert_eq!(answer.status, 200, "{name}: {}", answer.text);
-            lease = answer.json["lease"].clone();
-        }
-    }
-}
-
-#[test]
 fn swagger_ui_is_embedded() {
     let service = Service::start();
     assert_eq!(service.get("/").header("location"), "/docs/");
-    assert!(service.get("/docs/").text.contains("swagger-ui"));
+    assert_eq!(service.get("/docs").header("location"), "/docs/");
+    assert!(service.get("/docs/").text.contains("<title>Driftgate API</title>"));
     assert_eq!(service.get("/docs/swagger-ui-bundle.js").status, 200);
-    assert!(service.get("/docs/swagger-initializer.js").text.contains(r#""validatorUrl": "none""#));
+    assert!(service.get("/docs/swagger-initializer.js").text.contains(r#"validatorUrl: "none""#));
+    service.get("/docs/missing.js").refused(404, "NotFound");
 }
 
 #[test]

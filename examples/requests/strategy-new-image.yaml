@@ -1,0 +1,19 @@
+# A new image needs a progressive rollout
+running:
+  manifests:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      template:
+        spec:
+          containers: [{name: web, image: "shop/web:1.4.0"}]
+desired:
+  manifests:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      template:
+        spec:
+          containers: [{name: web, image: "shop/web:1.5.0"}]
