@@ -1,7 +1,9 @@
 mod access;
 mod bodies;
+mod descriptions;
 mod documents;
 mod engines;
+mod examples;
 mod fairness;
 mod limits;
 mod memory;
