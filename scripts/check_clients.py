@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Drives a build of Driftgate with other people's tools, all led by its OpenAPI document.
 
-browser: Swagger UI's Authorize and "Try it out", in headless Chromium.
+browser: a newcomer's way through Swagger UI, with every example and form, in headless Chromium.
 generated: a client made by openapi-python-client calls each route family.
 schemathesis: generated requests get no 5xx, and no answer that the document lacks.
 """
@@ -10,6 +10,7 @@ import argparse
 import importlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Page, Response, expect, sync_playwright
 
 from benchmark.programs import ROOT, Server, run, serve
 from oracle.api import Json
@@ -37,25 +38,121 @@ class Subject:
         ]
 
 
-FORM_ROUTES = ("/v1/strategy", "/v1/versions", "/v1/plan")
+FORM_FIELDS = {
+    "/v1/strategy": ["running", "desired", "options"],
+    "/v1/versions": ["running", "desired", "options"],
+    "/v1/plan": ["running", "desired", "live", "options"],
+}
+EVALUATIONS = "/v1/watches/{name}/evaluations"
+ACKNOWLEDGEMENTS = "/v1/watches/{name}/acknowledgements"
+MAX_OPERATION_PIXELS = 2500
 
 
-def send_form(page: Page, block: Locator, route: str) -> None:
-    """Uploads the sides that the route needs, and leaves every other file field unfilled."""
-    block.locator(".opblock-section-request-body select.content-type").select_option(
-        "multipart/form-data"
-    )
-    block.locator('tr[data-property-name="options"] :is(input[type=text], textarea)').fill("{}")
-    sides = {"desired": "after"} | ({} if route == "/v1/versions" else {"running": "before"})
-    for side, folder in sides.items():
-        block.locator(f'tr[data-property-name="{side}"] input[type=file]').set_input_files(
+class Operation:
+    """One POST route on the page, opened."""
+
+    def __init__(self, page: Page, route: str) -> None:
+        self.route = route
+        self.block = page.locator(".opblock-post", has=page.locator(f'[data-path="{route}"]'))
+        self.body = self.block.locator(".opblock-section-request-body")
+        self.block.locator(".opblock-summary-control").click()
+        expect(self.block.locator(".responses-table")).to_be_visible()
+
+    def press(self, button: str) -> None:
+        self.block.get_by_role("button", name=button).click()
+
+    def choose_media_type(self, media_type: str) -> None:
+        self.body.locator("select.content-type").select_option(media_type)
+
+    def choose_example(self, name: str) -> None:
+        self.body.locator(".examples-select select").select_option(name)
+
+    def execute(self) -> Response:
+        with self.block.page.expect_response(lambda response: "/v1/" in response.url) as answered:
+            self.press("Execute")
+        assert answered.value.status == 200, (self.route, answered.value.text())
+        shown = self.block.locator(".live-responses-table tbody .response-col_status")
+        expect(shown).to_have_text("200")
+        return answered.value
+
+
+def check_introduction(page: Page, token: str) -> None:
+    expect(page).to_have_title("Driftgate API")
+    listed = page.locator(".opblock-summary-path")
+    expect(listed.first).to_have_attribute("data-path", "/v1/strategy")
+    routes = [path.get_attribute("data-path") for path in listed.all()]
+    assert routes.index(EVALUATIONS) + 1 == routes.index(ACKNOWLEDGEMENTS), routes
+
+    page.get_by_role("link", name="POST /v1/strategy").click()
+    start = page.locator(".opblock.is-open")
+    expect(start.get_by_role("button", name="Try it out")).to_be_in_viewport()
+    start.locator(".opblock-summary-control").click()
+
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    expect(page.locator(".modal-ux")).to_contain_text("driftgate token")
+    page.locator(".modal-ux input").fill(token)
+    page.locator(".modal-ux button.authorize").click()
+    page.locator(".modal-ux button.btn-done").click()
+
+
+def check_reading(operation: Operation) -> None:
+    """What a reader sees before they try anything."""
+    box = operation.block.bounding_box()
+    assert box and box["height"] < MAX_OPERATION_PIXELS, (operation.route, box)
+    unauthorized = operation.block.locator('tr[data-code="401"]')
+    unauthorized.locator("summary").click()
+    expect(unauthorized.locator("pre")).to_contain_text('"code": "Unauthorized"')
+    if operation.route == "/v1/merge":
+        operation.body.get_by_role("tab", name="Schema").click()
+        expect(operation.body.get_by_text("goes by managedFields").first).to_be_visible()
+        operation.body.get_by_role("tab", name="Example Value").click()
+
+
+def run_examples(subject: Subject, operation: Operation) -> None:
+    """Each stateless example gets the answer that is shown, as the YAML that opens and as JSON."""
+    declared = subject.document["paths"][operation.route]["post"]
+    shown = declared["responses"]["200"]["content"]["application/json"]["examples"]
+    first = operation.execute()
+    assert first.request.headers["content-type"] == "application/yaml"
+    assert first.json() == next(iter(shown.values()))["value"], operation.route
+    for media_type in ("application/yaml", "application/json"):
+        operation.choose_media_type(media_type)
+        for name in subject.examples(operation.route):
+            operation.choose_example(name)
+            assert operation.execute().json() == shown[name]["value"], (name, media_type)
+
+
+def send_form(operation: Operation) -> None:
+    """Chooses two plain files, and edits nothing else."""
+    operation.choose_media_type("multipart/form-data")
+    rows = operation.body.locator("tr[data-property-name]")
+    expect(rows).to_have_count(len(FORM_FIELDS[operation.route]))
+    fields = [row.get_attribute("data-property-name") for row in rows.all()]
+    assert fields == FORM_FIELDS[operation.route], fields
+    for side, folder in {"running": "before", "desired": "after"}.items():
+        operation.body.locator(f'tr[data-property-name="{side}"] input[type=file]').set_input_files(
             ROOT / f"examples/shop/rendered/{folder}/eu-1/web.yaml"
         )
-    with page.expect_response(lambda response: "/v1/" in response.url) as answered:
-        block.get_by_role("button", name="Execute").click()
-    assert answered.value.status == 200, (route, answered.value.text())
+    answer = operation.execute()
+    assert answer.json()["versions"], answer.text()
     # An unfilled `live` that passed for an empty cluster would make every object missing.
-    assert "NotInSnapshot" not in answered.value.text(), route
+    assert "NotInSnapshot" not in answer.text(), operation.route
+
+
+def follow_lease(page: Page) -> None:
+    evaluations = Operation(page, EVALUATIONS)
+    check_reading(evaluations)
+    evaluations.press("Try it out")
+    outcomes = [evaluations.execute().json()["outcome"] for _ in range(2)]
+    assert outcomes == ["first", "unchanged"], outcomes
+    evaluations.choose_example("evaluation-with-lease")
+    leased = evaluations.execute().json()
+
+    acknowledgements = Operation(page, ACKNOWLEDGEMENTS)
+    acknowledgements.press("Try it out")
+    editor = acknowledgements.body.locator("textarea")
+    editor.fill(re.sub("[0-9a-f]{32}", leased["lease"], editor.input_value()))
+    assert acknowledgements.execute().json()["acknowledgedRevision"] == leased["revision"]
 
 
 def browser(subject: Subject) -> None:
@@ -64,41 +161,24 @@ def browser(subject: Subject) -> None:
         chromium = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), chromium_sandbox=os.geteuid() != 0
         )
-        page = chromium.new_page(viewport={"width": 1200, "height": 1000})
+        page = chromium.new_page(viewport={"width": 1280, "height": 1000})
         requested: list[str] = []
         page.on("request", lambda request: requested.append(request.url))
         page.goto(subject.server.url("/"))
-        page.get_by_role("button", name="Authorize", exact=True).click()
-        page.locator(".modal-ux input").fill(subject.token)
-        page.locator(".modal-ux button.authorize").click()
-        page.locator(".modal-ux button.btn-done").click()
+        check_introduction(page, subject.token)
         if subject.options.screenshot:
             page.screenshot(path=subject.options.screenshot)
-        # An acknowledgement needs a real lease pasted in.
-        routes = [
-            route
-            for route, methods in subject.document["paths"].items()
-            if "post" in methods and "acknowledge" not in route
-        ]
-        for route in routes:
-            block = page.locator(".opblock-post", has=page.locator(f'[data-path="{route}"]'))
-            block.locator(".opblock-summary-control").click()
-            block.get_by_role("button", name="Try it out").click()
-            for name in subject.examples(route):
-                block.locator(
-                    ".opblock-section-request-body .examples-select select"
-                ).select_option(name)
-                with page.expect_response(lambda response: "/v1/" in response.url) as answered:
-                    block.get_by_role("button", name="Execute").click()
-                assert answered.value.status == 200, (name, answered.value.text())
-                assert (
-                    answered.value.request.post_data_json == subject.examples(route)[name]["value"]
-                )
-                expect(
-                    block.locator(".live-responses-table tbody .response-col_status")
-                ).to_have_text("200")
-            if route in FORM_ROUTES:
-                send_form(page, block, route)
+        for route, methods in subject.document["paths"].items():
+            if "post" in methods and "decide" in methods["post"]["tags"]:
+                operation = Operation(page, route)
+                check_reading(operation)
+                operation.press("Try it out")
+                run_examples(subject, operation)
+                if route in FORM_FIELDS:
+                    send_form(operation)
+        follow_lease(page)
+        page.set_viewport_size({"width": 400, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
         assert all(url.startswith((subject.server.url("/"), "data:")) for url in requested), (
             requested
         )
