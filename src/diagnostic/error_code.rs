@@ -107,7 +107,7 @@ pub enum ErrorCode {
     WatchNotFound,
     /// The `Idempotency-Key` was used on this watch with another body.
     IdempotencyKeyReused,
-    /// The lease is not the watch's latest: another caller has taken the change over.
+    /// The lease is not the watch's latest: it has been replaced or ended, or was never given.
     LeaseLost,
     /// The cursor is not one that this route gave out.
     InvalidCursor,

@@ -12,6 +12,7 @@ use crate::api::requests::{
 };
 use crate::api::{Submission, envelope};
 use crate::history::{Acknowledgement, HashKey, Past, Watch};
+use crate::plan::Reader;
 use crate::server::problem::{self, Reply};
 
 const VALID: &str = "the examples are valid requests";
@@ -21,7 +22,7 @@ pub fn answer_to(route: &str, body: &Value) -> Reply<Value> {
     let body = body.clone();
     Ok(match route {
         STRATEGY => json!(decide_strategy(submission(&body))?),
-        PLAN => json!(make_plan(submission(&body))?.into_answer()?),
+        PLAN => json!(make_plan(submission(&body), Reader::Program)?.into_answer()?),
         VERSIONS => json!(list_versions(submission(&body))?),
         MERGE => json!(envelope::from_value::<MergeRequest>(body)?.run()?.into_answer()?),
         HASH => json!(envelope::from_value::<HashRequest>(body)?.run()?),
@@ -38,7 +39,7 @@ fn submission(body: &Value) -> Submission {
 
 /// The pull-request comment for a plan request.
 pub fn comment_on(body: &Value) -> String {
-    make_plan(submission(body)).expect(VALID).comment()
+    make_plan(submission(body), Reader::Person).expect(VALID).comment()
 }
 
 pub fn add_examples(operation: &mut Value, route: &str) {

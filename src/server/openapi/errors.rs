@@ -9,8 +9,8 @@ use super::answers::{answer_to, comment_on};
 use super::{order, requests};
 use crate::api::archive::gunzip;
 use crate::api::{Problem, envelope};
-use crate::diagnostic::{Code, ErrorCode};
-use crate::history::WatchName;
+use crate::diagnostic::{Code, Error, ErrorCode};
+use crate::history::{Watch, WatchName};
 use crate::server::auth::{self, Access, Grants, Scope};
 use crate::server::routes::Terms;
 use crate::server::{capacity, problem, query, upload};
@@ -83,12 +83,18 @@ fn declared(code: ErrorCode, route: &str) -> Problem {
             answer_to(route, &gated).expect_err(REFUSED)
         }
         ErrorCode::WatchNotFound => StoreError::NoSuchWatch.into(),
-        ErrorCode::LeaseLost => StoreError::LeaseLost.into(),
+        ErrorCode::LeaseLost => lease_never_given().into(),
         ErrorCode::CursorExpired => StoreError::CursorExpired.into(),
         ErrorCode::StoreUnavailable => problem::store_unavailable(),
         ErrorCode::StoreFailed => problem::store_failed(),
         other => unreachable!("{} needs an example here", other.name()),
     }
+}
+
+fn lease_never_given() -> Error {
+    let report =
+        envelope::from_value(requests::ACKNOWLEDGEMENT.body()).expect("the example is valid");
+    Watch::default().acknowledge(&report).expect_err(REFUSED)
 }
 
 fn rejected_plan() -> Value {
