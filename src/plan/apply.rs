@@ -117,7 +117,7 @@ impl Applier<'_> {
 
     /// Only a gate on edits takes the absence for one, since the snapshot may just be partial.
     fn note_missing_from_snapshot(&self, subject: &Subject, outcome: &mut AppliedResource) {
-        let message = "The live snapshot lacks this running object: it was deleted by hand, or left out of the snapshot.";
+        let message = "This running object is missing from the live snapshot: it was deleted by hand, or left out of the snapshot.";
         outcome.warnings.push(Warning::new(WarningCode::NotInSnapshot, message));
         if self.gates_edits {
             outcome.plan.drift.push(Drift::deletion(subject.resource));

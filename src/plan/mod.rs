@@ -15,6 +15,8 @@ mod violations;
 mod warnings;
 mod written;
 
+use std::collections::BTreeSet;
+
 pub use drift::Drift;
 pub use method::{ApplyOptions, Reader};
 pub use privilege::Gain;
@@ -60,6 +62,8 @@ pub struct TargetPlan {
     /// Where its objects go that name no namespace.
     pub namespace: String,
     pub resources: Vec<ResourcePlan>,
+    /// The kinds' names that several API groups use here, so that a report has to name the group.
+    pub ambiguous_kinds: BTreeSet<String>,
 }
 
 pub fn decide(proposal: &Proposal) -> Result<Decision> {

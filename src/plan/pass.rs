@@ -4,6 +4,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
 use super::apply::Applier;
 use super::containers::Containers;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
@@ -129,7 +131,8 @@ impl Pass<'_> {
         let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
         self.answer.add(warnings.iter().map(Warning::size).sum())?;
         resources.shrink_to_fit();
-        let plan = TargetPlan { verdict, namespace: target.namespace().into(), resources };
+        let (namespace, ambiguous_kinds) = (target.namespace().into(), ambiguous_kinds(&resources));
+        let plan = TargetPlan { verdict, namespace, resources, ambiguous_kinds };
         Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
     }
 
@@ -168,6 +171,13 @@ impl Pass<'_> {
         }
         Ok(Some(found))
     }
+}
+
+fn ambiguous_kinds(plans: &[ResourcePlan]) -> BTreeSet<String> {
+    let mut groups: HashMap<&str, &str> = HashMap::default();
+    let identities = plans.iter().map(|plan| plan.resource.identity());
+    let others = identities.filter(|it| *groups.entry(it.kind).or_insert(it.group) != it.group);
+    others.map(|identity| identity.kind.into()).collect()
 }
 
 /// Most limits count over the whole request, so the resource that passes one is not to blame.

@@ -110,7 +110,7 @@ impl ResourcePlan {
         let drift = self.drift.iter().map(|drift| &drift.change);
         let changes = self.changes.iter().chain(&self.former_content).chain(drift);
         self.resource.name.len() / 64
-            + self.privileges_gained.len()
+            + self.privileges_gained.iter().map(|gain| 1 + gain.what.len() / 64).sum::<usize>()
             + changes.map(Change::size).sum::<usize>()
             + self.conflicts.iter().map(Conflict::size).sum::<usize>()
     }

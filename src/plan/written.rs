@@ -13,7 +13,7 @@ use crate::redaction::{PathBudget, Screened, Shown, Trail};
 
 /// Maps whose entries each get a change of their own, so that two versions of a file can be compared.
 const BY_ENTRY: [&str; 3] = ["metadata", "data", "binaryData"];
-/// A report's heading says these.
+/// These name the object, which a report does in its own way.
 const IDENTITY: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
 
 /// What a creation sets, without the server's defaults.

@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use foldhash::HashSet;
 
-use super::{Gain, Holdings, told};
-use crate::budget;
+use super::{Finding, Holdings, told};
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, items, text};
 use crate::diagnostic::Result;
+use crate::kube::{Identity, Resource};
 use crate::redaction::Screened;
 
 const WILDCARD: &str = "*";
@@ -31,9 +31,9 @@ pub struct Rule<'a> {
 /// One value from each list of a rule, with the name of that list.
 type Grant<'a> = Vec<(&'static str, &'a str)>;
 
-/// `*/scale` stands for that subresource of every resource.
+/// `*/scale` stands for that subresource of every resource, and `/debug/*` for every URL below it.
 fn is_wildcard(value: &str) -> bool {
-    value == WILDCARD || value.starts_with("*/")
+    value.starts_with("*/") || value.ends_with(WILDCARD)
 }
 
 impl Rule<'_> {
@@ -56,6 +56,10 @@ impl Rule<'_> {
         (is_for_any_name || has_name)
             && grant.iter().all(|&(field, wanted)| match field {
                 "resourceNames" => is_for_any_name || lists(field, wanted),
+                "nonResourceURLs" => self.list(field).iter().map(text).any(|url| {
+                    url.strip_suffix(WILDCARD)
+                        .map_or(url == wanted, |start| wanted.starts_with(start))
+                }),
                 _ => lists(field, wanted) || lists(field, WILDCARD),
             })
     }
@@ -90,7 +94,7 @@ impl Rules<'_> {
 impl<'a> Holdings<'a> for Rules<'a> {
     type Privilege = Rule<'a>;
 
-    fn of(role: Screened<'a>) -> Result<Self> {
+    fn of(role: Screened<'a>, _: &'a Resource) -> Result<Self> {
         let all = role.field("rules").items().enumerate();
         let rules: Vec<Rule> = all
             .map(|(position, fields)| Rule { position, fields })
@@ -109,50 +113,70 @@ impl<'a> Holdings<'a> for Rules<'a> {
         self.as_written.contains(rule.fields.raw()) || self.allow_all(rule, &lists, &mut Vec::new())
     }
 
-    fn describe(rule: &Rule) -> Gain {
-        budget::make_room(0);
+    fn describe(rule: &Rule) -> Finding {
         let wild: Vec<&str> =
             WILDCARD_FIELDS.into_iter().filter(|field| rule.has_wildcard_in(field)).collect();
-        Gain {
+        let lists = ["resources", "nonResourceURLs"].map(|field| rule.fields.field(field));
+        let objects: Vec<&str> = lists.into_iter().flat_map(Screened::items).map(told).collect();
+        Finding {
             path: FieldPath(vec![Step::Field("rules".into()), Step::Index(rule.position)]),
-            what: format!("grants a wildcard in {}", wild.join(" and ")),
+            opening: "grants a wildcard in",
+            detail: format!("{}, on {}", wild.join(" and "), objects.join(", ")),
         }
     }
 }
 
 /// The subjects of a binding to `cluster-admin`.
 pub struct Administrators<'a> {
-    subjects: Vec<Screened<'a>>,
-    held: HashSet<&'a Value>,
+    subjects: Vec<Administrator<'a>>,
+    held: HashSet<Identity<'a>>,
+}
+
+pub struct Administrator<'a> {
+    identity: Identity<'a>,
+    fields: Screened<'a>,
+}
+
+impl<'a> Administrator<'a> {
+    /// A service account that names no namespace is in its binding's.
+    fn new(fields: Screened<'a>, binding: &'a Resource) -> Self {
+        let subject = fields.raw();
+        let namespace = subject["namespace"].as_str().unwrap_or(binding.identity().namespace);
+        let (kind, name) = (text(&subject["kind"]), text(&subject["name"]));
+        let namespace = if kind == "ServiceAccount" { namespace } else { "" };
+        Self { identity: Identity { group: "", kind, namespace, name }, fields }
+    }
 }
 
 impl<'a> Holdings<'a> for Administrators<'a> {
-    type Privilege = Screened<'a>;
+    type Privilege = Administrator<'a>;
 
-    fn of(binding: Screened<'a>) -> Result<Self> {
+    fn of(binding: Screened<'a>, resource: &'a Resource) -> Result<Self> {
         let role = &binding.raw()["roleRef"];
         let is_admin = role["kind"] != "Role" && role["name"] == "cluster-admin";
-        let subjects: Vec<_> = binding.field("subjects").items().filter(|_| is_admin).collect();
-        Ok(Self { held: subjects.iter().map(|subject| subject.raw()).collect(), subjects })
+        let subjects = binding.field("subjects").items().filter(|_| is_admin);
+        let subjects: Vec<_> =
+            subjects.map(|fields| Administrator::new(fields, resource)).collect();
+        Ok(Self { held: subjects.iter().map(|subject| subject.identity).collect(), subjects })
     }
 
-    fn listed(&self) -> &[Screened<'a>] {
+    fn listed(&self) -> &[Administrator<'a>] {
         &self.subjects
     }
 
-    fn covers(&self, subject: &Screened) -> bool {
-        self.held.contains(subject.raw())
+    fn covers(&self, subject: &Administrator<'a>) -> bool {
+        self.held.contains(&subject.identity)
     }
 
-    fn describe(subject: &Screened) -> Gain {
-        budget::make_room(0);
-        let mut name = String::from(told(subject.field("name")));
-        if let Some(namespace) = subject.get("namespace") {
+    fn describe(Administrator { fields, .. }: &Administrator) -> Finding {
+        let mut name = String::from(told(fields.field("name")));
+        if let Some(namespace) = fields.get("namespace") {
             name = format!("{}/{name}", told(namespace));
         }
-        Gain {
+        Finding {
             path: FieldPath::of_fields(&["subjects"]),
-            what: format!("binds cluster-admin to the {} {name}", told(subject.field("kind"))),
+            opening: "binds cluster-admin to",
+            detail: format!("the {} {name}", told(fields.field("kind"))),
         }
     }
 }

@@ -43,6 +43,10 @@ fn rule(resources: &[&str], verbs: &[&str]) -> Value {
     json!({"apiGroups": [""], "resources": resources, "verbs": verbs})
 }
 
+fn urls(url: &str) -> Value {
+    json!({"nonResourceURLs": [url], "verbs": ["get"]})
+}
+
 fn binding(role: &str, users: &[&str]) -> Value {
     let subjects: Value = users.iter().map(|name| json!({"kind": "User", "name": name})).collect();
     let rest = json!({"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": subjects});
@@ -78,12 +82,22 @@ fn each_power_of_a_pod_is_gained_once_and_never_by_losing_or_keeping_it() {
 fn what_is_narrowed_or_respelt_is_no_gain() {
     let adding = |names: &[&str]| secured(json!({"capabilities": {"add": names}}));
     let hardened = secured(json!({"capabilities": {"drop": ["ALL"], "add": ["NET_BIND_SERVICE"]}}));
+    let forbidding = json!({"validate": {"pattern": {"hostPath": {"path": "!/var/run"}}}});
+    let account_binding = |more: Value| {
+        let account = with(json!({"kind": "ServiceAccount", "name": "a"}), more);
+        with(binding("cluster-admin", &[]), json!({"kind": "RoleBinding", "subjects": [account]}))
+    };
     let (any_verb, any_resource) = (rule(&["pods", "secrets"], &["*"]), rule(&["*"], &["get"]));
     for (running, desired) in [
         (secured(json!({"privileged": true})), adding(&["NET_ADMIN"])),
         (adding(&["ALL"]), adding(&["NET_ADMIN"])),
         (adding(&["NET_ADMIN", "BPF"]), adding(&["bpf", "CAP_NET_ADMIN"])),
         (deployment("web:1"), hardened.clone()),
+        (json!([]), hardened.clone()),
+        (secured(json!({"capabilities": {"drop": ["NET_RAW"]}})), hardened.clone()),
+        (role(json!([urls("/debug/*")])), role(json!([urls("/debug/pprof/*")]))),
+        (account_binding(json!({})), account_binding(json!({"namespace": "default"}))),
+        (json!([]), object("kyverno.io/v1", "ClusterPolicy", "a", json!({"spec": forbidding}))),
         (deployment("web:1"), secured(json!({"privileged": false}))),
         (mounting("old", "/var"), mounting("new", "/var/log/")),
         (role(json!([any_verb, any_resource])), role(json!([any_resource, any_verb]))),
@@ -103,14 +117,18 @@ fn what_is_narrowed_or_respelt_is_no_gain() {
 #[test]
 fn a_wildcard_or_an_administrator_is_gained() {
     let named = with(rule(&["pods"], &["*"]), json!({"resourceNames": ["web"]}));
-    let urls = json!({"nonResourceURLs": ["*"], "verbs": ["get"]});
     for (running, desired, said) in [
-        (rule(&["pods"], &["get"]), rule(&["pods"], &["*"]), "a wildcard in verbs. rules[0]"),
-        (rule(&["pods"], &["*"]), rule(&["pods", "secrets"], &["*"]), "in verbs."),
-        (rule(&["*"], &["get"]), rule(&["*"], &["get", "delete"]), "in resources."),
-        (rule(&["pods"], &["get"]), rule(&["*/scale"], &["get"]), "in resources."),
-        (named, rule(&["pods"], &["*"]), "in verbs."),
-        (rule(&["*"], &["*"]), urls, "in nonResourceURLs."),
+        (
+            rule(&["pods"], &["get"]),
+            rule(&["pods"], &["*"]),
+            "a wildcard in verbs, on pods. rules[0]",
+        ),
+        (rule(&["pods"], &["*"]), rule(&["pods", "secrets"], &["*"]), "in verbs,"),
+        (rule(&["*"], &["get"]), rule(&["*"], &["get", "delete"]), "in resources,"),
+        (rule(&["pods"], &["get"]), rule(&["*/scale"], &["get"]), "in resources,"),
+        (named, rule(&["pods"], &["*"]), "in verbs,"),
+        (rule(&["*"], &["*"]), urls("*"), "in nonResourceURLs, on *."),
+        (urls("/debug/pprof/*"), urls("/debug/*"), "on /debug/*."),
     ] {
         let found = gains(role(json!([running])), role(json!([desired])));
         assert!(matches!(&found[..], [one] if one.contains(said)), "{desired}: {found:?}");
@@ -164,4 +182,36 @@ fn what_is_redacted_is_gained_without_being_told() {
         found,
         ["It newly mounts the host's path (redacted). spec.template.spec.volumes[0].hostPath.path"]
     );
+}
+
+#[test]
+fn a_host_path_is_gained_by_each_container_and_by_becoming_writable() {
+    let pod = |mounts: &[(&str, bool)]| {
+        let container = |(name, is_read_only): &(&str, bool)| {
+            let mount = json!({"name": "run", "mountPath": "/run", "readOnly": is_read_only});
+            json!({"name": name, "image": "a", "volumeMounts": [mount]})
+        };
+        let containers: Value = mounts.iter().map(container).collect();
+        with(
+            mounting("run", "/run"),
+            json!({"spec": {"template": {"spec": {"containers": containers}}}}),
+        )
+    };
+    for (running, desired, said) in [
+        (pod(&[("a", true)]), pod(&[("a", true), ("b", true)]), "path /run read-only in b."),
+        (pod(&[("a", true)]), pod(&[("a", false)]), "path /run writable in a."),
+        (mounting("run", "/run"), pod(&[("app", true)]), "read-only in app."),
+    ] {
+        let found = gains(running.clone(), desired.clone());
+        assert!(matches!(&found[..], [one] if one.contains(said)), "{found:?}");
+        assert_eq!(gains(desired, running), [""; 0]);
+    }
+}
+
+#[test]
+fn capabilities_are_told_together_and_one_that_was_dropped_is_gained() {
+    let all_but = secured(json!({"capabilities": {"add": ["ALL"], "drop": ["BPF", "SYS_ADMIN"]}}));
+    let found =
+        gains(all_but, secured(json!({"capabilities": {"add": ["BPF", "KILL", "SYS_ADMIN"]}})));
+    assert!(matches!(&found[..], [one] if one.contains("capability BPF, SYS_ADMIN.")), "{found:?}");
 }
