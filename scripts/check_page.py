@@ -95,13 +95,15 @@ def filters(bench: Bench) -> None:
     expect_objects(page, [])
     page.fill("[name=words]", "")
     expect_objects(page, updated)
-    expect(page.locator("#dangers li")).to_be_hidden()
+    expect(page.locator("#dangers li")).to_be_visible()
     expect(page.get_by_text("+ data.level: warn")).to_be_hidden()
     page.get_by_role("button", name="Unfold all").click()
     expect(page.get_by_text("+ data.level: warn")).to_be_visible()
     expect(page.get_by_text("+ data.flavour: walnut")).to_be_hidden()
     page.select_option("[name=cluster]", label="c008")
     expect(page.get_by_text("+ data.flavour: walnut")).to_be_visible()
+    page.fill("[name=words]", "walnut")
+    expect(page.locator("ins:visible")).to_have_text(["+ data.flavour: walnut"])
 
 
 def links(bench: Bench) -> None:

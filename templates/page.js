@@ -4,7 +4,7 @@ document.documentElement.classList.add("scripted");
 const OBJECTS_AT_ONCE = 500;
 
 /**
- * Whether an element is about a target. One that names no targets is about all of them.
+ * Whether an element is about a target. One that names no targets is about any.
  * @param {HTMLElement} element
  * @param {string} target its position, or empty for any
  */
@@ -46,7 +46,6 @@ document.addEventListener("DOMContentLoaded", () => {
   const unfold = one("#unfold", HTMLButtonElement);
   const more = one("#more", HTMLButtonElement);
   const cards = all(document, ".card");
-  const remarks = all(document, "li[data-targets]");
   /** @type {Map<HTMLElement, string>} */
   const texts = new Map();
   let limit = OBJECTS_AT_ONCE;
@@ -65,6 +64,23 @@ document.addEventListener("DOMContentLoaded", () => {
     return text;
   }
 
+  /**
+   * Hides what is for other targets, and the parts without the words if another part has them.
+   * @param {HTMLElement} card
+   * @param {string[]} words
+   */
+  function filterWithin(card, words) {
+    for (const part of all(card, "[data-targets]")) part.hidden = !isOn(part, target.value);
+    if (words.length === 0) return;
+    const heading = card.firstElementChild?.textContent;
+    const parts = all(card, ":scope > div:not([hidden])");
+    const others = parts.filter((part) => {
+      const text = `${heading}\n${part.textContent}`.toLowerCase();
+      return !words.every((word) => text.includes(word));
+    });
+    if (others.length < parts.length) for (const part of others) part.hidden = true;
+  }
+
   function applyFilters() {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const linked = document.getElementById(location.hash.slice(1));
@@ -78,8 +94,7 @@ document.addEventListener("DOMContentLoaded", () => {
       if (matches) found += 1;
       const isShown = matches && (found <= limit || card === linked);
       card.classList.toggle("shown", isShown);
-      if (!isShown) continue;
-      for (const part of all(card, "[data-targets]")) part.hidden = !isOn(part, target.value);
+      if (isShown) filterWithin(card, words);
     }
     more.hidden = found <= limit;
     const count = `${found} found`;
@@ -94,7 +109,6 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function targetChanged() {
     texts.clear();
-    for (const remark of remarks) remark.hidden = !isOn(remark, target.value);
     filtersChanged();
   }
 

@@ -49,7 +49,13 @@ pub fn causes(plan: &Plan) -> Vec<Remark<'_>> {
         new_images(position, target).into_iter().chain(other_reasons(position, target))
     });
     let mut causes = once_each(in_targets.filter(|(_, place)| !former_names.contains(place)));
-    causes.extend(strategies(plan));
+    let mut strategies = strategies(plan);
+    let is_ruled = |strategy: &Repeated<Cause>| {
+        let mut rulings = causes.iter().filter(|cause| matches!(cause.what, Cause::Ruling { .. }));
+        rulings.any(|ruling| ruling.targets == strategy.targets)
+    };
+    strategies.retain(|strategy| !is_ruled(strategy));
+    causes.extend(strategies);
     causes.sort_by_key(|cause| cause.what.rank());
     remarks(plan, causes, |cause| cause.wording(), NAMED)
 }

@@ -9,7 +9,7 @@ use super::steps::{Step, steps};
 use super::warnings::ByObject;
 use crate::data::path::FieldPath;
 use crate::diagnostic::WarningCode;
-use crate::plan::{Action, Drift, Gain, Plan, ResourcePlan};
+use crate::plan::{Action, Drift, FailOn, Gain, Plan, ResourcePlan};
 
 /// It matters more here than elsewhere which objects are meant.
 const NAMED_OBJECTS: usize = 20;
@@ -24,6 +24,8 @@ enum Danger<'a> {
         immutable_fields: &'a [FieldPath],
         loss: Option<&'a str>,
     },
+    /// The old half of a rename, which only matters if deletions trip the gate.
+    Renaming,
     /// A hook that holds data.
     Remaking {
         loss: &'a str,
@@ -42,9 +44,11 @@ struct Edit<'a> {
 
 /// The gravest first.
 pub fn dangers<'a>(plan: &'a Plan, warnings: &ByObject<'a>) -> Vec<Remark<'a>> {
+    let gates_deletions = plan.violations.iter().any(|it| it.rule == FailOn::Delete);
     let found = steps(plan).flat_map(|step| {
-        let place = step.place;
-        in_step(&step, warnings).into_iter().map(move |danger| (danger, place))
+        let mut dangers = in_step(&step, warnings);
+        dangers.extend((gates_deletions && step.renames.is_some()).then_some(Danger::Renaming));
+        dangers.into_iter().map(move |danger| (danger, step.place))
     });
     let mut dangers = once_each(found);
     dangers.sort_by_key(|danger| danger.what.rank());
@@ -98,6 +102,7 @@ impl Danger<'_> {
             Self::Conflict(_) => 4,
             Self::Drift(_) => 5,
             Self::Missing => 6,
+            Self::Renaming => 7,
         }
     }
 
@@ -109,6 +114,7 @@ impl Danger<'_> {
             Self::Replacement { immutable_fields, loss } => {
                 (verb("replaces"), [why_replaced(immutable_fields), then(*loss)].concat())
             }
+            Self::Renaming => (vec![strong("deletes"), prose(" the predecessor of ")], Vec::new()),
             Self::Remaking { loss } => (verb("remakes"), then(Some(loss))),
             Self::Privilege(Gain { what, path }) => {
                 let after = vec![prose(format!(": it newly {what} (")), code(path), prose(")")];

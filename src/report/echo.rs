@@ -33,7 +33,9 @@ struct Said<'a> {
 
 fn said_of<'a>(one: &'a impl AtField, field: &str) -> Option<Said<'a>> {
     let (last, pod_spec) = one.path().0.split_last()?;
-    last.is_field(field).then(|| Said { pod_spec, values: one.values() })
+    // The server drops an empty name, and only the one that was written shows as empty.
+    let values = || one.values().map(|value| value.filter(|shown| shown.value() != ""));
+    last.is_field(field).then(|| Said { pod_spec, values: values() })
 }
 
 impl AtField for Change {

@@ -17,6 +17,8 @@ const CONTEXT: usize = 2;
 const MAX_DIFFED_LINES: usize = 50_000;
 /// A text on one line is compared in parts once it is longer than this, as minified JSON is.
 const LONG_LINE_BYTES: usize = 400;
+const SHORT_LIST_BYTES: usize = 80;
+const NOT_IN_WORDS: [char; 7] = [',', '[', ']', '{', '}', ' ', '\n'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -79,6 +81,10 @@ fn value_lines(value: &Value) -> Vec<String> {
         }
         Value::Object(map) if !map.is_empty() => {
             for (key, value) in map {
+                if let Some(list) = short_list(value) {
+                    lines.push(format!("{key}: {list}"));
+                    continue;
+                }
                 match value_lines(value).as_slice() {
                     [only] if !is_block(value) => lines.push(format!("{key}: {only}")),
                     inner => {
@@ -102,6 +108,17 @@ fn value_lines(value: &Value) -> Vec<String> {
         scalar => lines.push(inline(scalar)),
     }
     lines
+}
+
+/// A few words in brackets. With that, a changed verb has its rule's resources among its context.
+fn short_list(value: &Value) -> Option<String> {
+    let is_word = |item: &Value| {
+        item.as_str()
+            .is_some_and(|text| text.len() < SHORT_LIST_BYTES && !text.contains(NOT_IN_WORDS))
+    };
+    let list = value.as_array().filter(|list| list.len() < SHORT_LIST_BYTES)?;
+    let words = list.iter().all(is_word).then(|| Vec::from_iter(list.iter().map(inline)))?;
+    Some(format!("[{}]", words.join(", "))).filter(|text| text.len() <= SHORT_LIST_BYTES)
 }
 
 pub fn is_block(value: &Value) -> bool {
@@ -171,12 +188,19 @@ fn compared(path: &FieldPath, before: &Value, after: &Value) -> Option<Vec<Line>
 }
 
 fn is_long_line(text: &str) -> bool {
-    text.len() > LONG_LINE_BYTES && text.contains(',') && !text.trim_end().contains('\n')
+    text.len() > LONG_LINE_BYTES && !text.trim_end().contains('\n')
 }
 
+/// Ends each part at a comma, or where it gets too long to read.
 fn parts_of(line: &str) -> Vec<String> {
     let mut parts = Vec::new();
-    add(&mut parts, line.split_inclusive(',').map(String::from));
+    for mut rest in line.split_inclusive(',') {
+        while !rest.is_empty() {
+            let (part, after) = rest.split_at(rest.floor_char_boundary(LONG_LINE_BYTES / 2));
+            add(&mut parts, [part.into()].into_iter());
+            rest = after;
+        }
+    }
     parts
 }
 

@@ -1,6 +1,6 @@
 //! A plan for people: the pull-request comment, the same for a terminal, and the whole plan as a page.
 //!
-//! [`outline`] decides what is said, and each of the three writers only how.
+//! [`outline`] decides what is said, and the three writers how. The page adds an entry for each object.
 
 mod causes;
 mod dangers;

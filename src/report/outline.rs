@@ -11,7 +11,7 @@ use super::diffs::{Diff, IN_HEADING, diffs};
 use super::lines::{Line, Mark};
 use super::place::{Label, Targets};
 use super::roster::{Row, roster};
-use super::sentence::{Remark, Sentence, Span, describe, listed, plural, prose};
+use super::sentence::{Remark, Sentence, Span, describe, listed, prose};
 use super::warnings::{ByObject, Kind, warnings};
 use crate::budget;
 use crate::plan::{Plan, TargetPlan};
@@ -37,9 +37,12 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(plan: &'a Plan) -> Self {
-        let targets = plural(plan.targets.len(), "target");
+        let targets = match plan.targets.len() {
+            1 => String::new(),
+            count => format!(" in {count} targets"),
+        };
         let dangers = dangers(plan, &ByObject::of(plan));
-        let mut tally = format!("Objects in {targets}: {}.", describe(plan.counts()));
+        let mut tally = format!("Objects{targets}: {}.", describe(plan.counts()));
         match dangers.len() {
             0 => {}
             1 => tally += " One item needs attention.",
@@ -116,16 +119,20 @@ fn name_lines(opening: &str, names: &[impl ToString]) -> Vec<Line> {
 }
 
 fn verdict(plan: &Plan) -> String {
-    let total = plural(plan.targets.len(), "target");
-    let count =
-        |test: fn(&TargetPlan) -> bool| plan.targets.iter().filter(|target| test(target)).count();
+    let on = |test: fn(&TargetPlan) -> bool| match plan.targets.len() {
+        1 => String::new(),
+        total => {
+            let count = plan.targets.iter().filter(|target| test(target)).count();
+            format!(" on {count} of {total} targets")
+        }
+    };
     let verdict = match plan.strategy() {
         Strategy::PipelineSync => {
-            let progressive = count(|target| target.verdict.strategy == Strategy::PipelineSync);
-            format!("PipelineSync, a progressive rollout on {progressive} of {total}")
+            let progressive = on(|target| target.verdict.strategy == Strategy::PipelineSync);
+            format!("PipelineSync, a progressive rollout{progressive}")
         }
         Strategy::QuickSync if plan.changes_objects() => {
-            format!("QuickSync on {} of {total}", count(TargetPlan::changes_objects))
+            format!("QuickSync{}", on(TargetPlan::changes_objects))
         }
         Strategy::QuickSync => "no changes".into(),
     };

@@ -10,21 +10,46 @@ use crate::plan::{Plan, TargetPlan};
 /// differ only in that read the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Label<'a> {
-    /// Not shown, but it keeps two kinds of one name apart.
-    pub group: &'a str,
-    pub kind: &'a str,
+    pub kind: KindName<'a>,
     pub namespace: Option<&'a str>,
     pub name: &'a str,
+    /// How many objects with the same `generateName` come before it in its target.
+    pub namesakes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KindName<'a> {
+    name: &'a str,
+    /// Empty unless another kind in the target has the same name.
+    group: &'a str,
 }
 
 impl<'a> Label<'a> {
     pub fn of(resource: &'a Resource, target: Option<&TargetPlan>) -> Self {
         let is_own = |namespace: &str| target.is_some_and(|target| target.namespace == namespace);
+        let is_ambiguous = target.is_some_and(|it| it.ambiguous_kinds.contains(&resource.kind));
+        let group = if is_ambiguous { resource.identity().group } else { "" };
         Self {
-            group: resource.identity().group,
-            kind: &resource.kind,
+            kind: KindName { name: &resource.kind, group },
             namespace: resource.namespace.as_deref().filter(|namespace| !is_own(namespace)),
             name: &resource.name,
+            namesakes: 0,
+        }
+    }
+
+    pub fn numbered_name(&self) -> String {
+        match self.namesakes {
+            0 => self.name.into(),
+            before => format!("{} ({})", self.name, before + 1),
+        }
+    }
+}
+
+impl fmt::Display for KindName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group {
+            "" => f.write_str(self.name),
+            group => write!(f, "{}.{group}", self.name),
         }
     }
 }
@@ -32,8 +57,8 @@ impl<'a> Label<'a> {
 impl fmt::Display for Label<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.namespace {
-            Some(namespace) => write!(f, "{} {namespace}/{}", self.kind, self.name),
-            None => write!(f, "{} {}", self.kind, self.name),
+            Some(namespace) => write!(f, "{} {namespace}/{}", self.kind, self.numbered_name()),
+            None => write!(f, "{} {}", self.kind, self.numbered_name()),
         }
     }
 }
@@ -73,6 +98,10 @@ impl Targets {
     /// In ascending order.
     pub fn positions(&self) -> &[usize] {
         &self.0
+    }
+
+    pub fn overlap(&self, others: &Self) -> bool {
+        self.0.iter().any(|position| others.0.binary_search(position).is_ok())
     }
 
     pub fn names<'a>(&self, plan: &'a Plan) -> Vec<&'a str> {

@@ -33,13 +33,18 @@ pub struct Repeated<'a, T> {
 pub fn once_each<'a, T: Hash + Eq>(
     found: impl IntoIterator<Item = (T, Place<'a>)>,
 ) -> Vec<Repeated<'a, T>> {
-    let targets_by_object =
-        grouped(found.into_iter().map(|(what, place)| ((what, place.object), place.target)));
-    let objects_by_targets = grouped(
-        targets_by_object
-            .into_iter()
-            .map(|((what, object), targets)| ((what, Targets::from_iter(targets)), object)),
-    );
+    let by_object = found.into_iter().map(|(what, at)| ((what, at.object), Some(at.target)));
+    once_each_of(grouped(by_object))
+}
+
+/// The same, from the targets of each thing and object. None stands for the request as a whole.
+pub fn once_each_of<'a, T: Hash + Eq>(
+    targets_by_object: Groups<(T, Option<Label<'a>>), Option<usize>>,
+) -> Vec<Repeated<'a, T>> {
+    let objects_by_targets =
+        grouped(targets_by_object.into_iter().map(|((what, object), targets)| {
+            ((what, Targets::from_iter(targets.into_iter().flatten())), object)
+        }));
     budget::make_room(objects_by_targets.len() * size_of::<Repeated<T>>());
     let mut repeated = Vec::with_capacity(objects_by_targets.len());
     for ((what, targets), objects) in objects_by_targets {

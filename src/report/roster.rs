@@ -1,6 +1,6 @@
 //! The name of every object that is not left unchanged, in as few words as will do.
 
-use super::place::{Label, Targets};
+use super::place::{KindName, Label, Targets};
 use super::repeats::{Groups, Repeated, grouped, once_each};
 use super::sentence::{Sentence, code, prose};
 use super::steps::{Deed, steps};
@@ -20,7 +20,7 @@ struct RowKey<'a> {
     verb: &'static str,
     role: &'static str,
     namespace: Option<&'a str>,
-    kind: &'a str,
+    kind: KindName<'a>,
 }
 
 pub fn roster(plan: &Plan) -> Groups<Targets, Row<'_>> {
@@ -40,8 +40,8 @@ pub fn roster(plan: &Plan) -> Groups<Targets, Row<'_>> {
 
 fn name(deed: Deed, object: &Label) -> Sentence<'static> {
     match deed.former_name {
-        Some(former) => vec![code(former), prose(" → "), code(object.name)],
-        None => vec![code(object.name)],
+        Some(former) => vec![code(former), prose(" → "), code(object.name), prose(deed.caveat())],
+        None => vec![code(object.numbered_name())],
     }
 }
 

@@ -7,12 +7,13 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::echo::without_echo;
-use super::place::Place;
+use super::place::{Label, Place};
 use crate::apiserver::kinds::is_config;
 use crate::budget;
 use crate::diff::{Change, Op};
 use crate::kube::{Resource, without_hash};
 use crate::plan::{Action, Plan, ResourcePlan, TargetPlan};
+use crate::redaction::REDACTED;
 
 /// What a generated object keeps when its content changes: all of its name but the hash.
 #[derive(PartialEq, Eq, Hash)]
@@ -26,7 +27,8 @@ struct Stem<'a> {
 impl<'a> Stem<'a> {
     fn of(resource: &'a Resource) -> Option<Self> {
         let name = without_hash(&resource.name).filter(|_| is_config(resource))?;
-        Some(Self {
+        // Digits alone are more likely a date, and then the old object is really gone.
+        resource.name[name.len() + 1..].contains(char::is_alphabetic).then_some(Self {
             kind: &resource.kind,
             namespace: resource.namespace.as_deref(),
             name,
@@ -42,6 +44,8 @@ pub struct Deed<'a> {
     pub is_hook: bool,
     /// The name that a renamed object had.
     pub former_name: Option<&'a str>,
+    /// It is renamed, and had values that cannot be compared with its new ones.
+    had_redacted_values: bool,
 }
 
 impl Deed<'_> {
@@ -61,6 +65,11 @@ impl Deed<'_> {
         }
     }
 
+    /// What follows the names in a rename.
+    pub fn caveat(self) -> &'static str {
+        if self.had_redacted_values { " (its redacted values may differ)" } else { "" }
+    }
+
     /// What comes between the verb and the object.
     pub fn role(self) -> &'static str {
         if self.is_hook { "the hook " } else { "" }
@@ -77,7 +86,10 @@ pub struct Step<'a> {
 
 impl<'a> Step<'a> {
     pub fn deed(&self) -> Deed<'a> {
+        let mut former_values = self.renames.iter().flat_map(|old| &old.former_content);
+        let is_redacted = |it: &Change| it.after.as_ref().is_some_and(|it| it.value() == REDACTED);
         Deed {
+            had_redacted_values: former_values.any(is_redacted),
             action: self.plan.action,
             is_hook: self.plan.is_hook,
             former_name: self.renames.map(|old| old.resource.name.as_str()),
@@ -110,10 +122,12 @@ fn in_target<'a>(position: usize, target: &'a TargetPlan) -> Vec<Step<'a>> {
         }
     }
     let renamed: HashSet<&Resource> = predecessors.values().map(|old| &old.resource).collect();
-    let step = |plan: &'a ResourcePlan| Step {
-        plan,
-        place: Place::of(position, target, &plan.resource),
-        renames: predecessors.get(&plan.resource).copied(),
+    let mut uses: HashMap<Label, usize> = HashMap::default();
+    let step = |plan: &'a ResourcePlan| {
+        let label = Label::of(&plan.resource, Some(target));
+        let namesakes = *uses.entry(label).and_modify(|count| *count += 1).or_default();
+        let place = Place { target: position, object: Some(Label { namesakes, ..label }) };
+        Step { plan, place, renames: predecessors.get(&plan.resource).copied() }
     };
     budget::make_room(target.resources.len() * size_of::<Step>());
     target.resources.iter().filter(|plan| !renamed.contains(&plan.resource)).map(step).collect()

@@ -4,11 +4,14 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::place::{Label, Place, Targets};
-use super::repeats::{Groups, grouped};
+use super::repeats::{Groups, Repeated, grouped, once_each_of};
 use super::sentence::{NAMED, Remark, Sentence, Span, code, listed, plural, prose};
 use crate::diagnostic::WarningCode;
 use crate::plan::Plan;
 use crate::warning::Warning;
+
+/// Sets of objects that one remark tells apart, each with its own field and targets.
+const MAX_PLACES: usize = 4;
 
 /// The remarks that share a code, and differ in their message.
 pub struct Kind<'a> {
@@ -63,22 +66,27 @@ pub fn warnings(plan: &Plan) -> Vec<Kind<'_>> {
 /// `all` have the same message.
 fn remark<'a>(plan: &Plan, all: &[Located<'a>]) -> Remark<'a> {
     let targets: Targets = all.iter().filter_map(|it| it.target).collect();
-    let objects: IndexSet<Label> = all.iter().filter_map(|it| it.object).collect();
-    let paths: IndexSet<&str> = all.iter().filter_map(|it| it.warning.path.as_deref()).collect();
-
-    let objects = Vec::from_iter(objects);
-    let (mut sentence, unnamed_objects): (Sentence, _) = if objects.len() > NAMED {
-        (by_kind(&objects), objects)
+    let by_object = all.iter().map(|it| ((it.warning.path.as_deref(), it.object), it.target));
+    let places = once_each_of(grouped(by_object));
+    let (mut sentence, mut unnamed_objects) = (Sentence::new(), Vec::new());
+    if places.len() <= MAX_PLACES {
+        for Repeated { what: path, objects, targets } in places {
+            if !sentence.is_empty() {
+                sentence.push(prose("; "));
+            }
+            let mut words = name_or_count(objects, &mut unnamed_objects);
+            follow(&mut words, "at", path.map(|path| vec![code(path)]));
+            follow(&mut words, "on", targets.describe(plan));
+            sentence.extend(words);
+        }
     } else {
-        (listed(objects.into_iter().map(Span::Object), NAMED), Vec::new())
-    };
-    if !paths.is_empty() {
-        sentence.push(prose(if sentence.is_empty() { "" } else { " at " }));
-        sentence.extend(listed(paths.iter().map(code), NAMED));
-    }
-    if let Some(words) = targets.describe(plan) {
-        sentence.push(prose(if sentence.is_empty() { "on " } else { " on " }));
-        sentence.extend(words);
+        // Not every one of the objects is on every one of the targets.
+        let objects: IndexSet<Label> = all.iter().filter_map(|it| it.object).collect();
+        let paths: IndexSet<&str> = places.iter().filter_map(|place| place.what).collect();
+        sentence = name_or_count(Vec::from_iter(objects), &mut unnamed_objects);
+        let paths = (!paths.is_empty()).then(|| listed(paths.iter().map(code), NAMED));
+        follow(&mut sentence, "among the fields", paths);
+        follow(&mut sentence, "spread over", targets.describe(plan));
     }
     if !sentence.is_empty() {
         sentence.push(prose(": "));
@@ -86,6 +94,21 @@ fn remark<'a>(plan: &Plan, all: &[Located<'a>]) -> Remark<'a> {
     sentence.extend(message_of(all[0].warning));
     let has_unnamed_targets = targets.are_too_many_to_name(plan);
     Remark { sentence, unnamed_objects, has_unnamed_targets, targets }
+}
+
+fn follow<'a>(words: &mut Sentence<'a>, preposition: &str, more: Option<Sentence<'a>>) {
+    let Some(more) = more else { return };
+    let space = if words.is_empty() { "" } else { " " };
+    words.push(prose(format!("{space}{preposition} ")));
+    words.extend(more);
+}
+
+fn name_or_count<'a>(objects: Vec<Label<'a>>, unnamed: &mut Vec<Label<'a>>) -> Sentence<'a> {
+    if objects.len() <= NAMED {
+        return listed(objects.into_iter().map(Span::Object), NAMED);
+    }
+    unnamed.extend(&objects);
+    by_kind(&objects)
 }
 
 /// Many objects by their kinds, as in "44 objects (40 Service, 4 Job)".

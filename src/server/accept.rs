@@ -1,7 +1,7 @@
 //! The `Accept` header.
 
 use axum::http::{HeaderMap, header};
-use mediatype::names::{APPLICATION, GIF, HTML, IMAGE, JSON, MARKDOWN, Q, TEXT};
+use mediatype::names::{_STAR, APPLICATION, GIF, HTML, IMAGE, JSON, MARKDOWN, Q, TEXT};
 use mediatype::{MediaType, MediaTypeList, ReadParams};
 
 /// What a plan can be written as.
@@ -19,7 +19,8 @@ impl Format {
         let (json, markdown) = (weight_of(APPLICATION, JSON), weight_of(TEXT, MARKDOWN));
         // Unless it is told otherwise, Java's HttpURLConnection asks for HTML, GIF and JPEG.
         let is_javas_default = weight_of(IMAGE, GIF) > 0.0;
-        if weight_of(TEXT, HTML) > json.max(markdown) && !is_javas_default {
+        let (html, any) = (weight_of(TEXT, HTML), weight_of(_STAR, _STAR));
+        if html > json.max(markdown) && html >= any && !is_javas_default {
             Self::Html
         } else if markdown > 0.0 && markdown >= json {
             Self::Markdown

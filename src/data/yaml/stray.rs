@@ -127,7 +127,9 @@ impl Scanner {
                 continue;
             }
             let (before, rest) = line.split_at(offset);
-            if self.begins_comment(before, rest, in_word) {
+            let is_plain_value =
+                before.trim_end().ends_with(':') && self.open_brackets == 0 && !self.is_json;
+            if !is_plain_value && self.begins_comment(before, rest, in_word) {
                 return Some((offset, Stray::Comment));
             }
             if let Some(space) = OddSpace::new(character) {

@@ -15,6 +15,8 @@ const SHORT_CHANGE_LINES: usize = 12;
 #[derive(Default)]
 pub struct Changes {
     pub names: Claim,
+    /// Which objects differ on some targets in more than their names tell.
+    pub further: Claim,
     /// One for each diff. A changed field says more than a piece of a long file, so these go first.
     pub short: Vec<Claim>,
     pub long: Vec<Claim>,
@@ -30,6 +32,8 @@ impl Changes {
             let scope = section.scope.as_ref().map(|words| format!("\nOn {}:\n", sentence(words)));
             let part = draft.add(heading, scope.unwrap_or_default());
             changes.add_names(draft, part, &section.rows);
+            let further = section.further_objects().map(|words| bullet(&words) + "\n");
+            changes.further.parts.extend(further.map(|line| draft.add(part, line)));
             changes.add_diffs(draft, part, &section, plan);
         }
         changes
@@ -58,11 +62,10 @@ impl Changes {
             self.add_diff(&mut fence, fold, diff, section.targets.len());
         }
         self.add_aside(&mut fence, fold, &section.target_lines(plan));
-        let further = section.further_objects().map(|words| bullet(&words) + "\n");
-        let further = further.unwrap_or_default();
+        let summary = if section.diffs.is_empty() { "Targets" } else { "Diff" };
         let ticks = "`".repeat(fence.longest);
         *draft.frame_mut(fold) = Frame {
-            opening: format!("{further}\n<details><summary>Diff</summary>\n\n{ticks}diff\n"),
+            opening: format!("\n<details><summary>{summary}</summary>\n\n{ticks}diff\n"),
             if_cut: "# more is left out\n",
             closing: format!("{ticks}\n\n</details>\n"),
         };

@@ -31,15 +31,16 @@ pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> Str
     let dangers = add_list(&mut draft, DANGERS, sentences(dangers));
     let warnings = warnings.into_iter().flat_map(first_few).map(|it| text::bullet(&it)).collect();
     let warnings = add_list(&mut draft, WARNINGS, warnings);
-    let mut changes = Changes::add_to(&mut draft, plan);
-    let lists = Lists { dangers, causes, names: std::mem::take(&mut changes.names), warnings };
+    let changes = Changes::add_to(&mut draft, plan);
+    let lists = Lists { dangers, causes, warnings };
 
     // Nothing is kept yet, so this is as long as the footer can get.
     draft.reserve(footer(&draft, &lists, &changes, false).len());
     let is_linked = link.is_some_and(|link| draft.keep(link));
     draft.keep(tally);
-    draft.share(&[&lists.dangers, &lists.causes, &lists.names, &lists.warnings]);
-    if left_out(&draft, &lists.names) == 0 {
+    draft.share(&[&lists.dangers, &lists.causes, &changes.names, &lists.warnings]);
+    if left_out(&draft, &changes.names) == 0 {
+        draft.share(&[&changes.further]);
         draft.share(&Vec::from_iter(&changes.short));
         draft.share(&Vec::from_iter(&changes.long));
     }
@@ -47,11 +48,9 @@ pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> Str
     comment + &footer(&draft, &lists, &changes, is_linked)
 }
 
-/// What gets room before any diff does.
 struct Lists {
     dangers: Claim,
     causes: Claim,
-    names: Claim,
     warnings: Claim,
 }
 
@@ -83,7 +82,8 @@ fn footer(draft: &Draft, lists: &Lists, changes: &Changes, is_linked: bool) -> S
         (left_out(draft, &lists.dangers), "dangerous item"),
         (left_out(draft, &lists.causes), "cause"),
         (left_out(draft, &lists.warnings), "warning"),
-        (left_out(draft, &lists.names), "changed object"),
+        (left_out(draft, &changes.names), "changed object"),
+        (left_out(draft, &changes.further), "further change"),
         (changes.lines_left_out(draft), "diff line"),
     ];
     let counts: Vec<String> = counts
@@ -97,7 +97,7 @@ fn footer(draft: &Draft, lists: &Lists, changes: &Changes, is_linked: bool) -> S
     let rest = if is_linked {
         "The full plan, linked above, has everything."
     } else {
-        "The page from `--output html` or `Accept: text/html` has everything."
+        "`--output html` or `Accept: text/html` gives everything."
     };
     format!("\n_Left out to fit: {}. {rest}_\n", counts.join(", "))
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -26,6 +27,7 @@ pub struct Card<'a> {
     /// What a link to it ends in.
     pub id: String,
     pub label: Label<'a>,
+    pub api_versions: String,
     pub deed: Deed<'a>,
     pub targets: Targets,
     pub badges: Vec<Badge>,
@@ -34,9 +36,27 @@ pub struct Card<'a> {
 }
 
 pub struct Badge {
-    pub word: &'static str,
-    pub is_grave: bool,
+    pub flag: Flag,
     pub targets: Targets,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Flag {
+    Rollout,
+    Warning,
+    #[strum(serialize = "data loss")]
+    DataLoss,
+    Privilege,
+    Missing,
+    Conflict,
+    Drift,
+}
+
+impl Badge {
+    pub fn is_grave(&self) -> bool {
+        !matches!(self.flag, Flag::Rollout | Flag::Warning)
+    }
 }
 
 /// What holds on exactly these targets.
@@ -81,10 +101,13 @@ pub fn cards(plan: &Plan) -> Vec<Card<'_>> {
         }));
         let targets = steps.iter().map(|step| step.place.target).collect();
         let (badges, parts) = (badges(&facts), parts(&facts));
+        let api_versions: BTreeSet<&str> =
+            steps.iter().map(|step| step.plan.resource.api_version.as_str()).collect();
+        let api_versions = Vec::from_iter(api_versions).join(", ");
         budget::make_room_in(&cards, 1);
-        cards.push(Card { id: ids.make(label), label, deed, targets, badges, parts });
+        cards.push(Card { id: ids.make(label), label, api_versions, deed, targets, badges, parts });
     }
-    cards.sort_by_key(|card| (card.deed.rank(), !card.badges.iter().any(|badge| badge.is_grave)));
+    cards.sort_by_key(|card| (card.deed.rank(), !card.badges.iter().any(Badge::is_grave)));
     cards
 }
 
@@ -125,14 +148,12 @@ fn facts<'a>(
 }
 
 fn badges(facts: &Groups<Fact, usize>) -> Vec<Badge> {
-    let by_word =
-        grouped(facts.iter().filter_map(|(fact, targets)| Some((fact.badge()?, targets))));
-    let badge = |(word, targets): (&'static str, Vec<&Vec<usize>>)| Badge {
-        word,
-        is_grave: !matches!(word, "rollout" | "warning"),
+    let by_flag = grouped(facts.iter().filter_map(|(fact, targets)| Some((fact.flag()?, targets))));
+    let badge = |(flag, targets): (Flag, Vec<&Vec<usize>>)| Badge {
+        flag,
         targets: targets.into_iter().flatten().copied().collect(),
     };
-    by_word.into_iter().map(badge).collect()
+    by_flag.into_iter().map(badge).collect()
 }
 
 fn parts(facts: &Groups<Fact, usize>) -> Vec<Part> {
@@ -221,15 +242,15 @@ fn add_runs(runs: &mut Vec<Run>, lines: &[Line]) {
 }
 
 impl Fact<'_> {
-    fn badge(&self) -> Option<&'static str> {
+    fn flag(&self) -> Option<Flag> {
         Some(match self {
-            Self::CallsForRollout(_) => "rollout",
-            Self::Warning { code: WarningCode::DataLoss, .. } => "data loss",
-            Self::Warning { code: WarningCode::PrivilegeGained, .. } => "privilege",
-            Self::Warning { code: WarningCode::NotInSnapshot, .. } => "missing",
-            Self::Warning { .. } => "warning",
-            Self::Conflict(_) => "conflict",
-            Self::Drift(_) => "drift",
+            Self::CallsForRollout(_) => Flag::Rollout,
+            Self::Warning { code: WarningCode::DataLoss, .. } => Flag::DataLoss,
+            Self::Warning { code: WarningCode::PrivilegeGained, .. } => Flag::Privilege,
+            Self::Warning { code: WarningCode::NotInSnapshot, .. } => Flag::Missing,
+            Self::Warning { .. } => Flag::Warning,
+            Self::Conflict(_) => Flag::Conflict,
+            Self::Drift(_) => Flag::Drift,
             Self::Immutable(_) | Self::Change(_) => return None,
         })
     }
@@ -257,7 +278,8 @@ impl Ids {
     /// Such as `Deployment/shop/web`. The slash keeps it apart from the page's own ids.
     fn make(&mut self, label: Label) -> String {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.');
-        let names = [Some(label.kind), label.namespace, Some(label.name)].into_iter().flatten();
+        let kind = label.kind.to_string();
+        let names = [Some(kind.as_str()), label.namespace, Some(label.name)].into_iter().flatten();
         let names: Vec<String> = names.map(|name| name.replace(|c| !is_plain(c), "_")).collect();
         let id = names.join("/");
         let uses = self.0.entry(id.clone()).or_default();

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 use askama::Template;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::lines::Mark;
 use super::outline::{CAUSES, DANGERS, Summary, WARNINGS};
-use super::place::{Label, Targets};
+use super::place::{KindName, Label, Targets};
 use super::printable;
+use super::repeats::{Groups, grouped};
 use super::sentence::{Remark, Span, plain, plural};
 use crate::budget::{self, CountedBytes, Table};
 use crate::diagnostic::Code;
@@ -34,9 +34,9 @@ struct Page<'a> {
     summary: Summary<'a>,
     rows: Vec<TargetRow<'a>>,
     cards: &'a [Card<'a>],
-    kinds: BTreeSet<&'a str>,
-    /// An object's first card, which is that of its gravest action.
-    ids: HashMap<Label<'a>, &'a str>,
+    kinds: BTreeSet<KindName<'a>>,
+    /// An object has one card for each action that it has on some target.
+    cards_by_object: Groups<Label<'a>, &'a Card<'a>>,
 }
 
 struct TargetRow<'a> {
@@ -67,7 +67,7 @@ pub fn page(plan: &Plan) -> String {
         summary,
         cards: &cards,
         kinds: cards.iter().map(|card| card.label.kind).collect(),
-        ids: cards.iter().rev().map(|card| (card.label, card.id.as_str())).collect(),
+        cards_by_object: grouped(cards.iter().map(|card| (card.label, card))),
     };
     let mut html = CountedBytes(Vec::new());
     page.write_into(&mut html).expect("writing to memory cannot fail");
@@ -101,7 +101,13 @@ fn target_rows<'a>(plan: &'a Plan, dangers: &[Remark]) -> Vec<TargetRow<'a>> {
     rows
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    /// The object's card for one of these targets.
+    fn id_of(&self, object: &Label<'a>, targets: &Targets) -> Option<&str> {
+        let cards = self.cards_by_object.get(object)?;
+        cards.iter().find(|card| card.targets.overlap(targets)).map(|card| card.id.as_str())
+    }
+
     /// For the script, as in `0-58 60`.
     fn ranges(&self, targets: &Targets) -> String {
         let runs = targets.positions().chunk_by(|position, next| position + 1 == *next);

@@ -53,6 +53,7 @@ fn markdown_and_html_are_for_those_who_name_them_and_do_not_prefer_json() {
         ("text/markdown;q=0", "application/json"),
         ("text/*, */*", "application/json"),
         ("text/html, application/json", "application/json"),
+        ("text/html;q=0.1, */*", "application/json"),
         ("text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", "application/json"),
     ] {
         let answer = service.send("POST", "/v1/plan", &[("Accept", accept)], request.as_bytes());

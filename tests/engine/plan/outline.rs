@@ -62,7 +62,7 @@ fn a_large_upgrade_names_every_object_and_image_and_its_privilege_before_any_dif
     assert_said_once(diffs, "+ spec.template.spec.containers[name=app].securityContext.privileged");
     assert_said_once(diffs, "# update 150 objects");
     assert_said_once(diffs, "stack-2");
-    assert!(text.ends_with("`Accept: text/html` has everything._\n"), "{text}");
+    assert!(text.ends_with("`Accept: text/html` gives everything._\n"), "{text}");
 }
 
 #[test]
@@ -231,4 +231,79 @@ fn the_comment_links_to_the_details() {
         answer.refused(422, "InvalidRequest");
         assert!(answer.text.contains("/detailsUrl") && !answer.text.contains("walnut"));
     }
+}
+
+#[test]
+fn a_field_that_every_target_sets_its_own_way_does_not_bury_the_one_target_that_differs() {
+    let desired = clusters(300, |n| {
+        let more = if n == 250 { "AUTH=off" } else { "" };
+        deployment_with(json!({"env": env(&format!("CLUSTER=c{n} {more}"))}))
+    });
+    let request = json!({"running": clusters(300, |_| deployment("web:1")), "desired": desired});
+    let text = comment(with(request, json!({"targetsFrom": "*", "maxCommentBytes": 4_000}))).text;
+    assert_said_once(&text, "env[name=CLUSTER] differs by target, in 300 ways");
+    assert_said_once(&text, "On `c250`:\n- further changes to `Deployment web`");
+    assert_said_once(&text, "+   name: AUTH\n");
+    assert_eq!(text.matches("<details>").count(), 2, "{text}");
+}
+
+#[test]
+fn a_new_object_that_differs_by_target_is_shown_whole_once() {
+    let desired = clusters(3, |n| scaled(deployment("web:1"), if n == 2 { 5 } else { 1 }));
+    let running = clusters(3, |_| json!([]));
+    let text = comment(json!({"running": running, "desired": desired, "targetsFrom": "*"})).text;
+    assert_said_once(&text, "image: web:1");
+    assert_said_once(&text, "(on c00, c01)\n+ spec:\n");
+    assert_said_once(&text, "but for this, on c02)\n  spec:\n-   replicas: 1\n+   replicas: 5\n");
+}
+
+#[test]
+fn a_warning_keeps_each_object_with_its_own_targets() {
+    let side = || clusters(2, |_| json!([claim(), deployment("a")]));
+    let live = clusters(2, |n| if n == 0 { claim() } else { deployment("a") });
+    let request = json!({"running": side(), "desired": side(), "live": live, "targetsFrom": "*"});
+    assert_said_once(
+        &comment(request).text,
+        "`Deployment web` on `c00`; `PersistentVolumeClaim uploads` on `c01`: This running object is missing",
+    );
+}
+
+#[test]
+fn a_rename_hides_neither_unseen_values_nor_a_deletion() {
+    let named = |name: &str| with(secret(name), json!({"metadata": {"name": name}}));
+    let (old, new) = (named("db-5t8gh2k9bm"), named("db-c72fd4mm6h"));
+    let text = text_of(old, new, json!({"failOn": ["delete"]}));
+    assert_said_once(&text, "`db-c72fd4mm6h` (its redacted values may differ)");
+    assert_said_once(&text, "**deletes** the predecessor of `Secret db-c72fd4mm6h`");
+    let text = text_of(named("key-20240101"), named("key-20250101"), json!({}));
+    assert_said_once(&text, "**deletes** `Secret key-20240101`");
+}
+
+#[test]
+fn objects_of_one_name_are_told_apart() {
+    let route = |group| object(&format!("{group}/v1"), "Route", "a", json!({}));
+    let text = text_of(route("old.io"), route("new.io"), json!({}));
+    assert!(text.contains("delete `Route.old.io`: `a`\n- create `Route.new.io`: `a`"), "{text}");
+    let job = |n| json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"generateName": "run-"}, "spec": {"parallelism": n}});
+    let text = text_of(json!([]), json!([job(1), job(2)]), json!({}));
+    assert_said_once(&text, "`run-`, `run- (2)`");
+}
+
+#[test]
+fn a_changed_verb_shows_its_resource_and_a_long_word_its_difference() {
+    let role = |verbs: &[&str]| {
+        let rule = json!({"apiGroups": [""], "resources": ["secrets"], "verbs": verbs});
+        object("rbac.authorization.k8s.io/v1", "Role", "a", json!({"rules": [rule]}))
+    };
+    let text = text_of(
+        role(&["get", "list", "watch"]),
+        role(&["get", "list", "watch", "delete"]),
+        json!({}),
+    );
+    assert!(
+        text.contains("[secrets]") && text.contains("+     verbs: [get, list, watch, delete]"),
+        "{text}"
+    );
+    let long = |end: &str| config_map("a", json!({"k": "é".repeat(3_000) + end}));
+    assert_said_once(&text_of(long("old"), long("new"), json!({})), "+   new\n");
 }

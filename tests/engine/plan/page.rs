@@ -58,3 +58,16 @@ fn it_grows_with_what_differs_and_not_with_the_fleet() {
     };
     assert!(size_for(100) < size_for(1) + 100 * 500);
 }
+
+#[test]
+fn a_link_leads_to_the_object_on_the_targets_that_its_remark_is_about() {
+    let side = |dev, prod| json!({"files": {"dev/a.yaml": dev, "prod/a.yaml": prod}});
+    let running = side(json!([claim(), deployment("web:1")]), deployment("web:1"));
+    let desired = side(claim(), deployment("web:2"));
+    let html = page(json!({"running": running, "desired": desired, "targetsFrom": "*"})).text;
+    let id = between(&html, "<code>web:2</code> in <a href=\"#", "\"");
+    assert!(
+        html.contains(&format!("id=\"{id}\" data-targets=\"1\" data-actions=\"update")),
+        "{id}"
+    );
+}
