@@ -10,7 +10,6 @@ import argparse
 import importlib
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -137,6 +136,9 @@ def send_form(operation: Operation) -> None:
     assert answer.json()["versions"], answer.text()
     # An unfilled `live` that passed for an empty cluster would make every object missing.
     assert "NotInSnapshot" not in answer.text(), operation.route
+    expect(operation.block.get_by_role("button", name="Reset")).to_be_hidden()
+    operation.choose_media_type("application/yaml")
+    assert "desired:" in (operation.execute().request.post_data or ""), operation.route
 
 
 def follow_lease(page: Page) -> None:
@@ -151,7 +153,7 @@ def follow_lease(page: Page) -> None:
     acknowledgements = Operation(page, ACKNOWLEDGEMENTS)
     acknowledgements.press("Try it out")
     editor = acknowledgements.body.locator("textarea")
-    editor.fill(re.sub("[0-9a-f]{32}", leased["lease"], editor.input_value()))
+    editor.fill(editor.input_value().replace("PASTE-THE-LEASE-HERE", leased["lease"]))
     assert acknowledgements.execute().json()["acknowledgedRevision"] == leased["revision"]
 
 

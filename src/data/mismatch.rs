@@ -11,7 +11,6 @@ enum Wanted<'a> {
     Text,
     List,
     Mapping,
-    Time,
     /// A variant of an enum, with serde's list of them if it gives one.
     Choice(Option<&'a str>),
 }
@@ -33,7 +32,6 @@ impl<'a> Wanted<'a> {
             "usize" | "u64" | "u32" | "u16" | "u8" | "i64" | "i32" => Self::WholeNumber,
             "a boolean" => Self::Boolean,
             "a sequence" => Self::List,
-            "a timestamp string" => Self::Time,
             // serde takes a list for a struct, if it has as many items as that has fields.
             "a map" | "fewer elements in array" => Self::Mapping,
             _ if expected.starts_with("struct ") => Self::Mapping,
@@ -50,7 +48,6 @@ impl<'a> Wanted<'a> {
             Self::Text => "a string",
             Self::List => "a list",
             Self::Mapping => "a mapping",
-            Self::Time => "a valid time with its zone, such as 2026-01-31T12:00:00Z",
             Self::Choice(choices) => choices.unwrap_or("the name of one choice"),
         }
     }
@@ -91,10 +88,6 @@ impl<'a> Found<'a> {
 
 /// Any other message is returned as it is.
 pub fn in_plain_words(message: &str) -> String {
-    // jiff tells which step of its parser failed, and may quote the rest of the text.
-    if ["failed to ", "parsed ", "expected "].iter().any(|start| message.starts_with(start)) {
-        return format!("expected {}", Wanted::Time.name());
-    }
     let (found, expected) = message.rsplit_once(", expected ").unwrap_or_default();
     let Some(found) = Found::read(found) else { return message.into() };
     // A choice was written as a key, and serde tells of the value under it.
@@ -121,8 +114,8 @@ fn contrast(wanted: Wanted, found: Found) -> String {
         }
         (Wanted::Text, Found::Number(_)) => "; put it in quotes",
         (Wanted::Text, Found::Boolean) => "; put it in quotes, also if it is yes, no, on or off",
-        (_, Found::Null) => "; give it a value, or leave it out",
-        (Wanted::List, _) => "; put even a single item in [ ]",
+        (_, Found::Null) => "; give it a value",
+        (Wanted::List, Found::Text(_) | Found::Number(_)) => "; put even a single item in [ ]",
         _ => "",
     };
     format!(", not {}{remedy}", found.name())

@@ -1,5 +1,6 @@
 //! Names an archive that stands where text was expected.
 
+const GZIP: &str = "a gzip archive";
 const MAGIC_NUMBERS: [(&[u8], &str); 9] = [
     (b"\xfd7zXZ\0", "an xz archive"),
     (b"\x28\xb5\x2f\xfd", "a zstd archive"),
@@ -10,7 +11,7 @@ const MAGIC_NUMBERS: [(&[u8], &str); 9] = [
     (b"7z\xbc\xaf\x27\x1c", "a 7z archive"),
     (b"Rar!\x1a\x07", "a RAR archive"),
     (b"PK\x03\x04", "a zip archive"),
-    (b"\x1f\x8b", "a gzip archive"),
+    (b"\x1f\x8b", GZIP),
 ];
 
 pub fn is_tar(bytes: &[u8]) -> bool {
@@ -26,8 +27,10 @@ pub fn format_of(bytes: &[u8]) -> Option<&'static str> {
 /// Why these bytes are refused, if they are an archive.
 pub fn refusal(bytes: &[u8]) -> Option<String> {
     let format = format_of(bytes)?;
-    Some(format!(
-        "this is {format}, not YAML or JSON; unpack it. An archive is read only as tar or tar.gz, \
-         and only as a whole side: curl's -F desired=@FILE, or an argument of `driftgate plan`"
-    ))
+    let remedy = if is_tar(bytes) || format == GZIP {
+        "unpack it, or send it as a whole side: curl's -F desired=@FILE, or an argument of `driftgate plan`"
+    } else {
+        "unpack it, or pack a whole side as tar or tar.gz, the only archives that are read"
+    };
+    Some(format!("this is {format}, not YAML or JSON; {remedy}"))
 }

@@ -85,7 +85,7 @@ pub struct RefHash {
     found: bool,
     /// Which part of the object is hashed.
     mode: HashMode,
-    /// The SHA-256 of that part, in hexadecimal. Absent if the object was not found.
+    /// The SHA-256 of that part, or its HMAC if `keyed`, in hexadecimal. Absent if the object was not found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
     /// The hash covers redacted values, so it is an HMAC. Only in evaluations.

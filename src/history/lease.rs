@@ -26,8 +26,8 @@ pub(super) fn refusal(watch: &Watch, lease: &str) -> Error {
         )
     } else if watch.lease.is_empty() {
         format!(
-            "this watch has no lease now: its last, for revision {revision}, ended with an \
-             evaluation without `leaseSeconds` or with the watch's deletion. Evaluate again to see \
+            "this watch has no lease now: its last, for revision {revision}, was forgotten at an \
+             evaluation without `leaseSeconds` or at the watch's deletion. Evaluate again to see \
              whether a change is still due"
         )
     } else {

@@ -54,9 +54,9 @@ impl WatchName {
 #[strum(serialize_all = "lowercase")]
 #[schema(description = with_meanings::<Self>("What an evaluation found."))]
 pub enum Outcome {
-    /// The watch is new, or was deleted. A revision was stored.
+    /// The watch is new, or was deleted. A revision was stored, except in a dry run.
     First,
-    /// Some ref's presence or hash differs from the latest revision. A new one was stored.
+    /// Some ref's presence or hash differs from the latest revision. A new one was stored, except in a dry run.
     Changed,
     /// Every ref is as in the latest revision.
     Unchanged,

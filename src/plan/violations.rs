@@ -35,7 +35,7 @@ use crate::strategy::Strategy;
 pub enum FailOn {
     /// Applying overwrites someone's edit, or that cannot be ruled out.
     Conflict,
-    /// A live object was edited by hand.
+    /// A live object was edited by hand, or `live` lacks a running object.
     Drift,
     /// An object is deleted.
     Delete,

@@ -140,7 +140,7 @@ fn a_value_of_the_wrong_type_is_told_with_what_to_do() {
         ("maxCommentBytes", json!(1.5), "a whole number, not a fraction"),
         ("maxCommentBytes", json!(1e30), "a whole number, and this one is too large"),
         ("prune", json!("false"), "true or false, not a string; write it without quotes"),
-        ("prune", json!(null), "true or false, not null; give it a value, or leave it out"),
+        ("prune", json!(null), "true or false, not null; give it a value"),
         ("namespace", json!(2024), "a string, not a number; put it in quotes"),
         ("failOn", json!("delete"), "a list, not a string; put even a single item in [ ]"),
         ("live", json!("walnut"), "a mapping, not a string"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use utoipa::ToSchema;
 
 use crate::data::null_as_empty;
@@ -83,6 +83,7 @@ pub struct EvaluationRequest {
     labels: BTreeMap<String, String>,
     /// When the snapshots were taken. One older than a time already seen is `stale`.
     #[schema(value_type = Option<String>, format = DateTime)]
+    #[serde(default, deserialize_with = "read_time")]
     observed_at: Option<Timestamp>,
     /// Take the evaluation even if it is stale.
     #[serde(default)]
@@ -116,4 +117,10 @@ impl EvaluationRequest {
         };
         Observation::new(watching, options, key)
     }
+}
+
+/// jiff's own message tells which step of its parser failed, and may quote the text.
+fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let wanted = "expected a valid time with its zone, such as 2026-01-31T12:00:00Z";
+    Option::deserialize(deserializer).map_err(|_| de::Error::custom(wanted))
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::order;
 use super::requests::{
-    self, ACKNOWLEDGEMENT, ACKNOWLEDGEMENTS, EVALUATIONS, Example, FIRST_EVALUATION, HASH,
-    LEASED_EVALUATION, MERGE, PLAN, STRATEGY, VERSIONS,
+    self, ACKNOWLEDGEMENTS, EVALUATIONS, Example, FIRST_EVALUATION, HASH, LEASED_EVALUATION, MERGE,
+    PLAN, STRATEGY, VERSIONS,
 };
 use crate::api::requests::{
     EvaluationRequest, HashRequest, MergeRequest, decide_strategy, list_versions, make_plan,
@@ -94,18 +94,17 @@ struct Story {
 
 impl Story {
     const WATCH: &str = "shop.eu-1";
+    const LEASE: &str = "6f1d0c3e9a7b45d2b8e4f0a1c5d7e923";
     const FIRST_AT: &str = "2026-01-01T10:00:00Z";
     const LEASED_AT: &str = "2026-01-01T10:05:00Z";
 
     fn tell() -> Self {
-        let acknowledgement = ACKNOWLEDGEMENT.body();
-        let lease = acknowledgement["lease"].as_str().expect(VALID);
         let (mut watch, mut snapshots) = (Watch::default(), String::new());
         let mut evaluate = |example: Example| {
             let request: EvaluationRequest = envelope::from_value(example.body()).expect(VALID);
             let observation = request.observe(&HashKey::new("")).expect(VALID);
             let past = Past { now: 0, snapshots: &snapshots, same_state: None };
-            let mut evaluation = watch.evaluate(&observation, &past, lease);
+            let mut evaluation = watch.evaluate(&observation, &past, Self::LEASE);
             snapshots = evaluation.snapshots_json.take().unwrap_or_default();
             json!(evaluation)
         };

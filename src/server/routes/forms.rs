@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 /// The sides of a strategy as files, of which versions need only `desired`.
 #[derive(ToSchema)]
 pub struct StrategyUpload {
-    /// What is deployed now: one manifest file, or a tar archive, gzipped or not. Required, except for versions.
+    /// What is deployed now: one manifest file, or a tar archive, gzipped or not. A strategy needs it, here or in `options`.
     #[schema(value_type = Option<String>, format = Binary, nullable = false)]
     running: (),
     /// What is to be deployed: one manifest file, or a tar archive, gzipped or not.

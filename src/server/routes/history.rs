@@ -168,7 +168,7 @@ async fn evaluate(
 /// Report how acting on a leased revision went
 ///
 /// First get a `lease` from an evaluation with `leaseSeconds`. A report may be repeated, and may come
-/// after the lease has ended, until another caller takes the change over.
+/// after the lease has ended, until a later evaluation answers `reevaluate: true`.
 #[utoipa::path(post, path = "/v1/watches/{name}/acknowledgements", tag = "history", request_body = Acknowledgement, params(Named), responses(
     (status = 200, description = "The watch.", body = WatchItem),
 ))]

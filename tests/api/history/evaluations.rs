@@ -13,6 +13,7 @@ use crate::support::{each, project};
 crate::on_both_stores!(
     a_change_is_explained_and_kept,
     late_data_is_stale_unless_forced,
+    a_time_that_cannot_be_read_is_refused_with_an_example,
     an_expired_lease_offers_the_change_again,
     a_refused_lease_is_told_as_far_as_it_is_known,
     a_repeated_request_gets_the_first_answer,
@@ -83,6 +84,18 @@ fn late_data_is_stale_unless_forced(database: &Database) {
     }
 }
 
+fn a_time_that_cannot_be_read_is_refused_with_an_example(database: &Database) {
+    let service = database.service();
+    let wanted = "/observedAt: expected a valid time with its zone, such as 2026-01-31T12:00:00Z";
+    for time in
+        [json!("2026-01-01T10:00:00"), json!("2026-02-30T10:00:00Z"), json!("now"), json!(1)]
+    {
+        let request = with(state(1), json!({"observedAt": time}));
+        let answer = service.post(&evaluations("w"), request);
+        assert_eq!(answer.refused(422, "InvalidRequest"), wanted);
+    }
+}
+
 fn an_expired_lease_offers_the_change_again(database: &Database) {
     let service = database.service();
     let leased =
@@ -123,7 +136,7 @@ fn a_refused_lease_is_told_as_far_as_it_is_known(database: &Database) {
 
     acknowledge(&service, "w", &second, "failed").ok();
     evaluate(&service, "w", state(2));
-    assert_told(&second, "no lease now: its last, for revision 2, ended with an evaluation");
+    assert_told(&second, "no lease now: its last, for revision 2, was forgotten at an evaluation");
 }
 
 fn a_repeated_request_gets_the_first_answer(database: &Database) {

@@ -1,5 +1,5 @@
-// Manifests read best as YAML, so each body opens as that, from its examples' `x-yaml`, which
-// has the fields in the order in which they were written.
+// Manifests read best as YAML, so each body opens as that, from its examples' `x-yaml`.
+// Swagger UI writes that out anew, which keeps the order of the fields but not the comments.
 function offerYaml(api) {
   for (const methods of Object.values(api.paths)) {
     for (const { requestBody } of Object.values(methods)) {
@@ -27,9 +27,22 @@ function foldErrors(ModelExample, { React }) {
   };
 }
 
+// Swagger UI would keep a form's state as the edited text of the next body, and the other way round.
+function forgetForm(setContentType, { oas3Actions, oas3Selectors }) {
+  return ({ value, pathMethod }) => {
+    const before = oas3Selectors.requestContentType(...pathMethod);
+    if (before !== value && [before, value].includes("multipart/form-data")) {
+      oas3Actions.setRetainRequestBodyValueFlag({ value: false, pathMethod });
+      oas3Actions.setRequestBodyValue({ value: undefined, pathMethod });
+    }
+    return setContentType({ value, pathMethod });
+  };
+}
+
 const driftgate = {
   statePlugins: {
     spec: { wrapActions: { updateJsonSpec: (update) => (api) => update(offerYaml(api)) } },
+    oas3: { wrapActions: { setRequestContentType: forgetForm } },
   },
   wrapComponents: { modelExample: foldErrors },
 };
