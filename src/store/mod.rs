@@ -3,6 +3,7 @@
 //! Most statements serve both. Postgres has two of its own for evaluations, which save round trips.
 
 mod connection;
+mod deadline;
 mod deletion;
 mod evaluate;
 mod failure;
@@ -36,7 +37,7 @@ use crate::budget::Stopped;
 use crate::diagnostic::{Error, ErrorCode};
 use crate::history::HashKey;
 
-/// How long one operation may take once it has a connection.
+/// How long one operation may wait for the database once it has a connection.
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(3);
 
 const NO_ANSWER: &str = "it did not answer in time";
@@ -182,8 +183,8 @@ impl Store {
 }
 
 async fn in_time<T>(work: impl Future<Output = T>) -> StoreResult<T> {
-    let outcome = tokio::time::timeout(OPERATION_TIMEOUT, work).await;
-    outcome.map_err(|_| StoreError::Unavailable(NO_ANSWER.into()))
+    let outcome = deadline::wait_at_most(OPERATION_TIMEOUT, work).await;
+    outcome.ok_or_else(|| StoreError::Unavailable(NO_ANSWER.into()))
 }
 
 pub fn random_hex(bytes: usize) -> String {

@@ -41,7 +41,7 @@ fn stored_text_over_the_budget_is_refused_and_nothing_is_lost() {
     for database in [Database::sqlite(), Database::postgres()] {
         let roomy = Service::on(&database.url, &[]);
         let tight = Service::on(&database.url, &["--max-request-memory=34000000"]);
-        // A debug build on a busy machine can outlast the store's patience, and is then asked again.
+        // Postgres on a busy machine can outlast the store's patience, and is then asked again.
         let store = |text: &str| {
             eventually("it is stored", || {
                 roomy.post(&evaluations("w"), holding(text)).status == 200
