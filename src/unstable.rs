@@ -10,7 +10,7 @@ pub use crate::data::value::Value;
 pub use crate::data::{go_json, yaml};
 pub use crate::diagnostic::{Code, ErrorCode, ReasonCode, WarningCode};
 pub use crate::kube::quantity;
-pub use crate::kube::schema::{Form, KubernetesVersion, Schemas, Shape};
+pub use crate::kube::schema::{ClusterVersion, Form, KubernetesVersion, Schemas, Shape};
 pub use crate::strategy::Strategy;
 
 use crate::api::requests::{self, HashRequest, MergeRequest, Planned};

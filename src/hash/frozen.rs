@@ -5,12 +5,12 @@
 //! its own copy of those facts and never reads the table of any Kubernetes version.
 
 use crate::budget::Table;
-use crate::kube::schema::{BuiltIn, Schemas};
+use crate::kube::schema::{BuiltIn, KubernetesVersion, Schemas};
 
 const TABLE: &str = include_str!("frozen.txt");
 
 pub fn frozen_schemas() -> &'static Schemas {
-    static BUILT_IN: Table<BuiltIn> = Table::new(|| BuiltIn::read(TABLE));
+    static BUILT_IN: Table<BuiltIn> = Table::new(|| BuiltIn::read(TABLE, KubernetesVersion::V1_34));
     static SCHEMAS: Table<Schemas> = Table::new(|| Schemas::new(&BUILT_IN));
     &SCHEMAS
 }

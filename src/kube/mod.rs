@@ -6,6 +6,7 @@ mod path_tree;
 pub mod quantity;
 mod resource;
 pub mod schema;
+mod version;
 
 use crate::data::value::Value;
 

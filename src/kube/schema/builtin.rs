@@ -1,25 +1,24 @@
 //! Reads a table of built-in kinds. `docs/accuracy.md` has the format.
 
-use super::Origin;
 use super::catalogue::{Catalogue, KindEntry, UNKNOWN};
 use super::node::{Form, List, Node};
+use super::{KubernetesVersion, Origin};
 use crate::budget::Table;
 
-/// A Kubernetes release for which there is a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KubernetesVersion {
-    V1_34,
-}
-
 impl KubernetesVersion {
-    pub const LATEST: Self = Self::V1_34;
-
     /// Its table, which is read when it is first used.
     pub fn built_in(self) -> &'static BuiltIn {
-        static V1_34: Table<BuiltIn> = Table::new(|| BuiltIn::read(include_str!("builtin.txt")));
-        match self {
-            Self::V1_34 => &V1_34,
-        }
+        use KubernetesVersion::{V1_29, V1_30, V1_31, V1_32, V1_33, V1_34};
+        const TABLE: &str = include_str!("builtin.txt");
+        static TABLES: [Table<BuiltIn>; KubernetesVersion::ALL.len()] = [
+            Table::new(|| BuiltIn::read(TABLE, V1_29)),
+            Table::new(|| BuiltIn::read(TABLE, V1_30)),
+            Table::new(|| BuiltIn::read(TABLE, V1_31)),
+            Table::new(|| BuiltIn::read(TABLE, V1_32)),
+            Table::new(|| BuiltIn::read(TABLE, V1_33)),
+            Table::new(|| BuiltIn::read(TABLE, V1_34)),
+        ];
+        &TABLES[usize::from(self.minor() - Self::OLDEST.minor())]
     }
 }
 
@@ -27,8 +26,8 @@ impl KubernetesVersion {
 pub struct BuiltIn(pub(super) Catalogue);
 
 impl BuiltIn {
-    pub fn read(table: &str) -> Self {
-        let mut catalogue = Catalogue::new();
+    pub fn read(table: &str, version: KubernetesVersion) -> Self {
+        let mut catalogue = Catalogue::new(version);
         let mut current_type = 0;
         let mut words = Vec::new();
         for line in table.lines() {

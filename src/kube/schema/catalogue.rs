@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::node::{Form, Node};
-use super::{Kind, Origin, Shape};
+use super::{Kind, KubernetesVersion, Origin, Shape};
 use crate::budget;
 use crate::data::value::Text;
 
@@ -14,6 +14,7 @@ pub(super) const UNKNOWN_KIND: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Catalogue {
+    pub version: KubernetesVersion,
     pub nodes: Vec<Node>,
     pub types: Vec<Fields>,
     pub type_ids: HashMap<String, usize>,
@@ -47,8 +48,8 @@ pub(super) struct KindEntry {
 
 impl Catalogue {
     /// An empty catalogue for built-in kinds.
-    pub fn new() -> Self {
-        let mut catalogue = Self::default();
+    pub fn new(version: KubernetesVersion) -> Self {
+        let mut catalogue = Self { version, ..Self::default() };
         let only_metadata = catalogue.add_type("");
         catalogue.add(Node::of_form(Form::Unknown));
         catalogue.add(Node::of_form(Form::Free));
@@ -59,7 +60,7 @@ impl Catalogue {
 
     /// An empty catalogue for kinds beside the built-in ones.
     pub fn over(base: &'static Self) -> Self {
-        Self { base: Some(base), ..Self::default() }
+        Self { version: base.version, base: Some(base), ..Self::default() }
     }
 
     pub fn built_in(&self) -> &Self {

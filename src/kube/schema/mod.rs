@@ -9,7 +9,8 @@ mod shape;
 
 use std::sync::Arc;
 
-pub use builtin::{BuiltIn, KubernetesVersion};
+pub use super::version::{ClusterVersion, KubernetesVersion};
+pub use builtin::BuiltIn;
 pub use items::{Keyer, Repeats};
 pub use node::Form;
 pub use shape::Shape;
@@ -48,6 +49,7 @@ pub struct Definitions {
 
 /// The kinds that one cluster knows: built-in ones, under those that a request or a target brings.
 pub struct Schemas {
+    version: ClusterVersion,
     built_in: &'static BuiltIn,
     own: Catalogue,
     /// The layer that this one overrides.
@@ -56,12 +58,17 @@ pub struct Schemas {
 
 impl Schemas {
     pub fn new(built_in: &'static BuiltIn) -> Self {
-        Self { built_in, own: Catalogue::over(&built_in.0), under: None }
+        let version = built_in.0.version.into();
+        Self { version, built_in, own: Catalogue::over(&built_in.0), under: None }
+    }
+
+    fn of(version: ClusterVersion) -> Self {
+        Self { version, ..Self::new(version.nearest().built_in()) }
     }
 
     /// The kinds of a Kubernetes version, with those that a request brings.
-    pub fn read(version: KubernetesVersion, definitions: Definitions) -> Result<Self> {
-        let mut schemas = Self::new(version.built_in());
+    pub fn read(version: impl Into<ClusterVersion>, definitions: Definitions) -> Result<Self> {
+        let mut schemas = Self::of(version.into());
         if let Some(document) = definitions.openapi {
             schemas.add_openapi(document).map_err(|error| error.at_pointer("/openapi"))?;
         }
@@ -75,7 +82,22 @@ impl Schemas {
 
     /// The same kinds, to which more can be added without touching these.
     pub fn layer(self: &Arc<Self>) -> Self {
-        Self { under: Some(self.clone()), ..Self::new(self.built_in) }
+        Self { version: self.version, under: Some(self.clone()), ..Self::new(self.built_in) }
+    }
+
+    /// The kinds that were added to these, over the built-in kinds of another version.
+    pub fn on_version(self: &Arc<Self>, version: ClusterVersion) -> Self {
+        Self { under: Some(self.clone()), ..Self::of(version) }
+    }
+
+    /// The version whose table and rules apply.
+    pub fn version(&self) -> KubernetesVersion {
+        self.version.nearest()
+    }
+
+    /// The version that the caller named.
+    pub fn cluster_version(&self) -> ClusterVersion {
+        self.version
     }
 
     fn add_openapi(&mut self, mut document: Value) -> Result<()> {

@@ -1,8 +1,8 @@
 //! A handle on one node of a schema, from which a walk reaches the nodes inside it.
 
-use super::Keyer;
 use super::catalogue::{Catalogue, FREE, Fields, UNKNOWN};
 use super::node::{Constraints, Form, Merging, Node, Storage};
+use super::{Keyer, KubernetesVersion};
 use crate::data::path::Step;
 use crate::data::value::Value;
 
@@ -21,6 +21,10 @@ impl<'s> Shape<'s> {
     pub fn pod_template(self) -> Self {
         let built_in = self.catalogue.built_in();
         built_in.shape(built_in.pod_template)
+    }
+
+    pub fn version(self) -> KubernetesVersion {
+        self.catalogue.version
     }
 
     fn fields(self) -> Option<&'s Fields> {
