@@ -21,6 +21,7 @@ mod plan;
 mod redaction;
 mod report;
 mod strategy;
+mod validate;
 mod warning;
 
 // The rim.

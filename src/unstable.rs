@@ -8,7 +8,7 @@ pub use crate::apiserver::ownership::FieldSet;
 pub use crate::data::path::FieldPath;
 pub use crate::data::value::Value;
 pub use crate::data::{go_json, yaml};
-pub use crate::diagnostic::{Code, ErrorCode, ReasonCode, WarningCode};
+pub use crate::diagnostic::{Code, ErrorCode, ReasonCode, RefusalCode, WarningCode};
 pub use crate::kube::quantity;
 pub use crate::kube::schema::{ClusterVersion, Form, KubernetesVersion, Schemas, Shape};
 pub use crate::strategy::Strategy;

@@ -11,7 +11,9 @@ use crate::warning::Warning;
 fn shape_at<'s>(trail: Trail, root: Shape<'s>) -> Option<Shape<'s>> {
     match trail {
         Trail::Root => Some(root),
-        Trail::Item(parent, ..) => shape_at(*parent, root).map(Shape::item),
+        Trail::Item(parent, ..) | Trail::Position(parent, _) => {
+            shape_at(*parent, root).map(Shape::item)
+        }
         Trail::Field(parent, name) => shape_at(*parent, root)
             .filter(|shape| !shape.storage().prunes_unknown || shape.names(name))
             .map(|shape| shape.field(name)),

@@ -7,6 +7,7 @@ pub mod limits;
 mod meanings;
 mod place;
 mod reason_code;
+mod refusal_code;
 mod warning_code;
 
 pub use code::Code;
@@ -15,4 +16,5 @@ pub use error_code::ErrorCode;
 pub use meanings::with_meanings;
 pub use place::{Place, pointer_step};
 pub use reason_code::ReasonCode;
+pub use refusal_code::RefusalCode;
 pub use warning_code::WarningCode;

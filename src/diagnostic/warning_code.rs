@@ -17,6 +17,8 @@ pub enum WarningCode {
     BeingDeleted,
     /// Client-side apply finds no conflicts in custom resources.
     ConflictsNotChecked,
+    /// An object still needs another, or a key of one, that the plan removes.
+    DanglingReference,
     /// Something that holds data or other objects is deleted or replaced.
     DataLoss,
     /// No `deployer` is named, and naming one would change the answer.
@@ -27,6 +29,9 @@ pub enum WarningCode {
     EncryptedSecret,
     /// The running side lacks this path or target.
     FirstDeployment,
+    /// A field is set that this version of Kubernetes drops, unless the cluster turns its feature
+    /// gate on.
+    GatedField,
     /// The manifest changes a field that is left as it is, because an ignored manager owns it.
     IgnoredChange,
     /// An object gains or loses a mark, so its deployer starts or stops applying it.
@@ -63,11 +68,15 @@ pub enum WarningCode {
     PrivilegeGained,
     /// An optional ref's resource is missing, but one of its name is in another namespace.
     RefInOtherNamespace,
+    /// The API server would accept the object with a warning, such as for a deprecated API.
+    ServerWarning,
     /// Only the running side has the target.
     TargetRemoved,
     /// A file changed that is skipped or in no target, or a PipeCD config changed in a way that
     /// the plan cannot follow.
     UnclaimedChange,
+    /// There is no table for this version of Kubernetes, so the nearest one stands in.
+    UnknownKubernetes,
     /// An `ignore` rule selects no object, or one of its paths matches nothing.
     UnusedIgnore,
     /// An option has no effect on this request.

@@ -9,14 +9,15 @@ use super::unknowns::NO_BASELINE;
 use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in};
 use crate::apiserver::kinds::count_template_change;
 use crate::apiserver::ownership::{self, Owner};
-use crate::apiserver::{Body, Parts, pruned_change};
-use crate::data::value::Value;
+use crate::apiserver::{Body, Parts, Update, immutable_fields, pruned_change};
+use crate::data::value::{Value, or_null, text};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
 use crate::redaction::{Redaction, Unredacted};
+use crate::validate::{self, Candidate, Old, Refusal};
 use crate::warning::Warning;
 
 pub struct MergeObjects {
@@ -51,6 +52,8 @@ pub struct MergeResponse {
     pub changes: Vec<Change>,
     /// The edits that were overridden.
     pub conflicts: Vec<Conflict>,
+    /// Why the API server would refuse the merged object. Empty if it would accept it.
+    pub refusals: Vec<Refusal>,
     /// What the answer does not cover, or what deserves a person's look.
     pub warnings: Vec<Warning>,
 }
@@ -73,6 +76,7 @@ pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeR
             changed: false,
             changes: Vec::new(),
             conflicts: Vec::new(),
+            refusals: Vec::new(),
             warnings: Vec::new(),
         },
         None => Merger { options, resource: &resource, kind, ignoring, redaction }.run(objects)?,
@@ -123,12 +127,13 @@ impl Merger<'_> {
     fn run(&self, objects: MergeObjects) -> Result<MergeResponse> {
         let (options, shape) = (self.options, self.kind.shape);
         let is_update = objects.remote.is_some();
+        let is_from_cluster = objects.remote.as_ref().is_some_and(Object::is_from_cluster);
         // What the server keeps around the body: remote's to begin with, and the result's in the end.
         let mut kept =
             objects.remote.map(|remote| Parts::of(remote.value, self.kind)).unwrap_or_default();
         let manifest = self.in_namespace(objects.local.value);
         let annotation = self.new_annotation(&manifest, kept.last_applied.is_some());
-        let sent = Parts::of(manifest, self.kind);
+        let sent = Parts::of(manifest.clone(), self.kind);
 
         let local = Body::new(sent.body, shape)?;
         let remote = is_update.then(|| Body::new(kept.body.take(), shape)).transpose()?;
@@ -168,6 +173,27 @@ impl Merger<'_> {
         warnings.extend(ignored_changes(&apply, recorded.as_ref(), &self.ignoring, owned)?);
         warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
 
+        kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
+        let assessment = validate::assess(&Candidate {
+            resource: self.resource,
+            kind: self.kind,
+            schemas: &options.schemas,
+            manifest: &manifest,
+            stored: &merged.stored,
+            old: remote.as_ref().map(|remote| Old { stored: &remote.stored, is_from_cluster }),
+            is_server_side: options.mode == Mode::ServerSide,
+            last_applied_bytes: text(or_null(kept.last_applied.as_ref())).len(),
+            redaction: &self.redaction,
+        })?;
+        warnings.extend(assessment.warnings);
+        let mut refusals = assessment.refusals;
+        if let Some(remote) = &remote {
+            let status = or_null(kept.status.as_ref());
+            let update = Update { old: &remote.stored, status, new: &merged.stored };
+            let paths = immutable_fields(update, &changes, self.kind, &self.redaction);
+            refusals.extend(paths.into_iter().map(Refusal::immutable));
+        }
+
         kept.body = self.body_to_give(merged, remote.as_ref());
         if !is_update && !options.server_defaults {
             kept.status = sent.status;
@@ -178,12 +204,12 @@ impl Merger<'_> {
         if options.mode == Mode::ServerSide {
             kept.managed_fields = ownership::write(owners);
         }
-        kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
         Ok(MergeResponse {
             merged: Unredacted(kept.assemble()),
             changed: !changes.is_empty(),
             changes,
             conflicts,
+            refusals,
             warnings: warnings
                 .into_iter()
                 .map(|warning| warning.about(self.resource.clone()))

@@ -70,6 +70,8 @@ fn follow<'a>(trail: Trail, root: Screened<'a>) -> Screened<'a> {
     match trail {
         Trail::Root => root,
         Trail::Field(parent, name) => follow(*parent, root).field(name),
-        Trail::Item(parent, _, position) => follow(*parent, root).item(position),
+        Trail::Item(parent, _, position) | Trail::Position(parent, position) => {
+            follow(*parent, root).item(position)
+        }
     }
 }

@@ -15,6 +15,8 @@ pub enum Trail<'a> {
     Root,
     Field(&'a Trail<'a>, &'a str),
     Item(&'a Trail<'a>, &'a ListNames<'a>, usize),
+    /// An item of a list that has no keys.
+    Position(&'a Trail<'a>, usize),
 }
 
 /// Whether a hidden key may name its item.
@@ -30,6 +32,7 @@ impl Trail<'_> {
         let (parent, step) = match self {
             Self::Root => return Vec::with_capacity(below),
             Self::Field(parent, name) => (parent, Step::Field(name.into())),
+            Self::Position(parent, position) => (parent, Step::Index(position)),
             Self::Item(parent, names, position) => {
                 (parent, names.by_key(position, hidden_keys).unwrap_or(Step::Index(position)))
             }

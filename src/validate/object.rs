@@ -1,0 +1,85 @@
+//! The walk that holds an object to the rules of its metadata and of every type in it.
+
+use super::at::{At, Setting};
+use super::findings::Findings;
+use super::rule::Rule::Is;
+use super::syntax::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, Syntax};
+use super::{Assessment, Candidate, kinds, metadata};
+use crate::budget;
+use crate::data::value::Value;
+use crate::diagnostic::Result;
+use crate::kube::LAST_APPLIED;
+use crate::kube::schema::{Form, Origin, Shape};
+
+pub(super) fn check(candidate: &Candidate, object: &Value) -> Result<Assessment> {
+    let shape = candidate.kind.shape;
+    let setting = Setting {
+        minor: candidate.schemas.version().minor(),
+        old: candidate.old.map(|old| old.stored),
+        findings: Findings::default(),
+    };
+    let root = At::root(object, &setting);
+    check_metadata(root.field("metadata"), candidate);
+    if candidate.kind.origin == Origin::BuiltIn {
+        walk(root, shape);
+    }
+    setting.findings.explain(object, shape, candidate.redaction)
+}
+
+fn walk(at: At, shape: Shape) {
+    match shape.form() {
+        Form::List => at.items().for_each(|item| walk(item, shape.item())),
+        Form::Map if at.value().is_object() => {
+            budget::check();
+            if let Some(rules) = kinds::rules_of(shape) {
+                rules.check(at);
+                if rules.is_opaque {
+                    return;
+                }
+            }
+            for (name, field) in at.entries() {
+                if field.value().is_object() || field.value().is_array() {
+                    walk(field, shape.field(name));
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_metadata(metadata: At, candidate: &Candidate) {
+    let name_syntax = match candidate.kind.origin {
+        Origin::BuiltIn => kinds::rules_of(candidate.kind.shape).and_then(|it| it.object_name),
+        Origin::Custom => Some(DNS_SUBDOMAIN),
+        // An aggregated API server has rules of its own.
+        Origin::Unknown => None,
+    };
+    check_names(metadata, name_syntax.unwrap_or(PATH_SEGMENT));
+    if let Some(namespace) = &candidate.resource.namespace
+        && !namespace.is_empty()
+        && !DNS_LABEL.accepts(namespace)
+    {
+        metadata.field("namespace").invalid(DNS_LABEL.demand);
+    }
+    metadata.field("labels").check(metadata::LABELS);
+    let last_applied = match candidate.last_applied_bytes {
+        0 => 0,
+        bytes => LAST_APPLIED.len() + bytes,
+    };
+    metadata::check_annotations(metadata.field("annotations"), last_applied);
+    metadata::owner_references(metadata.field("ownerReferences"));
+    metadata::finalizers(metadata.field("finalizers"));
+}
+
+fn check_names(metadata: At, syntax: Syntax) {
+    metadata.field("name").check(&[Is(syntax)]);
+    let prefix = metadata.field("generateName");
+    // The server appends to it, so it may end in a dash.
+    let completed = prefix.text().strip_suffix('-').map(|start| format!("{start}a"));
+    if metadata.is_creation()
+        && !prefix.is_empty()
+        && !syntax.accepts(completed.as_deref().unwrap_or(prefix.text()))
+    {
+        prefix.invalid(syntax.demand);
+    }
+}

@@ -1,0 +1,50 @@
+//! One reason for which the API server would turn an object down.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::budget;
+use crate::data::path::FieldPath;
+use crate::diagnostic::{Code, RefusalCode};
+
+/// Something that the API server would refuse.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+pub struct Refusal {
+    #[schema(schema_with = RefusalCode::openapi_schema)]
+    pub reason: RefusalCode,
+    /// What is wrong and what to do about it, for people.
+    pub message: String,
+    /// The field that it is about, if it is about one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<FieldPath>,
+    /// The file that holds the manifest, if it came in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The line of the field, or of the nearest thing around it that the manifest has, from 1.
+    /// Absent unless the manifest came as text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+}
+
+impl Refusal {
+    pub fn new(reason: RefusalCode, message: impl Into<String>) -> Self {
+        budget::make_room(0);
+        Self { reason, message: message.into(), path: None, file: None, line: None }
+    }
+
+    pub fn at(self, path: FieldPath) -> Self {
+        Self { path: Some(path), ..self }
+    }
+
+    /// For one of the paths that `apiserver::immutable_fields` gives.
+    pub fn immutable(path: FieldPath) -> Self {
+        let message = "This field cannot change once the object exists. Undo the change, or delete \
+            the object and create it again.";
+        Self::new(RefusalCode::Immutable, message).at(path)
+    }
+
+    /// How many values it counts as, against the limit on an answer.
+    pub fn size(&self) -> usize {
+        1 + (self.message.len() + self.path.as_ref().map_or(0, FieldPath::bytes)) / 256
+    }
+}

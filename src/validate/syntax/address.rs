@@ -1,0 +1,80 @@
+//! IP addresses and networks.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use super::Syntax;
+
+pub const IP: Syntax =
+    Syntax { test: |text| parse_ip(text).is_some(), demand: "must be an IP address" };
+
+pub const CIDR: Syntax = Syntax {
+    test: |text| Network::parse(text).is_some(),
+    demand: "must be a network, such as `10.0.0.0/8`",
+};
+
+/// As the older fields take it: with leading zeros, and with IPv4 written as IPv6.
+pub fn parse_ip(text: &str) -> Option<IpAddr> {
+    parse_as_written(text).map(|address| address.to_canonical())
+}
+
+fn parse_as_written(text: &str) -> Option<IpAddr> {
+    if !text.contains(':') {
+        return parse_v4(text).map(IpAddr::V4);
+    }
+    let groups: Vec<&str> = text.split(':').map(without_leading_zeros).collect();
+    let (last, others) = groups.split_last()?;
+    let last = if last.contains('.') { parse_v4(last)?.to_string() } else { last.to_string() };
+    format!("{}:{last}", others.join(":")).parse::<Ipv6Addr>().ok().map(IpAddr::V6)
+}
+
+fn parse_v4(text: &str) -> Option<Ipv4Addr> {
+    let parts: Vec<&str> = text.splitn(5, '.').map(without_leading_zeros).collect();
+    parts.join(".").parse().ok()
+}
+
+fn without_leading_zeros(mut digits: &str) -> &str {
+    while let Some(rest) = digits.strip_prefix('0')
+        && rest.starts_with(|c: char| c.is_ascii_hexdigit())
+    {
+        digits = rest;
+    }
+    digits
+}
+
+#[derive(Clone, Copy)]
+pub struct Network {
+    pub address: IpAddr,
+    pub prefix: u32,
+}
+
+impl Network {
+    /// The address may have bits set beyond the prefix.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (address, prefix) = text.split_once('/')?;
+        let is_digits = prefix.bytes().all(|byte| byte.is_ascii_digit());
+        let network = Self { address: parse_as_written(address)?, prefix: prefix.parse().ok()? };
+        (is_digits && network.prefix <= network.width()).then_some(network)
+    }
+
+    fn width(self) -> u32 {
+        if self.address.is_ipv4() { 32 } else { 128 }
+    }
+
+    /// From the left, so that both families have their prefix in the same place.
+    fn bits(self) -> u128 {
+        match self.address {
+            IpAddr::V4(address) => u128::from(address.to_bits()) << 96,
+            IpAddr::V6(address) => address.to_bits(),
+        }
+    }
+
+    pub fn has_host_bits(self) -> bool {
+        self.bits().checked_shl(self.prefix).is_some_and(|rest| rest != 0)
+    }
+
+    /// Whether `other` lies inside this network, and is smaller.
+    pub fn surrounds(self, other: Self) -> bool {
+        let equal_bits = (self.bits() ^ other.bits()).leading_zeros();
+        self.width() == other.width() && self.prefix < other.prefix && equal_bits >= self.prefix
+    }
+}

@@ -1,0 +1,23 @@
+//! The forms of text that the API server asks for.
+
+mod address;
+mod name;
+mod path;
+
+pub use address::*;
+pub use name::*;
+pub use path::*;
+
+/// A form of text, with the words that ask for it.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    pub test: fn(&str) -> bool,
+    /// It starts with a verb, to follow a field's name.
+    pub demand: &'static str,
+}
+
+impl Syntax {
+    pub fn accepts(self, text: &str) -> bool {
+        (self.test)(text)
+    }
+}
