@@ -7,6 +7,7 @@ use crate::budget;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{Code, WarningCode};
 use crate::kube::Resource;
+use crate::kube::schema::ClusterVersion;
 
 /// Something the answer does not cover, or that deserves a person's look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
@@ -41,6 +42,10 @@ impl Warning {
             "{old} is compared with {new} field by field: nothing converts between versions."
         );
         Some(Self::new(WarningCode::VersionMismatch, message))
+    }
+
+    pub fn unknown_kubernetes(version: ClusterVersion) -> Option<Self> {
+        Some(Self::new(WarningCode::UnknownKubernetes, version.unknown_message()?))
     }
 
     /// How many values it counts as, against the limit on an answer. One of ordinary length is none.

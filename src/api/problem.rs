@@ -8,6 +8,7 @@ use super::answers::PlanResponse;
 use crate::diagnostic::{Code, Error, ErrorCode, InputError};
 use crate::merge::Conflict;
 use crate::plan::Violation;
+use crate::validate::Refusal;
 use crate::warning::Warning;
 
 /// Boxed, because most results are not one.
@@ -35,13 +36,16 @@ pub struct Details {
     /// With `MergeConflict`: all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     conflicts: Option<Vec<Conflict>>,
+    /// With `Refused`: all of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refusals: Option<Vec<Refusal>>,
     /// With `PlanRejected`: what trips `failOn`.
     #[serde(skip_serializing_if = "Option::is_none")]
     violations: Option<Vec<Violation>>,
     /// With `PlanRejected`: the whole plan.
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<PlanResponse>,
-    /// With `MergeConflict`: the merge's warnings.
+    /// With `MergeConflict` or `Refused`: the merge's warnings.
     #[serde(skip_serializing_if = "Option::is_none")]
     warnings: Option<Vec<Warning>>,
 }
@@ -62,6 +66,7 @@ impl Problem {
             code,
             errors: Vec::new(),
             conflicts: None,
+            refusals: None,
             violations: None,
             plan: None,
             warnings: None,
@@ -75,6 +80,18 @@ impl Problem {
         }
         let mut problem = Self::new(ErrorCode::MergeConflict, detail);
         problem.0.conflicts = Some(conflicts);
+        problem.0.warnings = Some(warnings);
+        problem
+    }
+
+    pub(super) fn refused(refusals: Vec<Refusal>, warnings: Vec<Warning>) -> Self {
+        let mut detail =
+            format!("the API server would refuse the object for {} reason(s)", refusals.len());
+        if let Some(path) = refusals.first().and_then(|first| first.path.as_ref()) {
+            detail += &format!(", the first at {path}");
+        }
+        let mut problem = Self::new(ErrorCode::Refused, detail);
+        problem.0.refusals = Some(refusals);
         problem.0.warnings = Some(warnings);
         problem
     }

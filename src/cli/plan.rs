@@ -15,6 +15,7 @@ use crate::api::{Uploads, envelope, has_side, read_beside_uploads};
 use crate::deployer::Deployer;
 use crate::diagnostic::{Code, Place};
 use crate::fleet::{Files, Side, TargetInput, WorkloadInput};
+use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
 use crate::plan::{FailOn, Reader};
 use crate::report;
@@ -56,6 +57,9 @@ pub struct Options {
     /// For objects that name none [default: default]
     #[arg(long, short)]
     namespace: Option<String>,
+    /// The version that the clusters run, such as 1.31 [default: the latest that is known]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes_version: Option<ClusterVersion>,
     /// Whose verdicts to give [default: standard]
     #[arg(long)]
     rules: Option<RuleSet>,
@@ -147,6 +151,7 @@ struct FlagFields<'a> {
     paths: &'a [String],
     workloads: &'a [WorkloadInput],
     namespace: Option<&'a str>,
+    kubernetes_version: Option<ClusterVersion>,
     rules: Option<RuleSet>,
     deployer: Option<Deployer>,
     commit_message: Option<&'a str>,
@@ -172,6 +177,7 @@ impl Options {
             paths: &self.paths,
             workloads: &self.workloads,
             namespace: self.namespace.as_deref(),
+            kubernetes_version: self.kubernetes_version,
             rules: self.rules,
             deployer: self.deployer,
             commit_message: self.commit_message.as_deref(),

@@ -87,6 +87,9 @@ pub enum ErrorCode {
     ApplyRefused,
     /// There are conflicts, and `failOnConflict` is set. The problem holds all the `conflicts`.
     MergeConflict,
+    /// The API server would refuse the object, and `failOnRefusal` is set. The problem holds all
+    /// the `refusals`.
+    Refused,
 
     // In a hash or an evaluation.
     /// There are neither resources nor refs, or the `profile` has no refs.
@@ -148,7 +151,7 @@ impl ErrorCode {
             NotFound | WatchNotFound => 404,
             MethodNotAllowed => 405,
             RequestTimeout => 408,
-            MergeConflict | PlanRejected | LeaseLost => 409,
+            MergeConflict | Refused | PlanRejected | LeaseLost => 409,
             CursorExpired => 410,
             BodyTooLarge => 413,
             UnknownField | InvalidRequest | InvalidParameter | MissingEnvelope | LimitExceeded

@@ -49,6 +49,7 @@ impl Found {
             paths: if takes_request_paths { Vec::new() } else { self.paths_to(manifests) },
             namespace: config.namespace.clone(),
             deployer: None,
+            kubernetes_version: None,
         };
         if !takes_request_paths {
             self.require_rendered(files)?;

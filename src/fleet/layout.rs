@@ -16,7 +16,7 @@ use crate::deployer::Deployer;
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::Resource;
-use crate::kube::schema::Schemas;
+use crate::kube::schema::{ClusterVersion, Schemas};
 
 pub(super) const DEFAULT_TARGET: &str = "default";
 /// Each of these is looked up once for every target.
@@ -24,7 +24,7 @@ const MAX_PATHS_BESIDE_PATTERN: usize = 100;
 
 /// A cluster, or anything else that is deployed to on its own.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct TargetInput {
     /// What the answer calls it.
     pub name: String,
@@ -35,6 +35,8 @@ pub struct TargetInput {
     pub namespace: Option<String>,
     /// The tool that applies its manifests. The default is the request's `deployer`.
     pub deployer: Option<Deployer>,
+    /// The version that its cluster runs. The default is the request's `kubernetesVersion`.
+    pub kubernetes_version: Option<ClusterVersion>,
 }
 
 /// Selects the objects that count as workloads.
@@ -49,7 +51,7 @@ pub struct WorkloadInput {
 
 impl TargetInput {
     pub fn new(name: String, paths: Vec<String>) -> Self {
-        Self { name, paths, namespace: None, deployer: None }
+        Self { name, paths, namespace: None, deployer: None, kubernetes_version: None }
     }
 }
 

@@ -109,14 +109,18 @@ struct FilePicker<'a> {
 
 impl FilePicker<'_> {
     fn target(&self, name: &str, declared: Declarations) -> Result<Target> {
+        let schemas = match declared.desired.and_then(|it| it.kubernetes_version) {
+            Some(version) => self.layout.schemas.on_version(version).into(),
+            None => self.layout.schemas.clone(),
+        };
         let mut target = Target {
             name: name.into(),
             is_removed: declared.desired.is_none(),
             deployer: declared.desired.and_then(|it| it.deployer).or(self.layout.deployer),
-            schemas: self.layout.schemas.clone(),
             sides: BySide::default(),
             weight: 0,
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(Warning::unknown_kubernetes(schemas.cluster_version())),
+            schemas,
         };
         match declared.running {
             Some(running) => self.add_files(&mut target, Side::Running, running)?,

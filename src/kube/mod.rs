@@ -7,6 +7,7 @@ pub mod quantity;
 mod resource;
 pub mod schema;
 mod version;
+mod version_field;
 
 use crate::data::value::Value;
 

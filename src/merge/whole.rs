@@ -81,6 +81,7 @@ pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeR
         },
         None => Merger { options, resource: &resource, kind, ignoring, redaction }.run(objects)?,
     };
+    response.warnings.extend(Warning::unknown_kubernetes(options.schemas.cluster_version()));
     response.warnings.extend(options.filters.unused());
     Ok(response)
 }

@@ -8,7 +8,7 @@ use crate::data::null_as_empty;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
-use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
+use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::kube::{Manifests, Object};
 use crate::merge::{self, FieldManager, MergeObjects, MergeOptions, MergeResponse, Mode};
 
@@ -28,6 +28,9 @@ pub struct MergeRequest {
     /// Answer 409 if there is a conflict.
     #[serde(default)]
     fail_on_conflict: bool,
+    /// Answer 409 if the API server would refuse the object.
+    #[serde(default)]
+    fail_on_refusal: bool,
     /// In three-way mode, drop the conflicts where local already equals remote.
     #[serde(default)]
     ignore_converged: bool,
@@ -38,6 +41,8 @@ pub struct MergeRequest {
     #[serde(default = "default_field_manager")]
     #[schema(default = "kubectl")]
     field_manager: String,
+    /// The version that the cluster runs. The default is the latest that Driftgate knows.
+    kubernetes_version: Option<ClusterVersion>,
     /// CustomResourceDefinitions whose schemas apply.
     crds: Option<Manifests>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
@@ -61,7 +66,7 @@ impl MergeRequest {
             requires_baseline: self.fail_on_conflict,
             server_defaults: self.server_defaults,
             filters: Filters::new(self.ignore, self.redact)?,
-            schemas: Schemas::read(KubernetesVersion::LATEST, definitions)?,
+            schemas: Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?,
         };
         let Some(local) = self.local.into_single("/local")? else {
             let error = Error::new(ErrorCode::NotOneObject, "expected one object, found none");
@@ -70,7 +75,11 @@ impl MergeRequest {
         let remote = at_most_one(self.remote, "/remote")?;
         let recorded = at_most_one(self.recorded, "/recorded")?;
         let response = merge::merge(MergeObjects { local, remote, recorded }, &options)?;
-        Ok(UngatedMerge { response, fail_on_conflict: self.fail_on_conflict })
+        Ok(UngatedMerge {
+            response,
+            fail_on_conflict: self.fail_on_conflict,
+            fail_on_refusal: self.fail_on_refusal,
+        })
     }
 }
 
@@ -78,16 +87,20 @@ fn at_most_one(manifests: Option<Manifests>, pointer: &str) -> Result<Option<Obj
     manifests.map_or(Ok(None), |manifests| manifests.into_single(pointer))
 }
 
-/// A merge, before `failOnConflict` has had its say.
+/// A merge, before `failOnConflict` and `failOnRefusal` have had their say.
 pub struct UngatedMerge {
     pub response: MergeResponse,
     fail_on_conflict: bool,
+    fail_on_refusal: bool,
 }
 
 impl UngatedMerge {
     pub fn into_answer(self) -> Result<MergeResponse, Problem> {
         if self.fail_on_conflict && !self.response.conflicts.is_empty() {
             return Err(Problem::merge_conflict(self.response.conflicts, self.response.warnings));
+        }
+        if self.fail_on_refusal && !self.response.refusals.is_empty() {
+            return Err(Problem::refused(self.response.refusals, self.response.warnings));
         }
         Ok(self.response)
     }

@@ -15,7 +15,7 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::Manifests;
-use crate::kube::schema::{Definitions, KubernetesVersion, Schemas};
+use crate::kube::schema::{ClusterVersion, Definitions};
 use crate::merge::{FieldManager, Mode};
 use crate::plan::{self, ApplyOptions, FailOn, Plan, Reader};
 use crate::report;
@@ -47,6 +47,8 @@ pub struct PlanRequest {
     workloads: Vec<WorkloadInput>,
     /// The namespace of objects that name none. The default is `default`.
     namespace: Option<String>,
+    /// The version of the clusters that name none. The default is the latest that Driftgate knows.
+    kubernetes_version: Option<ClusterVersion>,
     /// Which set of verdicts to judge by.
     #[serde(default)]
     rules: RuleSet,
@@ -126,7 +128,6 @@ impl PlanRequest {
             return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/failOn"));
         }
         let definitions = Definitions { crds: self.crds, openapi: self.openapi };
-        let schemas = Schemas::read(KubernetesVersion::LATEST, definitions)?;
         let shared = StrategyRequest {
             running: self.running,
             desired: self.desired,
@@ -135,6 +136,7 @@ impl PlanRequest {
             targets_from: self.targets_from,
             workloads: self.workloads,
             namespace: self.namespace,
+            kubernetes_version: self.kubernetes_version,
             rules: self.rules,
             deployer: self.deployer,
             commit_message: self.commit_message,
@@ -142,7 +144,7 @@ impl PlanRequest {
             ignore: self.ignore,
             redact: self.redact,
         };
-        let proposal = shared.into_proposal(self.live, uploads, schemas)?;
+        let proposal = shared.into_proposal(self.live, uploads, definitions)?;
         let plan = plan::plan(&proposal, &options, &self.fail_on)?;
         Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes, details_url })
     }

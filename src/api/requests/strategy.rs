@@ -16,7 +16,7 @@ use crate::fleet::{
     BySide, Content, Files, Fleet, Layout, Side, Source, TargetInput, WorkloadInput,
 };
 use crate::kube::Manifests;
-use crate::kube::schema::{KubernetesVersion, Schemas};
+use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::plan::{self, Proposal};
 use crate::strategy::RuleSet;
 
@@ -44,6 +44,8 @@ pub struct StrategyRequest<Running = FilesInput> {
     pub(super) workloads: Vec<WorkloadInput>,
     /// The namespace of objects that name none. The default is `default`.
     pub(super) namespace: Option<String>,
+    /// The version of the clusters that name none. The default is the latest that Driftgate knows.
+    pub(super) kubernetes_version: Option<ClusterVersion>,
     /// Which set of verdicts to judge by.
     #[serde(default)]
     pub(super) rules: RuleSet,
@@ -111,11 +113,12 @@ impl<Running> StrategyRequest<Running> {
         self,
         live: Option<FilesInput>,
         uploads: Uploads,
-        schemas: Schemas,
+        definitions: Definitions,
     ) -> Result<Proposal>
     where
         Running: SideField,
     {
+        let schemas = Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?;
         let running = self.running.into_files(Side::Running, uploads.running)?;
         let live = live.into_files(Side::Live, uploads.live)?;
         let filters = Filters::new(self.ignore, self.redact)?;
@@ -139,7 +142,7 @@ impl<Running> StrategyRequest<Running> {
 pub fn decide_strategy(submission: Submission) -> Result<StrategyResponse> {
     let (request, uploads): (StrategyRequest, _) =
         read(submission, &[Side::Running, Side::Desired])?;
-    let proposal = request.into_proposal(None, uploads, built_in_schemas())?;
+    let proposal = request.into_proposal(None, uploads, Definitions::default())?;
     plan::decide(&proposal).map(StrategyResponse::from)
 }
 
@@ -149,7 +152,7 @@ pub fn list_versions(submission: Submission) -> Result<VersionsResponse> {
     // Versions are desired's alone, so a running side is accepted and not read.
     request.running = None;
     uploads.running = None;
-    let proposal = request.into_proposal(None, uploads, built_in_schemas())?;
+    let proposal = request.into_proposal(None, uploads, Definitions::default())?;
     plan::decide(&proposal).map(VersionsResponse::from)
 }
 
@@ -160,8 +163,4 @@ fn read<T: DeserializeOwned>(submission: Submission, required: &[Side]) -> Resul
         );
     }
     submission.read(required)
-}
-
-fn built_in_schemas() -> Schemas {
-    Schemas::new(KubernetesVersion::LATEST.built_in())
 }
