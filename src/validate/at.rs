@@ -16,6 +16,8 @@ pub struct Setting<'a> {
     pub minor: u8,
     /// The object that an update replaces, as stored. None on creation.
     pub old: Option<&'a Value>,
+    /// None for a cluster-scoped kind, and where the manifest leaves it to its deployer.
+    pub namespace: Option<&'a str>,
     pub findings: Findings,
 }
 
@@ -124,6 +126,11 @@ impl<'a> At<'a> {
     /// The whole object that an update replaces, as stored. None on creation.
     pub fn old_object(self) -> Option<&'a Value> {
         self.setting.old
+    }
+
+    /// The object's own, if it is known.
+    pub fn namespace(self) -> Option<&'a str> {
+        self.setting.namespace
     }
 
     pub fn is_creation(self) -> bool {

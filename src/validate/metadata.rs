@@ -3,6 +3,7 @@
 use super::at::At;
 use super::rule::Rule::{self, *};
 use super::syntax::*;
+use crate::data::value::Value;
 use crate::diagnostic::RefusalCode;
 
 /// The keys and values of one object's annotations, together.
@@ -12,15 +13,17 @@ pub const LABELS: &[Rule] = &[Keys(QUALIFIED_NAME), Each(&[Is(LABEL_VALUE)])];
 pub const ANNOTATIONS: &[Rule] = &[With(|annotations| check_annotations(annotations, 0))];
 pub const SELECTOR: Rule = With(selector);
 
-/// Unlike a label's, its domain may have capitals.
-const ANNOTATION_KEY: Syntax = Syntax {
-    test: |key| is_qualified_name(key) || is_qualified_name(&key.to_lowercase()),
-    demand: QUALIFIED_NAME.demand,
+/// Most built-in kinds ask this of a finalizer.
+pub const KNOWN_FINALIZER: Syntax = Syntax {
+    test: |text| {
+        text.contains('/') || matches!(text, "kubernetes" | "orphan" | "foregroundDeletion")
+    },
+    demand: "must have a domain, as in `example.com/cleanup`",
 };
 
 /// `added_bytes` is the size of the last-applied annotation, which the object lacks here.
 pub fn check_annotations(annotations: At, added_bytes: usize) {
-    annotations.check(&[Keys(ANNOTATION_KEY)]);
+    annotations.check(&[Keys(QUALIFIED_NAME_IN_ANY_CASE)]);
     let own_bytes: usize = annotations.entries().map(|(key, value)| key.len() + value.len()).sum();
     if own_bytes > MAX_ANNOTATION_BYTES {
         let message = format!("The annotations take {own_bytes} bytes, and 256 KiB is the most.");
@@ -82,6 +85,47 @@ pub fn selector_with_any_values(selector: At) {
         if operator.check(&[Required, OneOf(&["In", "NotIn", "Exists", "DoesNotExist"])]) {
             let takes_values = operator.is("In") || operator.is("NotIn");
             expression.field("values").set_exactly_when(takes_values, "`operator` is In or NotIn");
+        }
+    }
+}
+
+pub fn selects(selector: At, labels: &Value) -> bool {
+    let mut wanted = selector.field("matchLabels").entries();
+    let mut expressions = selector.field("matchExpressions").items();
+    wanted.all(|(key, value)| labels[key] == *value.value())
+        && expressions.all(|expression| meets(expression, labels))
+}
+
+/// True for an operator that there is not, which is refused by itself.
+fn meets(expression: At, labels: &Value) -> bool {
+    let label = &labels[expression.field("key").text()];
+    let is_listed = || expression.field("values").items().any(|value| value.value() == label);
+    match expression.field("operator").text() {
+        "In" => is_listed(),
+        "NotIn" => !is_listed(),
+        "Exists" => !label.is_null(),
+        "DoesNotExist" => label.is_null(),
+        _ => true,
+    }
+}
+
+/// A workload's selector has to select its pod template's labels.
+pub fn is_selected(labels: At, selector: At) {
+    has_labels(labels, selector.field("matchLabels"));
+    for expression in selector.field("matchExpressions").items() {
+        if !meets(expression, labels.value()) {
+            expression.invalid("must match the labels of the pod template");
+        }
+    }
+}
+
+pub fn has_labels(labels: At, wanted: At) {
+    for (key, value) in wanted.entries() {
+        let label = labels.field(key);
+        if !label.is_set() {
+            label.require("among the pod template's labels, since `selector` asks for it");
+        } else if label.value() != value.value() {
+            label.invalid("must have the value that `selector` asks for");
         }
     }
 }

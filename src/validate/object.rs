@@ -2,20 +2,21 @@
 
 use super::at::{At, Setting};
 use super::findings::Findings;
-use super::rule::Rule::Is;
+use super::rule::Rule::{Each, Is};
 use super::syntax::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, Syntax};
 use super::{Assessment, Candidate, kinds, metadata};
 use crate::budget;
 use crate::data::value::Value;
 use crate::diagnostic::Result;
-use crate::kube::LAST_APPLIED;
 use crate::kube::schema::{Form, Origin, Shape};
+use crate::kube::{LAST_APPLIED, Resource, group_of};
 
 pub(super) fn check(candidate: &Candidate, object: &Value) -> Result<Assessment> {
     let shape = candidate.kind.shape;
     let setting = Setting {
         minor: candidate.schemas.version().minor(),
         old: candidate.old.map(|old| old.stored),
+        namespace: candidate.resource.namespace.as_deref(),
         findings: Findings::default(),
     };
     let root = At::root(object, &setting);
@@ -31,14 +32,13 @@ fn walk(at: At, shape: Shape) {
         Form::List => at.items().for_each(|item| walk(item, shape.item())),
         Form::Map if at.value().is_object() => {
             budget::check();
-            if let Some(rules) = kinds::rules_of(shape) {
+            let rules = kinds::rules_of(shape);
+            if let Some(rules) = rules {
                 rules.check(at);
-                if rules.is_opaque {
-                    return;
-                }
             }
             for (name, field) in at.entries() {
-                if field.value().is_object() || field.value().is_array() {
+                let has_parts = field.value().is_object() || field.value().is_array();
+                if has_parts && !rules.is_some_and(|rules| (rules.skips)(at, name)) {
                     walk(field, shape.field(name));
                 }
             }
@@ -69,17 +69,27 @@ fn check_metadata(metadata: At, candidate: &Candidate) {
     metadata::check_annotations(metadata.field("annotations"), last_applied);
     metadata::owner_references(metadata.field("ownerReferences"));
     metadata::finalizers(metadata.field("finalizers"));
+    if candidate.kind.origin == Origin::BuiltIn && !takes_any_finalizer(candidate.resource) {
+        metadata.field("finalizers").check(&[Each(&[Is(metadata::KNOWN_FINALIZER)])]);
+    }
+}
+
+fn takes_any_finalizer(resource: &Resource) -> bool {
+    const GROUPS: &[&str] = &[
+        "admissionregistration.k8s.io",
+        "apiextensions.k8s.io",
+        "apiregistration.k8s.io",
+        "coordination.k8s.io",
+        "node.k8s.io",
+        "policy",
+    ];
+    GROUPS.contains(&group_of(&resource.api_version)) || resource.is("", "Event")
 }
 
 fn check_names(metadata: At, syntax: Syntax) {
     metadata.field("name").check(&[Is(syntax)]);
     let prefix = metadata.field("generateName");
-    // The server appends to it, so it may end in a dash.
-    let completed = prefix.text().strip_suffix('-').map(|start| format!("{start}a"));
-    if metadata.is_creation()
-        && !prefix.is_empty()
-        && !syntax.accepts(completed.as_deref().unwrap_or(prefix.text()))
-    {
+    if metadata.is_creation() && !prefix.is_empty() && !syntax.accepts_start(prefix.text()) {
         prefix.invalid(syntax.demand);
     }
 }

@@ -8,6 +8,8 @@ use super::syntax::Syntax;
 pub enum Rule {
     /// Present, and not an empty string or list.
     Required,
+    /// For a string that may be absent, but that the server tells from an empty one.
+    NotEmpty,
     OneOf(&'static [&'static str]),
     Is(Syntax),
     AtLeast(i64),
@@ -45,6 +47,10 @@ impl Rule {
     fn holds(self, at: At) -> bool {
         match self {
             Self::Required if at.is_empty() && !at.value().is_object() => {
+                at.missing();
+                return false;
+            }
+            Self::NotEmpty if at.is("") => {
                 at.missing();
                 return false;
             }
@@ -109,13 +115,13 @@ pub struct Type {
     pub across: fn(At),
     /// For the type of a whole object, the rules of `metadata.name`. None for any other type.
     pub object_name: Option<Syntax>,
-    /// Whether the rules of the types inside it are left out.
-    pub is_opaque: bool,
+    /// Whether the rules of the types in one of its fields are left out.
+    pub skips: fn(At, field: &str) -> bool,
 }
 
 impl Type {
     pub const fn named(name: &'static str) -> Self {
-        Self { name, fields: &[], across: |_| {}, object_name: None, is_opaque: false }
+        Self { name, fields: &[], across: |_| {}, object_name: None, skips: |_, _| false }
     }
 
     /// The type of a whole object, whose name has this syntax.
@@ -133,7 +139,11 @@ impl Type {
 
     /// For a type that the server does not look into, or whose own rules do the walking.
     pub const fn opaque(self) -> Self {
-        Self { is_opaque: true, ..self }
+        self.skipping(|_, _| true)
+    }
+
+    pub const fn skipping(self, skips: fn(At, field: &str) -> bool) -> Self {
+        Self { skips, ..self }
     }
 
     pub fn check(&self, at: At) {

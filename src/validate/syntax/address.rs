@@ -2,15 +2,31 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use super::Syntax;
+use super::{Syntax, is_digits};
 
 pub const IP: Syntax =
     Syntax { test: |text| parse_ip(text).is_some(), demand: "must be an IP address" };
+
+/// Of what is an address at all.
+pub const REACHABLE_IP: Syntax = Syntax {
+    test: |text| !parse_ip(text).is_some_and(is_local_only),
+    demand: "cannot be an unspecified, loopback or link-local address",
+};
 
 pub const CIDR: Syntax = Syntax {
     test: |text| Network::parse(text).is_some(),
     demand: "must be a network, such as `10.0.0.0/8`",
 };
+
+fn is_local_only(address: IpAddr) -> bool {
+    let is_on_link = match address {
+        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(address) => {
+            address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02
+        }
+    };
+    is_on_link || address.is_unspecified() || address.is_loopback()
+}
 
 /// As the older fields take it: with leading zeros, and with IPv4 written as IPv6.
 pub fn parse_ip(text: &str) -> Option<IpAddr> {
@@ -51,9 +67,8 @@ impl Network {
     /// The address may have bits set beyond the prefix.
     pub fn parse(text: &str) -> Option<Self> {
         let (address, prefix) = text.split_once('/')?;
-        let is_digits = prefix.bytes().all(|byte| byte.is_ascii_digit());
         let network = Self { address: parse_as_written(address)?, prefix: prefix.parse().ok()? };
-        (is_digits && network.prefix <= network.width()).then_some(network)
+        (is_digits(prefix) && network.prefix <= network.width()).then_some(network)
     }
 
     fn width(self) -> u32 {

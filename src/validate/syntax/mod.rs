@@ -1,6 +1,7 @@
 //! The forms of text that the API server asks for.
 
 mod address;
+pub mod cron;
 mod name;
 mod path;
 
@@ -19,5 +20,13 @@ pub struct Syntax {
 impl Syntax {
     pub fn accepts(self, text: &str) -> bool {
         (self.test)(text)
+    }
+
+    /// As the start of a name, which may end in a dash.
+    pub fn accepts_start(self, text: &str) -> bool {
+        match text.strip_suffix('-') {
+            Some(start) if !start.is_empty() => self.accepts(&format!("{start}a")),
+            _ => self.accepts(text),
+        }
     }
 }
