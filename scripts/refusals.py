@@ -15,7 +15,7 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from pathlib import Path
@@ -30,7 +30,7 @@ from refusing.compare import DISAGREEMENTS, Driftgate, Tally
 from refusing.record import Record, read, written
 from refusing.sample import Sample
 from refusing.shapes import Shapes
-from refusing.sweep import Sweep
+from refusing.sweep import Site, Sweep
 
 
 def arguments() -> argparse.Namespace:
@@ -44,6 +44,7 @@ def arguments() -> argparse.Namespace:
     add(
         "--text", default="", help="only fields that hold this; in a replay, ids and complaints too"
     )
+    add("--focus", type=Path, metavar="FILE", help="only fields that broke a rule in this record")
     add("--only-kubectl", action="store_true", help="send every edit through kubectl, slowly")
     add("--record", type=Path, metavar="FILE", help="write the requests and verdicts here")
     add("--no-compare", action="store_true", help="do not ask Driftgate")
@@ -78,7 +79,22 @@ def fresh_records(options: argparse.Namespace) -> Iterator[Record]:
         f" Of {len(shapes.all_fields(kinds))} fields, no seed or graft has: {sweep.unreached()}",
         flush=True,
     )
-    return cluster.records(sweep.trials(options.edits, options.kind, options.text))
+    return cluster.records(sweep.trials(options.edits, site_filter(options)))
+
+
+def site_filter(options: argparse.Namespace) -> Callable[[Site], bool]:
+    earlier = read(options.focus, "") if options.focus else []
+    ruled = {record.field for record in earlier if record.breaks_a_rule()}
+
+    def is_wanted(site: Site) -> bool:
+        field = str(site.place.field)
+        return (
+            options.text in field
+            and (not options.kind or site.seed.kind.name in options.kind)
+            and (not options.focus or field in ruled)
+        )
+
+    return is_wanted
 
 
 def replayed_records(options: argparse.Namespace) -> Iterator[Record]:

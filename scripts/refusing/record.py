@@ -53,6 +53,11 @@ class Record:
     def blamed_paths(self) -> list[str]:
         return [cause[1] for cause in CAUSE.finditer(self.complaint)]
 
+    def breaks_a_rule(self) -> bool:
+        """Whether the edited field, taken alone, was read and then found invalid."""
+        is_alone = "+" not in self.name
+        return is_alone and bool(self.blamed_paths()) and "updates" not in self.complaint
+
     def rule(self) -> str:
         """The server's first complaint, without what differs between objects that earn it."""
         causes = list(CAUSE.finditer(self.complaint))

@@ -43,7 +43,7 @@ class Sample:
     def offer(self, record: Record) -> None:
         if record.complaint:
             kept, key = self.refused, record.rule()
-            if record.blamed_paths():
+            if record.breaks_a_rule():
                 self.ruled_fields.add(record.field)
         else:
             kept, key = self.accepted, f"{record.field} {'remote' in record.request}"

@@ -1,7 +1,7 @@
 """Chooses the edits: every field in turn, each time with an edit that it has not yet had."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -13,7 +13,10 @@ from .catalogue import Seed
 from .operators import OPERATORS, Change, Operator, Spot, Supplies
 from .shapes import Field, Place, Shapes
 
-NAME: Path = ("metadata", "name")
+METADATA = ("metadata",)
+NAME = (*METADATA, "name")
+# Each kind has its own rule for names, but what the other operators do to one is the same in all.
+NAME_OPERATORS = [one for one in OPERATORS if one.name in ("characters", "length", "odd")]
 PAIR_CHANCE = 0.12
 ABSENT_CHANCE = 0.25
 # A field is taken to be spent after so many draws in a row that gave nothing new.
@@ -58,6 +61,8 @@ def group_of(site: Site) -> tuple[str, ...]:
     place = site.place
     if place.path == NAME:
         return (site.seed.kind.type, "name")
+    if place.path == METADATA:
+        return METADATA
     if place.field.owner.endswith(".ObjectMeta"):
         return (str(place.field), "top" if place.path[0] == "metadata" else "nested")
     # A type that several fields share may have different rules under each.
@@ -86,13 +91,10 @@ class Sweep:
         routed = {"meta.v1.ObjectMeta.namespace"}
         return sorted(set(map(str, everything - set(self.supplies.donated))) - routed)
 
-    def trials(self, count: int, kinds: list[str], text: str) -> list[Trial]:
+    def trials(self, count: int, is_wanted: Callable[[Site], bool]) -> list[Trial]:
         groups: dict[tuple[str, ...], list[Site]] = defaultdict(list)
         for site in self.sites:
-            is_wanted = (not kinds or site.seed.kind.name in kinds) and text in str(
-                site.place.field
-            )
-            if is_wanted and not site.seed.is_donor:
+            if is_wanted(site) and not site.seed.is_donor:
                 groups[group_of(site)].append(site)
         turns = [self.trials_of(sites) for sites in groups.values()]
         self.random.shuffle(turns)
@@ -100,13 +102,14 @@ class Sweep:
 
     def trials_of(self, sites: list[Site]) -> Iterator[Trial]:
         present = [site for site in sites if site.place.present]
-        weights = [operator.weight for operator in OPERATORS]
+        operators = NAME_OPERATORS if sites[0].place.path == NAME else OPERATORS
+        weights = [operator.weight for operator in operators]
         tried: set[str] = set()
         failures = 0
         while failures < PATIENCE:
             anywhere = not present or self.random.random() < ABSENT_CHANCE
             site = self.random.choice(sites if anywhere else present)
-            operator = self.random.choices(OPERATORS, weights)[0]
+            operator = self.random.choices(operators, weights)[0]
             way = self.way_for(site)
             setting = f"{site.seed.name} {site.place.path} {way.is_update}"
             fresh = {
@@ -132,7 +135,7 @@ class Sweep:
     def way_for(self, site: Site) -> Way:
         way = self.random.choices(list(WAYS), list(WAYS.values()))[0]
         # Under another name it is another object.
-        return Way(way.mode, is_update=False) if site.place.path in (NAME, NAME[:1]) else way
+        return Way(way.mode, is_update=False) if site.place.path in (NAME, METADATA) else way
 
     def paired(self, trial: Trial) -> Trial:
         """Now and then edits a sibling too, to reach the rules across fields."""
