@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from http import HTTPStatus
 
-from generate_schema import Kind
+from tables.schemas import Kind
 
 from .api import ApiServer, Json, root_of
 from .edits import Edit, edited

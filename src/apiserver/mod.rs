@@ -5,6 +5,7 @@
 mod body;
 mod convert;
 mod filled_in;
+mod gates;
 mod immutable;
 pub mod kinds;
 mod normalise;
@@ -15,6 +16,7 @@ mod pruned;
 pub use body::{Body, View};
 pub use convert::convert;
 pub use filled_in::{is_filled_in, keep_filled_in};
+pub use gates::{gated_fields, without_gated_fields};
 pub use immutable::{Update, immutable_fields};
 pub use normalise::{Fidelity, normalise};
 pub use parts::Parts;

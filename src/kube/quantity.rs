@@ -43,6 +43,17 @@ pub fn amount(value: &Value) -> Option<i128> {
     i128::try_from(quantity.nanos).ok().map(|nanos| if quantity.negative { -nanos } else { nanos })
 }
 
+/// Whether the server can read this text. It takes some that `Quantity::parse` does not: a number of
+/// any size, and a suffix alone, which is zero.
+pub fn is_readable(text: &str) -> bool {
+    let text = text.trim_matches(|c: char| c.is_whitespace() && !c.is_ascii_control());
+    let is_digit = |c: char| c.is_ascii_digit();
+    let rest = text.strip_prefix(['+', '-']).unwrap_or(text).trim_start_matches(is_digit);
+    let suffix = rest.strip_prefix('.').map_or(rest, |rest| rest.trim_start_matches(is_digit));
+    let is_exponent = suffix.strip_prefix(['e', 'E']).is_some_and(|it| it.parse::<i64>().is_ok());
+    !text.is_empty() && (DECIMAL.contains(&suffix) || BINARY.contains(&suffix) || is_exponent)
+}
+
 /// Respells a quantity, and leaves anything else. Resource lists hold nothing finer than `1m`.
 pub fn canonicalise(value: &mut Value, in_resource_list: bool) {
     let Some(text) = text_of(value) else { return };

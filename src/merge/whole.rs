@@ -9,7 +9,9 @@ use super::unknowns::NO_BASELINE;
 use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in};
 use crate::apiserver::kinds::count_template_change;
 use crate::apiserver::ownership::{self, Owner};
-use crate::apiserver::{Body, Parts, Update, immutable_fields, pruned_change};
+use crate::apiserver::{
+    Body, Parts, Update, immutable_fields, pruned_change, without_gated_fields,
+};
 use crate::data::value::{Value, or_null, text};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
@@ -280,6 +282,7 @@ impl Merger<'_> {
         if let Some(remote) = remote {
             count_template_change(&mut merged.stored, &remote.stored, self.kind.shape);
         }
-        merged.stored
+        let old = or_null(remote.map(|remote| &remote.stored));
+        without_gated_fields(&merged.stored, old, self.kind.shape).into_owned()
     }
 }

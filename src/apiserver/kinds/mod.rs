@@ -23,6 +23,7 @@ pub use autoscaling::{ScaleTarget, convert_autoscaler};
 pub use config::{
     SECRET_FIELDS, SOPS_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted,
 };
+pub(super) use pod::drop_mounts_of_lost_volumes;
 pub use pod::{SERVICE_ACCOUNT, account_left_behind, aliases};
 pub use workloads::count_template_change;
 

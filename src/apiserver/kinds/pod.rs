@@ -76,6 +76,23 @@ pub fn account_left_behind(old: &Value, new: &Value, shape: Shape) -> Option<Fie
     is_left.then(|| FieldPath::of_fields(&[fields, &[name]].concat()))
 }
 
+/// When a feature gate drops a volume from a pod spec, the server drops its mounts too.
+pub fn drop_mounts_of_lost_volumes(spec: &mut Map, former_volumes: &[Value]) {
+    let mut lost: HashSet<&str> = former_volumes.iter().map(|it| text(&it["name"])).collect();
+    for volume in items(get(spec, "volumes")) {
+        lost.remove(text(&volume["name"]));
+    }
+    for list in ["containers", "initContainers", "ephemeralContainers"] {
+        for container in maps_in(spec, list) {
+            let Some(Value::Array(mounts)) = container.get_mut("volumeMounts") else { continue };
+            mounts.retain(|mount| !lost.contains(text(&mount["name"])));
+            if mounts.is_empty() {
+                container.remove("volumeMounts");
+            }
+        }
+    }
+}
+
 /// The server stores the service account under both of its names.
 fn pod_spec(spec: &mut Map, _: Context) {
     if let Some(account) = SERVICE_ACCOUNT.iter().find_map(|name| spec.get(name)).cloned() {

@@ -1,8 +1,8 @@
-//! Reads a table of built-in kinds. `docs/accuracy.md` has the format.
+//! Reads a table of built-in kinds. `docs/kubernetes-versions.md` has the format.
 
 use super::catalogue::{Catalogue, KindEntry, UNKNOWN};
-use super::node::{Form, List, Node};
-use super::{KubernetesVersion, Origin};
+use super::node::{Decoding, Form, Gate, List, Node};
+use super::{ClusterVersion, Deprecation, Elsewhere, KindName, KubernetesVersion, Origin};
 use crate::budget::Table;
 
 impl KubernetesVersion {
@@ -26,17 +26,21 @@ impl KubernetesVersion {
 pub struct BuiltIn(pub(super) Catalogue);
 
 impl BuiltIn {
-    pub fn read(table: &str, version: KubernetesVersion) -> Self {
+    /// Takes from the table the lines that hold in this version.
+    pub fn read(table: &'static str, version: KubernetesVersion) -> Self {
         let mut catalogue = Catalogue::new(version);
-        let mut current_type = 0;
+        let mut current_type = "";
         let mut words = Vec::new();
         for line in table.lines() {
             // A default is JSON, which may hold spaces.
             let (line, default) = line.split_once(" absent=").unwrap_or((line, ""));
             words.clear();
             words.extend(line.split(' '));
-            match words[..] {
-                ["kind", api_version, kind, _plural, scope, type_name, ref flags @ ..] => {
+            match (&words[..], elsewhere(&words, version)) {
+                (&["kind", api_version, kind, ..], Some(elsewhere)) => {
+                    catalogue.other_versions.add(api_version, kind, elsewhere);
+                }
+                (&["kind", api_version, kind, _plural, scope, type_name, ref flags @ ..], None) => {
                     let root = node(&mut catalogue, type_name);
                     let entry = KindEntry {
                         api_version: api_version.into(),
@@ -47,20 +51,23 @@ impl BuiltIn {
                         has_equal_versions: false,
                     };
                     catalogue.add_kind(kind, entry);
+                    catalogue
+                        .deprecations
+                        .extend(deprecation(KindName { api_version, kind }, flags));
                 }
-                ["type", name, ref flags @ ..] => {
-                    current_type = type_id(&mut catalogue, name);
-                    catalogue.types[current_type].atomic = flags.contains(&"atomic");
+                (&["type", name, ..], Some(_)) => current_type = name,
+                (&["type", name, ref flags @ ..], None) => {
+                    current_type = name;
+                    let id = type_id(&mut catalogue, name);
+                    catalogue.types[id].atomic = flags.contains(&"atomic");
                 }
-                ["", name, type_name, ref flags @ ..] => {
-                    let mut field = node(&mut catalogue, type_name);
-                    for flag in flags {
-                        set_flag(&mut field, flag);
-                    }
-                    if !default.is_empty() {
-                        field.storage.default = serde_json::from_str(default).ok();
-                    }
-                    catalogue.add_field(current_type, name, field);
+                (&["", name, ..], Some(elsewhere)) => {
+                    catalogue.other_versions.add(current_type, name, elsewhere);
+                }
+                (&["", name, type_name, ref flags @ ..], None) => {
+                    let field = field(&mut catalogue, type_name, flags, default);
+                    let id = type_id(&mut catalogue, current_type);
+                    catalogue.add_field(id, name, field);
                 }
                 _ => {}
             }
@@ -70,6 +77,45 @@ impl BuiltIn {
             catalogue.field_id("core.v1.PodTemplate", "template").unwrap_or(UNKNOWN);
         Self(catalogue)
     }
+}
+
+/// What follows a flag such as `since=`.
+fn value_of(flags: &[&'static str], start: &str) -> Option<&'static str> {
+    flags.iter().find_map(|flag| flag.strip_prefix(start))
+}
+
+/// None if the line holds in this version.
+fn elsewhere(flags: &[&'static str], version: KubernetesVersion) -> Option<Elsewhere> {
+    let bound = |flag| Some(value_of(flags, flag)?.parse::<ClusterVersion>().ok()?.nearest());
+    match (bound("since="), bound("until=")) {
+        (Some(first), _) if version < first => Some(Elsewhere::Since(first)),
+        (_, Some(last)) if version > last => Some(Elsewhere::Until(last)),
+        _ => None,
+    }
+}
+
+fn deprecation(of: KindName<'static>, flags: &[&'static str]) -> Option<Deprecation> {
+    let (api_version, kind) = value_of(flags, "successor=")?.split_once(',')?;
+    let successor = KindName { api_version, kind };
+    Some(Deprecation { of, successor, removed_in: value_of(flags, "removed=") })
+}
+
+fn field(
+    catalogue: &mut Catalogue,
+    type_name: &str,
+    flags: &[&'static str],
+    default: &str,
+) -> Node {
+    let mut field = node(catalogue, type_name);
+    for flag in flags {
+        set_flag(&mut field, flag);
+    }
+    field.storage.gate =
+        value_of(flags, "gate=").map(|name| Gate { name, kinds: value_of(flags, "in=") });
+    if !default.is_empty() {
+        field.storage.default = serde_json::from_str(default).ok();
+    }
+    field
 }
 
 /// A type may be named before its fields are listed.
@@ -102,7 +148,20 @@ fn node(catalogue: &mut Catalogue, type_name: &str) -> Node {
         name if name.contains('.') => {
             Node { fields: Some(type_id(catalogue, name)), ..typed(Form::Map) }
         }
-        _ => typed(Form::Scalar),
+        name => Node { decoding: scalar(name), ..typed(Form::Scalar) },
+    }
+}
+
+fn scalar(type_name: &str) -> Decoding {
+    match type_name {
+        "bool" => Decoding::Bool,
+        "int32" => Decoding::Int32,
+        "int64" => Decoding::Int64,
+        "number" => Decoding::Number,
+        "intorstring" => Decoding::IntOrString,
+        "time" => Decoding::Time,
+        "microtime" => Decoding::MicroTime,
+        _ => Decoding::ByForm,
     }
 }
 
@@ -128,6 +187,8 @@ fn set_flag(node: &mut Node, flag: &str) {
         "patch" => node.merging.patch_list = List::by(value.split(',')),
         "retainKeys" => node.merging.retains_keys = true,
         "replace" => node.merging.patch_replaces = true,
+        "orList" => node.decoding = Decoding::SchemaOrList,
+        "orBool" => node.decoding = Decoding::SchemaOrBool,
         "inline" => node.storage.is_inline = true,
         "milli" => node.storage.rounds_to_milli = true,
         "omit" => node.storage.omits_zero = true,

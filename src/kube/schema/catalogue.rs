@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::node::{Form, Node};
-use super::{Kind, KubernetesVersion, Origin, Shape};
+use super::other_versions::OtherVersions;
+use super::{Deprecation, Kind, KubernetesVersion, Origin, Shape};
 use crate::budget;
 use crate::data::value::Text;
 
@@ -24,6 +25,9 @@ pub(super) struct Catalogue {
     /// The nodes of an object's metadata and of a pod template. Only a built-in catalogue has them.
     pub metadata: usize,
     pub pod_template: usize,
+    /// Only a built-in catalogue has these too.
+    pub other_versions: OtherVersions,
+    pub deprecations: Vec<Deprecation>,
 }
 
 /// The named fields of one type.
@@ -110,6 +114,12 @@ impl Catalogue {
     /// Every group's and version's entry for this kind, in the order they were added.
     pub fn versions(&self, kind: &str) -> &[KindEntry] {
         self.kinds.get(kind).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each kind's name with each of its entries, in no order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &KindEntry)> {
+        let kinds = self.kinds.iter();
+        kinds.flat_map(|(kind, entries)| entries.iter().map(move |entry| (kind.as_str(), entry)))
     }
 
     /// Of several entries for one version, the last wins.

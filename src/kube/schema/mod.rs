@@ -5,6 +5,8 @@ mod catalogue;
 mod items;
 mod node;
 mod openapi;
+mod other_versions;
+mod served;
 mod shape;
 
 use std::sync::Arc;
@@ -12,7 +14,9 @@ use std::sync::Arc;
 pub use super::version::{ClusterVersion, KubernetesVersion};
 pub use builtin::BuiltIn;
 pub use items::{Keyer, Repeats};
-pub use node::Form;
+pub use node::{Decoding, Form, Gate};
+pub use other_versions::Elsewhere;
+pub use served::{Deprecation, KindName};
 pub use shape::Shape;
 
 use crate::data::value::Value;

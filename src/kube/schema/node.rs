@@ -12,6 +12,7 @@ pub(super) struct Node {
     pub fields: Option<usize>,
     /// The node of a list's items or a map's entries.
     pub inner: Option<usize>,
+    pub decoding: Decoding,
     pub merging: Merging,
     pub storage: Storage,
     pub constraints: Constraints,
@@ -39,6 +40,24 @@ pub enum Form {
     List,
     /// A custom kind's `metadata`, which stands for the built-in shape.
     Metadata,
+}
+
+/// What the server can read as this value, beyond what its form says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Decoding {
+    #[default]
+    ByForm,
+    Bool,
+    Int32,
+    Int64,
+    Number,
+    IntOrString,
+    Time,
+    MicroTime,
+    /// A CRD's `items`.
+    SchemaOrList,
+    /// A CRD's `additionalProperties` or `additionalItems`.
+    SchemaOrBool,
 }
 
 /// How an applied value combines with the live one.
@@ -72,6 +91,21 @@ pub struct Storage {
     pub drops_null: bool,
     /// Fields that the schema does not name are dropped.
     pub prunes_unknown: bool,
+    /// The feature gate, off by default, without which it is dropped.
+    pub gate: Option<Gate>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Gate {
+    pub name: &'static str,
+    /// The only kinds in which it drops the field, with commas between them.
+    pub(super) kinds: Option<&'static str>,
+}
+
+impl Gate {
+    pub fn acts_in(self, kind: &str) -> bool {
+        self.kinds.is_none_or(|kinds| kinds.split(',').any(|listed| listed == kind))
+    }
 }
 
 /// What the server refuses.

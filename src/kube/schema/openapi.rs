@@ -2,7 +2,7 @@
 
 use super::Origin;
 use super::catalogue::{Catalogue, KindEntry};
-use super::node::{Form, List, Node};
+use super::node::{Decoding, Form, List, Node};
 use crate::data::value::{Map, Value, items, text};
 use crate::diagnostic::limits::{self, MAX_DEPTH, MAX_LIST_KEYS};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -186,11 +186,26 @@ impl<'a, 't> Reader<'a, 't> {
             "" => Form::Free,
             _ => Form::Scalar,
         };
+        node.decoding = decoding_of(schema, name);
         node.storage.prunes_unknown = self.definitions.is_none()
             && node.form == Form::Map
             && schema["x-kubernetes-preserve-unknown-fields"] != true
             && schema["additionalProperties"].is_null();
         Ok(node)
+    }
+}
+
+/// `name` is that of the schema's definition, if it has one.
+fn decoding_of(schema: &Value, name: &str) -> Decoding {
+    match (text(&schema["type"]), text(&schema["format"])) {
+        (_, "int-or-string") => Decoding::IntOrString,
+        ("boolean", _) => Decoding::Bool,
+        ("integer", "int32") => Decoding::Int32,
+        ("integer", _) => Decoding::Int64,
+        ("number", _) => Decoding::Number,
+        _ if name.ends_with(".meta.v1.Time") => Decoding::Time,
+        _ if name.ends_with(".meta.v1.MicroTime") => Decoding::MicroTime,
+        _ => Decoding::ByForm,
     }
 }
 

@@ -1,8 +1,8 @@
 //! A handle on one node of a schema, from which a walk reaches the nodes inside it.
 
 use super::catalogue::{Catalogue, FREE, Fields, UNKNOWN};
-use super::node::{Constraints, Form, Merging, Node, Storage};
-use super::{Keyer, KubernetesVersion};
+use super::node::{Constraints, Decoding, Form, Merging, Node, Storage};
+use super::{Elsewhere, Keyer, KubernetesVersion};
 use crate::data::path::Step;
 use crate::data::value::Value;
 
@@ -31,6 +31,10 @@ impl<'s> Shape<'s> {
         self.node.fields.map(|id| &self.catalogue.types[id])
     }
 
+    pub fn decoding(self) -> Decoding {
+        self.node.decoding
+    }
+
     pub fn merging(self) -> &'s Merging {
         &self.node.merging
     }
@@ -54,6 +58,16 @@ impl<'s> Shape<'s> {
 
     pub fn named_field(self, name: &str) -> Option<Self> {
         self.fields()?.by_name.get(name).map(|&id| self.catalogue.shape(id))
+    }
+
+    /// In no order. Empty for a type that does not name its fields.
+    pub fn field_names(self) -> impl Iterator<Item = &'s str> {
+        self.fields().into_iter().flat_map(|fields| fields.by_name.keys()).map(|name| name.as_str())
+    }
+
+    /// For a field that this type lacks, the versions of Kubernetes in which it has it.
+    pub fn field_elsewhere(self, name: &str) -> Option<Elsewhere> {
+        self.catalogue.built_in().other_versions.find(self.type_name(), name)
     }
 
     pub fn field(self, name: &str) -> Self {

@@ -1,8 +1,137 @@
 //! Reads a manifest against its kind's schema, as the API server does before any rule.
 
-use super::{Assessment, Candidate};
-use crate::diagnostic::Result;
+mod field;
+mod kind;
+mod nearest;
+mod scalar;
+mod spelling;
 
-pub(super) fn check(_candidate: &Candidate) -> Result<Assessment> {
-    Ok(Assessment::default())
+use std::cell::Cell;
+
+pub(super) use scalar::wrap_integers;
+
+use super::at::{At, Setting};
+use super::findings::Findings;
+use super::{Assessment, Candidate};
+use crate::budget;
+use crate::data::value::Value;
+use crate::diagnostic::{RefusalCode, Result, WarningCode};
+use crate::kube::schema::{Decoding, Form, Origin, Shape};
+use field::Surroundings;
+
+/// How many unknown fields of one object get a hint, which takes a search.
+const HINTS: usize = 50;
+
+pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
+    let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
+    let setting = Setting {
+        minor: candidate.schemas.version().minor(),
+        old: None,
+        findings: Findings::default(),
+    };
+    let hints_left = Cell::new(HINTS);
+    let decoder = Decoder {
+        is_server_side: candidate.is_server_side,
+        is_version_guessed: candidate.schemas.cluster_version().is_guess(),
+        is_strict: true,
+        hints_left: &hints_left,
+    };
+    let root = At::root(manifest, &setting);
+    let metadata = root.field("metadata");
+    // A deployer decrypts such an object first, and its values cannot be known here.
+    let is_encrypted = manifest["sops"].is_object();
+    if candidate.kind.origin == Origin::BuiltIn && !is_encrypted {
+        decoder.value(root, shape, None);
+    } else {
+        decoder.value(metadata, shape.field("metadata"), None);
+    }
+    if candidate.is_server_side {
+        metadata.field("managedFields").forbid("in a server-side apply");
+    }
+    let mut assessment = setting.findings.explain(manifest, shape, candidate.redaction)?;
+    kind::check(candidate, &mut assessment);
+    Ok(assessment)
+}
+
+#[derive(Clone, Copy)]
+struct Decoder<'a> {
+    is_server_side: bool,
+    is_version_guessed: bool,
+    /// Whether the server looks for unknown fields here.
+    is_strict: bool,
+    hints_left: &'a Cell<usize>,
+}
+
+impl Decoder<'_> {
+    /// `parent` is the type that has this value, or its list, as a field.
+    fn value(self, at: At, shape: Shape, parent: Option<Shape>) {
+        // The two Go types that hold a CRD's nested schemas decode themselves, and not strictly.
+        let lenient = Self { is_strict: false, ..self };
+        match (at.value(), shape.decoding()) {
+            (Value::Null, _) | (Value::Bool(_), Decoding::SchemaOrBool) => {}
+            (Value::Object(_), Decoding::SchemaOrList | Decoding::SchemaOrBool) => {
+                lenient.fields(at, shape, parent);
+            }
+            (Value::Array(_), Decoding::SchemaOrList) => {
+                at.items().for_each(|item| lenient.map(item, shape, parent));
+            }
+            (_, Decoding::SchemaOrList) => {}
+            _ => match shape.form() {
+                Form::Map => self.map(at, shape, parent),
+                Form::List if at.value().is_array() => {
+                    at.items().for_each(|item| self.value(item, shape.item(), parent));
+                }
+                Form::List => wrong_type(at, "a list"),
+                _ => scalar::check(at, shape, self.is_server_side),
+            },
+        }
+    }
+
+    fn map(self, at: At, shape: Shape, parent: Option<Shape>) {
+        // An OpenAPI document describes raw JSON as a map of nothing in particular.
+        let is_described = shape.is_collection() || shape.field_names().next().is_some();
+        match at.value() {
+            _ if !is_described => {}
+            Value::Null => {}
+            Value::Object(_) => self.fields(at, shape, parent),
+            _ => wrong_type(at, "a map"),
+        }
+    }
+
+    fn fields(self, at: At, shape: Shape, parent: Option<Shape>) {
+        budget::check();
+        for (name, field) in at.entries() {
+            match shape.named_field(name) {
+                Some(known) => self.value(field, known, Some(shape)),
+                None if shape.is_collection() => self.value(field, shape.item(), None),
+                None => self.unknown(field, name, Surroundings { shape, parent }),
+            }
+        }
+    }
+
+    fn unknown(self, at: At, name: &str, surroundings: Surroundings) {
+        // To the other modes a null means "delete", so it is not sent.
+        if !self.is_strict || (!at.is_set() && !self.is_server_side) {
+            return;
+        }
+        let hints_left = self.hints_left.replace(self.hints_left.get().saturating_sub(1));
+        let predicate = match hints_left {
+            0 => "is not a known field".into(),
+            _ => field::explain(name, surroundings),
+        };
+        if self.is_version_guessed {
+            at.warn(WarningCode::UnknownKubernetes, predicate);
+        } else {
+            at.refuse_field(RefusalCode::UnknownField, predicate);
+        }
+    }
+}
+
+fn wrong_type(at: At, wanted: &str) {
+    let demand = match at.value() {
+        Value::Array(_) => format!("is a list, but must be {wanted}"),
+        Value::Object(_) => format!("is a map, but must be {wanted}"),
+        _ => format!("must be {wanted}"),
+    };
+    at.refuse_value(RefusalCode::WrongType, demand);
 }
