@@ -55,6 +55,7 @@ fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
     Ok(match route {
         "/v1/strategy" => json(200, &requests::decide_strategy(whole())?),
         "/v1/versions" => json(200, &requests::list_versions(whole())?),
+        "/v1/validate" => json(200, &requests::validate(whole())?),
         "/v1/hash" => json(200, &envelope::from_bytes::<HashRequest>(body)?.run()?),
         "/v1/merge" => {
             json(200, &envelope::from_bytes::<MergeRequest>(body)?.run()?.into_answer()?)

@@ -12,6 +12,7 @@ use crate::kube::Resource;
 use crate::merge::Conflict;
 use crate::plan::{self, Action, Counts, Decision, Drift};
 use crate::strategy::{Reason, Strategy, Verdict, Version, overall_strategy, overall_summary};
+use crate::validate::Refusal;
 use crate::warning::Warning;
 
 /// Whether a change needs a progressive rollout, and why.
@@ -68,6 +69,8 @@ pub struct PlanResponse {
     summary: String,
     /// How many objects have each action, over all targets.
     counts: Counts,
+    /// How many objects the API server would refuse, over all targets.
+    refused: usize,
     /// The plan for each target.
     #[schema(value_type = Vec<TargetPlan>)]
     targets: WrittenOnce<TargetPlan>,
@@ -84,6 +87,8 @@ struct TargetPlan {
     decision: TargetDecision,
     /// How many of its objects have each action.
     counts: Counts,
+    /// How many of its objects the API server would refuse.
+    refused: usize,
     /// What happens to each of its objects.
     resources: Vec<ResourcePlan>,
 }
@@ -106,6 +111,9 @@ struct ResourcePlan {
     conflicts: Vec<Conflict>,
     /// Hand edits: from what was applied last to the live object.
     drift: Vec<Drift>,
+    /// Why the API server would refuse it. An `unchanged` object has some only if its manifest is
+    /// edited and the server cannot read that.
+    refusals: Vec<Refusal>,
     /// What makes it a `replace`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
@@ -168,6 +176,7 @@ impl From<plan::Plan> for PlanResponse {
             changed: plan.changes_objects(),
             summary: plan.summary(),
             counts: plan.counts(),
+            refused: plan.refused(),
             targets: WrittenOnce::new(plan.targets.into_iter().map(TargetPlan::from).collect()),
             versions: plan.versions,
             warnings: plan.warnings,
@@ -179,6 +188,7 @@ impl From<plan::TargetPlan> for TargetPlan {
     fn from(target: plan::TargetPlan) -> Self {
         Self {
             counts: target.counts(),
+            refused: target.refused(),
             decision: TargetDecision {
                 changed: target.changes_objects(),
                 summary: target.summary(),
@@ -200,9 +210,19 @@ impl From<plan::ResourcePlan> for ResourcePlan {
             changes,
             conflicts,
             drift,
+            refusals,
             immutable_fields,
             ..
         } = plan;
-        Self { resource, action, hook: is_hook, changes, conflicts, drift, immutable_fields }
+        Self {
+            resource,
+            action,
+            hook: is_hook,
+            changes,
+            conflicts,
+            drift,
+            refusals,
+            immutable_fields,
+        }
     }
 }

@@ -4,9 +4,11 @@ mod database;
 mod folder;
 mod health;
 mod migrate;
+mod options;
 mod plan;
 mod serve;
 mod token;
+mod validate;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -15,7 +17,8 @@ use clap::{Parser, Subcommand};
 
 use crate::report::printable;
 
-/// For any error, as clap has it for a wrong flag. 1 is for a plan that trips `--fail-on`.
+/// For any error, as clap has it for a wrong flag. 1 is for a plan that trips `--fail-on`, and
+/// for manifests that are not valid.
 const FAILED: u8 = 2;
 
 type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
@@ -38,6 +41,8 @@ enum Command {
     Migrate(migrate::Options),
     /// Plan a change from folders or files, with no server
     Plan(Box<plan::Options>),
+    /// Say what the API server would refuse in folders or files, with no server
+    Validate(Box<validate::Options>),
     /// Make a token, and print its entry for the tokens file
     Token(token::Options),
     /// Exit 0 if the service on this machine is alive, for a container's health check
@@ -57,6 +62,7 @@ pub fn run() -> ExitCode {
         Command::Serve(options) => serve::run(*options),
         Command::Migrate(options) => migrate::run(&options),
         Command::Plan(options) => plan::run(&options),
+        Command::Validate(options) => validate::run(&options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),
     };

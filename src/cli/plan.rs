@@ -6,15 +6,16 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::folder::{is_standard_input, read_file, read_side};
+use super::folder::{is_standard_input, read_side};
+use super::options::{Read, json_line, read_crds, read_fields, read_mapping, read_rules, target};
 use super::{Outcome, note, print};
 use crate::api::requests::PlanRequest;
-use crate::api::{Uploads, envelope, has_side, read_beside_uploads};
+use crate::api::{Uploads, has_side, read_beside_uploads};
 use crate::deployer::Deployer;
-use crate::diagnostic::{Code, Place};
-use crate::fleet::{Files, Side, TargetInput, WorkloadInput};
+use crate::diagnostic::Code;
+use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
 use crate::plan::{FailOn, Reader};
@@ -124,16 +125,6 @@ enum Output {
     Html,
 }
 
-type Read<T> = Result<T, Box<dyn std::error::Error>>;
-
-fn target(text: &str) -> Result<TargetInput, Infallible> {
-    let (name, paths) = match text.split_once('=') {
-        Some((name, paths)) => (name, paths.split(',').map(String::from).collect()),
-        None => (text, Vec::new()),
-    };
-    Ok(TargetInput::new(name.into(), paths))
-}
-
 fn workload(text: &str) -> Result<WorkloadInput, Infallible> {
     Ok(match text.split_once('/') {
         Some((kind, name)) => WorkloadInput { kind: Some(kind.into()), name: Some(name.into()) },
@@ -197,11 +188,7 @@ impl Options {
     }
 
     fn request(&self) -> Read<PlanRequest> {
-        let mut fields = match &self.options {
-            Some(path) => read_mapping(path)?,
-            None => Value::Object(Map::new()),
-        };
-        envelope::overlay(&mut fields, serde_json::to_value(self.flag_fields()?)?);
+        let fields = read_fields(self.options.as_deref(), self.flag_fields()?)?;
         if has_side(&fields, Side::Running) || has_side(&fields, Side::Desired) {
             return Err("running and desired are arguments, not options".into());
         }
@@ -221,31 +208,6 @@ impl Options {
         let optional = [&self.live, &self.options, &self.openapi].into_iter().flatten();
         [&self.running, &self.desired].into_iter().chain(optional).chain(&self.crds)
     }
-}
-
-fn read_mapping(path: &Path) -> Read<Value> {
-    let mapping = envelope::to_value(&read_file(path)?);
-    Ok(mapping.map_err(|error| format!("{}: {error}", path.display()))?)
-}
-
-fn read_crds(paths: &[PathBuf]) -> Read<Vec<Value>> {
-    let mut crds = Vec::new();
-    for path in paths {
-        let files = Files::new("crds", read_side("crds", path)?)?;
-        for id in files.manifests_at("") {
-            let origin = Place { pointer: None, ..files.origin(id) };
-            let objects = files[id].content.objects(&origin)?;
-            crds.extend(objects.into_iter().map(|object| Value::from(object.value)));
-        }
-    }
-    Ok(crds)
-}
-
-fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {
-    let rules: Result<_, _> =
-        texts.iter().map(|text| envelope::to_value(text.as_bytes())).collect();
-    let example = "{kind: Deployment, paths: [spec.replicas]}";
-    Ok(rules.map_err(|_| format!("--{flag} takes a YAML mapping, such as '{example}'"))?)
 }
 
 pub fn run(options: &Options) -> Outcome {
@@ -280,11 +242,4 @@ pub fn run(options: &Options) -> Outcome {
         }
         None => Ok(ExitCode::SUCCESS),
     }
-}
-
-/// With escapes for DEL, which would be stripped along with the colours, and for what a CI runner
-/// would obey. Both can only stand inside strings.
-fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f");
-    Ok(report::without_runner_commands(json, "\\u005b") + "\n")
 }

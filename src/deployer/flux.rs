@@ -12,6 +12,7 @@ const SOURCE_GROUP: &str = "source.toolkit.fluxcd.io";
 const PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 const RECONCILE: &str = "kustomize.toolkit.fluxcd.io/reconcile";
 const SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";
+const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 pub(super) static TOOL: Tool = Tool {
     tracking: &[
@@ -31,6 +32,10 @@ pub(super) static TOOL: Tool = Tool {
     keeps: |object| is_marked(object, PRUNE, "disabled") || is_skipped(object),
     is_paused: is_skipped,
     undoes,
+    applies_as_kubectl: false,
+    substitutes: |manifest, text| {
+        text.contains("${") && !is_marked(manifest, SUBSTITUTE, "disabled")
+    },
     is_release: is_helm_release,
     cascade,
     ..Tool::named("Flux")

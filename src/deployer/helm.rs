@@ -33,6 +33,7 @@ pub(super) static TOOL: Tool = Tool {
     role,
     // An upgrade takes this very spelling only, and only as an annotation.
     keeps: |object| annotation(object, "helm.sh/resource-policy") == Some("keep"),
+    applies_as_kubectl: false,
     ..Tool::named("Helm")
 };
 

@@ -92,6 +92,10 @@ pub struct Tool {
     pub undoes: fn(manager: &str, Marked) -> bool,
     /// What it does in place of applying this manifest, if anything.
     pub overwrite: fn(manifest: &Value) -> Option<Overwrite>,
+    /// Whether it applies with kubectl's code, which keeps a copy of the manifest in an annotation.
+    applies_as_kubectl: bool,
+    /// Whether this text of the manifest holds a variable that it may fill in before it applies.
+    pub substitutes: fn(manifest: &Value, text: &str) -> bool,
 
     /// Whether this is one of its own kinds whose `spec` decides what runs.
     pub is_release: fn(&Resource) -> bool,
@@ -143,9 +147,16 @@ impl Tool {
             is_paused: |_| false,
             undoes: |_, _| false,
             overwrite: |_| None,
+            applies_as_kubectl: true,
+            substitutes: |_, _| false,
             is_release: |_| false,
             cascade: |_, _| None,
         }
+    }
+
+    /// Whether it writes the last-applied annotation, in a mode that has one. Replacing writes none.
+    pub fn writes_last_applied(&self, manifest: &Value) -> bool {
+        self.applies_as_kubectl && (self.overwrite)(manifest).is_none()
     }
 
     pub fn is_controller(&self, manager: &str) -> bool {

@@ -54,6 +54,8 @@ pub enum WarningCode {
     NoSchema,
     /// The manifests differ, but the deployer or the mode does not carry that to the cluster.
     NotApplied,
+    /// Something applies that cannot be decided offline, so the API server may still refuse the object.
+    NotChecked,
     /// Something that runs Pods is added or changed but is not a workload, or a custom workload
     /// changes outside its template.
     NotGated,

@@ -85,6 +85,14 @@ impl Content {
         })
     }
 
+    /// None unless it is one text.
+    pub fn lines(&self) -> Option<yaml::Lines<'_>> {
+        if let Self::Inline(Value::Array(_) | Value::Object(_)) = self {
+            return None;
+        }
+        yaml::Lines::of(self.text(&Place::default()).ok()?)
+    }
+
     /// Equal for contents that differ only in their encoding and their line endings.
     pub(super) fn fingerprint(&self) -> Result<Fingerprint> {
         match self {

@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub use blob::Blob;
 pub use content::Content;
-pub use files::{Files, Source};
+pub use files::{File, Files, Source};
 pub use layout::{Layout, TargetInput, WorkloadInput};
 pub use live::{Deviation, Live};
 pub use names::{clean_name, is_clutter, name_from_bytes};

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::FileId;
 use super::library::Parsed;
-use super::{BySide, Files, Side, Target};
+use super::{BySide, File, Files, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::budget;
 use crate::data::value::{Value, text};
@@ -27,6 +27,7 @@ pub struct LoadedTarget<'a> {
     pub warnings: Vec<Warning>,
     /// The request says what its cluster holds.
     pub has_snapshot: bool,
+    desired_files: &'a Files,
     autoscaled: HashMap<Scaled<'a>, Autoscaling>,
     /// Kinds that no schema knows, but that the cluster gave without a namespace.
     cluster_scoped: HashSet<(&'a str, &'a str)>,
@@ -84,7 +85,7 @@ impl<'a> LoadedTarget<'a> {
     pub(super) fn new(
         target: &'a Target,
         parsed: &'a BySide<Vec<Parsed>>,
-        files: &BySide<Files>,
+        files: &'a BySide<Files>,
         allow_empty: bool,
     ) -> Result<Self> {
         let mut loaded = Self {
@@ -93,6 +94,7 @@ impl<'a> LoadedTarget<'a> {
             pairs: Vec::new(),
             warnings: target.warnings.clone(),
             has_snapshot: files.live.is_given(),
+            desired_files: &files.desired,
             autoscaled: HashMap::default(),
             cluster_scoped: kinds_without_namespace(parsed),
         };
@@ -101,7 +103,7 @@ impl<'a> LoadedTarget<'a> {
             loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
         }
         if !allow_empty && !target.is_removed {
-            loaded.require_desired_objects()?;
+            loaded.require_desired_objects(files.running.is_given())?;
         }
         Ok(loaded)
     }
@@ -171,7 +173,7 @@ impl<'a> LoadedTarget<'a> {
         known.goes_on |= side != Side::Running;
     }
 
-    fn require_desired_objects(&mut self) -> Result<()> {
+    fn require_desired_objects(&mut self, has_running: bool) -> Result<()> {
         let has_objects = |side| self.pairs.iter().any(|pair| pair.on(side).is_some());
         if has_objects(Side::Desired) {
             return Ok(());
@@ -183,14 +185,22 @@ impl<'a> LoadedTarget<'a> {
             );
             return Err(Error::new(ErrorCode::EmptyTarget, message).at_pointer("/desired"));
         }
-        self.warnings
-            .push(Warning::new(WarningCode::NoObjects, "Neither side has any object here."));
+        let message = if has_running {
+            "Neither side has any object here."
+        } else {
+            "There is no object here."
+        };
+        self.warnings.push(Warning::new(WarningCode::NoObjects, message));
         Ok(())
     }
 
     pub fn autoscaling<'s>(&'s self, resource: &'s Resource) -> Option<&'s Autoscaling> {
         let Identity { kind, namespace, name, .. } = resource.identity();
         self.autoscaled.get(&Scaled { kind, namespace, name })
+    }
+
+    pub fn desired_file(&self, pair: &Pair) -> Option<&'a File> {
+        Some(&self.desired_files[pair.found.desired?.file])
     }
 
     pub fn tool(&self) -> Option<&'static Tool> {

@@ -24,6 +24,8 @@ pub struct Object {
     /// Always a map, with a map as its `metadata`.
     pub value: Value,
     pub place: Place,
+    /// Where it stands among the `items` of each List around it, outermost first.
+    pub list_positions: Vec<usize>,
     /// Its name is a `generateName`, so it is like no other object.
     pub has_generated_name: bool,
 }
@@ -106,7 +108,11 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
         if let (Some(pointer), None) = (&mut place.pointer, place.document) {
             pointer.push_str(&format!("/items/{index}"));
         }
+        let first = objects.len();
         unpack(item, place, objects)?;
+        for object in &mut objects[first..] {
+            object.list_positions.insert(0, index);
+        }
     }
     Ok(())
 }
@@ -122,7 +128,7 @@ impl Object {
     fn new(value: Value, place: Place) -> Result<Self> {
         match identify(&value) {
             Ok((resource, has_generated_name)) => {
-                Ok(Self { resource, value, place, has_generated_name })
+                Ok(Self { resource, value, place, list_positions: Vec::new(), has_generated_name })
             }
             Err(message) => Err(Error::new(ErrorCode::InvalidObject, message).at(place)),
         }

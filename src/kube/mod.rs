@@ -3,6 +3,7 @@
 mod image;
 mod manifests;
 mod path_tree;
+mod positions;
 pub mod quantity;
 mod resource;
 pub mod schema;
@@ -14,6 +15,7 @@ use crate::data::value::Value;
 pub use image::Image;
 pub use manifests::{Manifests, Object, read_text};
 pub use path_tree::{PathTree, Selector};
+pub use positions::name_by_position;
 pub use resource::{Identity, Resource, group_of, without_hash};
 
 /// The annotation in which kubectl keeps what it applied last.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::Mode;
+use super::{FieldManager, Mode};
 use crate::apiserver::{Body, Parts};
 use crate::data::value::{Value, map_at};
 use crate::data::{go_json, yaml};
 use crate::diagnostic::Result;
-use crate::kube::LAST_APPLIED;
 use crate::kube::schema::{Kind, Shape};
+use crate::kube::{LAST_APPLIED, Resource};
 
 /// The body that the annotation says was applied last. An unreadable one says nothing.
 pub fn read(annotation: Option<&Value>, kind: Kind) -> Result<Option<Value>> {
@@ -48,10 +48,31 @@ pub fn as_kubectl_sends(local: &Body, mode: Mode, shape: Shape) -> Result<Option
     Body::new(sent, shape).map(Some)
 }
 
+impl Mode {
+    pub fn writes_last_applied(self, manager: &FieldManager, remote_has_one: bool) -> bool {
+        match self {
+            Self::ThreeWay => remote_has_one,
+            Self::ClientSide => true,
+            Self::ServerSide => remote_has_one && manager.is_kubectl(),
+        }
+    }
+}
+
+/// The manifest with the namespace that it is sent to, which the annotation records too.
+pub fn in_namespace(mut manifest: Value, resource: &Resource) -> Value {
+    if let Value::Object(metadata) = &mut manifest["metadata"] {
+        metadata.remove("namespace");
+        if let Some(namespace) = &resource.namespace {
+            metadata.insert("namespace".into(), namespace.as_str().into());
+        }
+    }
+    manifest
+}
+
 /// The annotation for this manifest. Only client-side apply always writes `"annotations"` in it.
-pub fn write(local: &Value, is_client_side: bool) -> String {
+pub fn write(local: &Value, mode: Mode) -> String {
     let mut metadata = local["metadata"].as_object().cloned().unwrap_or_default();
-    if is_client_side || metadata.get("annotations").is_some_and(Value::is_object) {
+    if mode != Mode::ServerSide || metadata.get("annotations").is_some_and(Value::is_object) {
         map_at(&mut metadata, "annotations").remove(LAST_APPLIED);
     } else {
         metadata.remove("annotations");

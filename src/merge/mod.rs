@@ -6,6 +6,7 @@ mod client_side;
 mod conflict;
 mod field_manager;
 mod ignored_change;
+mod refusals;
 mod server_side;
 mod three_way;
 mod unknowns;
@@ -15,10 +16,13 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
-pub use annotation::{read as read_last_applied, recorded_in};
+pub use annotation::{
+    in_namespace, read as read_last_applied, recorded_in, write as write_last_applied,
+};
 pub use apply::Apply;
 pub use conflict::{Conflict, ConflictReason};
 pub use field_manager::FieldManager;
+pub use refusals::{add_lines, assess, drop_refusals, is_about_text};
 pub use server_side::first_owner;
 pub use unknowns::Unknowns;
 pub use whole::{MergeObjects, MergeOptions, MergeResponse, merge};

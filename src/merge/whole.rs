@@ -6,24 +6,27 @@ use utoipa::ToSchema;
 use super::apply::Applied;
 use super::ignored_change::ignored_changes;
 use super::unknowns::NO_BASELINE;
-use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in};
+use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in, refusals};
 use crate::apiserver::kinds::count_template_change;
 use crate::apiserver::ownership::{self, Owner};
 use crate::apiserver::{
     Body, Parts, Update, immutable_fields, pruned_change, without_gated_fields,
 };
 use crate::data::value::{Value, or_null, text};
+use crate::data::yaml::Lines;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::diff::Change;
 use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
 use crate::redaction::{Redaction, Unredacted};
-use crate::validate::{self, Candidate, Old, Refusal};
+use crate::validate::{Assessment, Candidate, Old, Refusal};
 use crate::warning::Warning;
 
 pub struct MergeObjects {
     pub local: Object,
+    /// The text that local came as, if it did.
+    pub local_text: Option<String>,
     /// Absent on creation.
     pub remote: Option<Object>,
     /// Absent if remote's annotation is to say what was applied last.
@@ -134,9 +137,10 @@ impl Merger<'_> {
         // What the server keeps around the body: remote's to begin with, and the result's in the end.
         let mut kept =
             objects.remote.map(|remote| Parts::of(remote.value, self.kind)).unwrap_or_default();
-        let manifest = self.in_namespace(objects.local.value);
-        let annotation = self.new_annotation(&manifest, kept.last_applied.is_some());
-        let sent = Parts::of(manifest.clone(), self.kind);
+        let mut manifest = objects.local;
+        manifest.value = annotation::in_namespace(manifest.value, self.resource);
+        let annotation = self.new_annotation(&manifest.value, kept.last_applied.is_some());
+        let sent = Parts::of(manifest.value.clone(), self.kind);
 
         let local = Body::new(sent.body, shape)?;
         let remote = is_update.then(|| Body::new(kept.body.take(), shape)).transpose()?;
@@ -145,6 +149,7 @@ impl Merger<'_> {
         let remote_as_sent = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
         let missing_owners = self.ignoring.missing_owners(&owners).filter(|_| is_update);
         let owned = self.ignoring.owned(&owners, remote_as_sent, shape);
+        let ignored = self.ignoring.with(owned.clone());
         let apply = Apply {
             kind: self.kind,
             mode: options.mode,
@@ -154,7 +159,7 @@ impl Merger<'_> {
             recorded: recorded.as_ref().filter(|_| options.mode != Mode::ServerSide),
             remote: remote.as_ref().map(Body::view),
             last_applied: kept.last_applied.as_ref(),
-            ignored: &self.ignoring.with(owned.clone()),
+            ignored: &ignored,
             redaction: &self.redaction,
         };
         let Applied {
@@ -177,24 +182,28 @@ impl Merger<'_> {
         warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
 
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
-        let assessment = validate::assess(&Candidate {
+        let candidate = Candidate {
             resource: self.resource,
             kind: self.kind,
             schemas: &options.schemas,
-            manifest: &manifest,
+            manifest: &manifest.value,
             stored: &merged.stored,
             old: remote.as_ref().map(|remote| Old { stored: &remote.stored, is_from_cluster }),
             is_server_side: options.mode == Mode::ServerSide,
             last_applied_bytes: text(or_null(kept.last_applied.as_ref())).len(),
             redaction: &self.redaction,
-        })?;
-        warnings.extend(assessment.warnings);
-        let mut refusals = assessment.refusals;
+        };
+        let Assessment { mut refusals, warnings: of_server } =
+            refusals::assess(&candidate, &ignored)?;
+        warnings.extend(of_server);
         if let Some(remote) = &remote {
             let status = or_null(kept.status.as_ref());
             let update = Update { old: &remote.stored, status, new: &merged.stored };
-            let paths = immutable_fields(update, &changes, self.kind, &self.redaction);
-            refusals.extend(paths.into_iter().map(Refusal::immutable));
+            refusals.extend(self.immutable(update, &changes));
+        }
+        if !refusals.is_empty() {
+            let mut lines = objects.local_text.and_then(|text| Lines::of(text.into()));
+            refusals::add_lines(&mut refusals, &manifest, shape, lines.as_mut());
         }
 
         kept.body = self.body_to_give(merged, remote.as_ref());
@@ -220,25 +229,17 @@ impl Merger<'_> {
         })
     }
 
-    fn in_namespace(&self, mut manifest: Value) -> Value {
-        if let Value::Object(metadata) = &mut manifest["metadata"] {
-            metadata.remove("namespace");
-            if let Some(namespace) = &self.resource.namespace {
-                metadata.insert("namespace".into(), namespace.as_str().into());
-            }
-        }
-        manifest
-    }
-
     /// None where this mode writes no last-applied annotation.
     fn new_annotation(&self, manifest: &Value, remote_has_one: bool) -> Option<Value> {
-        let mode = self.options.mode;
-        let is_written = match mode {
-            Mode::ThreeWay => remote_has_one,
-            Mode::ClientSide => true,
-            Mode::ServerSide => remote_has_one && self.options.field_manager.is_kubectl(),
-        };
-        is_written.then(|| annotation::write(manifest, mode != Mode::ServerSide).into())
+        let MergeOptions { mode, field_manager, .. } = self.options;
+        let is_written = mode.writes_last_applied(field_manager, remote_has_one);
+        is_written.then(|| annotation::write(manifest, *mode).into())
+    }
+
+    /// What a plan would replace the object for.
+    fn immutable(&self, update: Update, changes: &[Change]) -> impl Iterator<Item = Refusal> {
+        let paths = immutable_fields(update, changes, self.kind, &self.redaction);
+        paths.into_iter().map(Refusal::immutable)
     }
 
     /// Server-side, ownership takes its place, and only a warning about ignored managers needs it.

@@ -4,14 +4,16 @@ use std::borrow::Cow;
 
 use super::method::Method;
 use super::privilege::{self, Gain, Stages};
+use super::refusals::{self, Request};
 use super::resource::BlindSpot;
 use super::{
-    Action, ApplyOptions, Drift, Reader, ResourcePlan, drift, edits, hook, marks, warnings, written,
+    Action, ApplyOptions, Drift, Reader, ResourcePlan, dangling, drift, edits, hook, marks,
+    warnings, written,
 };
 use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
 use crate::data::path::FieldPath;
-use crate::data::value::Value;
+use crate::data::value::{Text, Value};
 use crate::deployer::{Handling, Overwrite};
 use crate::diagnostic::{Result, WarningCode};
 use crate::diff::{self, Change, Op};
@@ -19,6 +21,7 @@ use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
 use crate::kube::schema::Origin;
 use crate::merge::{Apply, Mode, Unknowns};
+use crate::validate::{Assessment, Old};
 use crate::warning::Warning;
 
 pub struct Applier<'a> {
@@ -70,7 +73,7 @@ impl Applier<'_> {
     pub fn apply(&self, subject: &Subject) -> Result<Option<AppliedResource>> {
         let exists = subject.running.is_some() || subject.live.is_some();
         let mut outcome = if let Handling::Hook { .. } = subject.handling {
-            AppliedResource::quiet(hook::plan(subject, self.options.reader)?)
+            self.run_hook(subject)?
         } else if subject.has_generated_name() {
             let Some(desired) = subject.desired_body()? else { return Ok(None) };
             self.apply_desired(subject, desired, Existing::default())?
@@ -86,6 +89,25 @@ impl Applier<'_> {
         outcome.warnings.extend(marks::about_plan(subject, &outcome.plan));
         outcome.warnings.extend(outcome.plan.privileges_gained.iter().map(Gain::warning));
         Ok(Some(outcome))
+    }
+
+    /// The server sees each run of a hook as a creation.
+    fn run_hook(&self, subject: &Subject) -> Result<AppliedResource> {
+        let mut plan = hook::plan(subject, self.options.reader)?;
+        let Some(desired) = subject.desired_body()?.filter(|_| !subject.is_untouched) else {
+            return Ok(AppliedResource::quiet(plan));
+        };
+        let method = Method::choose(self.options, subject, &desired.sent, None)?;
+        let request = Request { method: &method, stored: &desired.stored, old: None };
+        let Assessment { refusals, warnings } = match plan.action {
+            _ if subject.ignoring.whole_object && subject.running.is_some() => {
+                Assessment::default()
+            }
+            Action::Unchanged => refusals::of_idle_edit(subject, request)?,
+            _ => refusals::assess(subject, request)?,
+        };
+        plan.refusals = refusals;
+        Ok(AppliedResource { plan, warnings })
     }
 
     fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
@@ -198,6 +220,11 @@ impl Applier<'_> {
             warnings.extend(Warning::version_mismatch(&live.body.sent, &desired.sent));
         }
         warnings.extend(applied.warnings);
+
+        let assessment = assess(subject, plan.action, &method, desired, existing, &applied.merged)?;
+        plan.refusals = assessment.refusals;
+        warnings.extend(assessment.warnings);
+        plan.keys_lost = keys_lost(subject, desired, existing, &applied.merged);
 
         // An object that the snapshot lacks has still had its running manifest's privileges.
         let stages = Stages {
@@ -340,6 +367,43 @@ fn choose_action(plan: &mut ResourcePlan, subject: &Subject, existing: Existing,
             }
         }
     };
+}
+
+/// What the API server says to the request that carries this action out.
+fn assess(
+    subject: &Subject,
+    action: Action,
+    method: &Method,
+    desired: &Body,
+    existing: Existing,
+    merged: &Body,
+) -> Result<Assessment> {
+    let is_paused =
+        subject.tool().zip(subject.marked.live).is_some_and(|(tool, live)| (tool.is_paused)(live));
+    let is_from_cluster = existing.live.is_some() || subject.is_running_a_dump();
+    let old = existing.remote().map(|remote| Old { stored: remote.stored, is_from_cluster });
+    let request = Request { method, stored: &merged.stored, old };
+    match action {
+        _ if is_paused => Ok(Assessment::default()),
+        Action::Unchanged if subject.is_untouched => Ok(Assessment::default()),
+        Action::Unchanged => refusals::of_idle_edit(subject, request),
+        Action::Replace => {
+            refusals::assess(subject, Request { stored: &desired.stored, old: None, ..request })
+        }
+        _ => refusals::assess(subject, request),
+    }
+}
+
+fn keys_lost(subject: &Subject, desired: &Body, existing: Existing, merged: &Body) -> Vec<Text> {
+    match (existing.running, existing.remote()) {
+        _ if !is_config(subject.resource) => Vec::new(),
+        // The merge leaves an encrypted Secret's data as live has it.
+        (Some(running), _) if subject.is_encrypted() => {
+            dangling::keys_lost(&running.stored, &desired.stored)
+        }
+        (_, Some(remote)) => dangling::keys_lost(remote.stored, &merged.stored),
+        (_, None) => Vec::new(),
+    }
 }
 
 /// A fleet has many untouched objects, and what is unknown about those harms nobody.

@@ -2,6 +2,7 @@
 
 mod apply;
 mod containers;
+mod dangling;
 mod drift;
 mod edits;
 mod hook;
@@ -9,8 +10,10 @@ mod marks;
 mod method;
 mod pass;
 mod privilege;
+mod refusals;
 mod resource;
 mod unnamed;
+mod validation;
 mod violations;
 mod warnings;
 mod written;
@@ -21,6 +24,7 @@ pub use drift::Drift;
 pub use method::{ApplyOptions, Reader};
 pub use privilege::Gain;
 pub use resource::{Action, Counts, ResourcePlan};
+pub use validation::{Validation, ValidationCounts, validate};
 pub use violations::{FailOn, Violation};
 
 use crate::diagnostic::Result;
@@ -79,7 +83,7 @@ pub fn plan(proposal: &Proposal, options: &ApplyOptions, fail_on: &[FailOn]) -> 
         gates_edits: fail_on.iter().any(|gate| gate.needs_live()),
     };
     let pass::FleetFindings { targets, versions, warnings } = pass::run(proposal, Some(applier))?;
-    let violations = violations::find(&targets, fail_on);
+    let violations = violations::find(&targets, &warnings, fail_on);
     Ok(Plan { targets, versions, warnings, violations })
 }
 
@@ -104,6 +108,11 @@ impl Plan {
         self.resources().collect()
     }
 
+    /// How many objects the API server would refuse.
+    pub fn refused(&self) -> usize {
+        self.targets.iter().map(TargetPlan::refused).sum()
+    }
+
     pub fn summary(&self) -> String {
         let has_reasons = self.targets.iter().any(|target| !target.verdict.reasons.is_empty());
         if self.changes_objects() && !has_reasons {
@@ -126,6 +135,10 @@ impl TargetPlan {
 
     pub fn counts(&self) -> Counts {
         self.resources.iter().collect()
+    }
+
+    pub fn refused(&self) -> usize {
+        self.resources.iter().filter(|resource| !resource.refusals.is_empty()).count()
     }
 
     pub fn summary(&self) -> String {

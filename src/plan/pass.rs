@@ -8,12 +8,14 @@ use foldhash::HashMap;
 
 use super::apply::Applier;
 use super::containers::Containers;
+use super::dangling::{self, Survivor};
+use super::refusals::Locator;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
 use crate::budget;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::fleet::{LoadedTarget, Pair, Subject};
+use crate::fleet::{LoadedTarget, Pair, Side, Subject};
 use crate::kube::Resource;
 use crate::strategy::{
     Judge, Judgement, Planning, Verdict, Version, follow_chart_sources, versions_by_image,
@@ -43,6 +45,8 @@ struct Findings {
     warnings: Vec<Warning>,
     /// The tools under which the answer would differ, where no deployer is named.
     tools_that_matter: Vec<&'static str>,
+    /// The side that has it as the cluster will.
+    afterwards: Option<Side>,
 }
 
 struct TargetFindings {
@@ -98,10 +102,17 @@ impl Pass<'_> {
         let (mut judgements, mut resources) = (Vec::with_capacity(loaded.pairs.len()), Vec::new());
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
         let (mut deployer_unknown, mut deleted) = (None, Containers::default());
+        let (mut locator, mut survivors) = (Locator::default(), Vec::new());
         for pair in &loaded.pairs {
             budget::check();
-            let found = self.resource(loaded, pair);
+            let found = self.resource(loaded, pair, &mut locator);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
+            // What is not planned stays as the cluster has it.
+            let planned = found.as_ref().filter(|found| found.plan.is_some());
+            if let Some(side) = planned.map_or(Some(Side::Live), |found| found.afterwards) {
+                budget::make_room_in(&survivors, 1);
+                survivors.push(Survivor { pair, side });
+            }
             let Some(mut found) = found else { continue };
             budget::make_room_in(&warnings, found.warnings.len());
             warnings.extend(
@@ -120,6 +131,7 @@ impl Pass<'_> {
             }
         }
         warnings.extend(deleted.take_orphans_along(&mut resources));
+        warnings.extend(dangling::find(loaded, &resources, &survivors, &self.proposal.filters)?);
         warnings.extend(follow_chart_sources(&mut judgements));
         warnings.extend(warnings::about_target(target));
         let verdict =
@@ -137,7 +149,12 @@ impl Pass<'_> {
     }
 
     /// None for an object that no manifest is for.
-    fn resource(&self, target: &LoadedTarget, pair: &Pair) -> Result<Option<Findings>> {
+    fn resource<'t>(
+        &self,
+        target: &LoadedTarget<'t>,
+        pair: &Pair,
+        locator: &mut Locator<'t>,
+    ) -> Result<Option<Findings>> {
         let Some(subject) = Subject::new(target, pair, &self.proposal.filters)? else {
             return Ok(None);
         };
@@ -152,12 +169,15 @@ impl Pass<'_> {
         found.warnings.append(&mut found.judgement.warnings);
 
         if let Some(applier) = &self.applier
-            && let Some(applied) = applier.apply(&subject)?
+            && let Some(mut applied) = applier.apply(&subject)?
         {
+            locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));
+            found.afterwards = dangling::side_afterwards(&subject, applied.plan.action);
             self.answer.add(applied.plan.size())?;
             found.warnings.extend(applied.warnings);
             // Any other warning tells why nothing happens.
             let is_silent = applied.plan.action == Action::Unchanged
+                && applied.plan.refusals.is_empty()
                 && found.warnings.iter().all(|warning| warning.code == WarningCode::NotGated);
             if is_silent && found.judgement.has_reasons() && !subject.is_live_ahead()? {
                 found.warnings.push(warnings::without_effect());
@@ -181,7 +201,7 @@ fn ambiguous_kinds(plans: &[ResourcePlan]) -> BTreeSet<String> {
 }
 
 /// Most limits count over the whole request, so the resource that passes one is not to blame.
-fn in_resource(mut error: Error, target: &str, resource: &Resource) -> Error {
+pub(super) fn in_resource(mut error: Error, target: &str, resource: &Resource) -> Error {
     if error.code != ErrorCode::LimitExceeded {
         error.detail = format!("{resource} in target {target}: {}", error.detail);
     }

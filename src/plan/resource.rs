@@ -7,10 +7,12 @@ use utoipa::ToSchema;
 use super::Drift;
 use super::privilege::Gain;
 use crate::data::path::FieldPath;
+use crate::data::value::Text;
 use crate::diagnostic::with_meanings;
 use crate::diff::Change;
 use crate::kube::Resource;
 use crate::merge::Conflict;
+use crate::validate::Refusal;
 
 #[derive(
     Clone,
@@ -68,6 +70,9 @@ pub struct ResourcePlan {
     pub conflicts: Vec<Conflict>,
     pub drift: Vec<Drift>,
     pub immutable_fields: Vec<FieldPath>,
+    pub refusals: Vec<Refusal>,
+    /// The keys that applying takes out of a ConfigMap or Secret.
+    pub keys_lost: Vec<Text>,
     /// For a ConfigMap or Secret that goes, the changes that would create it. A report compares
     /// them with those of its successor, to show a rename.
     pub former_content: Vec<Change>,
@@ -85,6 +90,8 @@ impl ResourcePlan {
             conflicts: Vec::new(),
             drift: Vec::new(),
             immutable_fields: Vec::new(),
+            refusals: Vec::new(),
+            keys_lost: Vec::new(),
             former_content: Vec::new(),
             privileges_gained: Vec::new(),
             blind_spot: None,
@@ -102,6 +109,7 @@ impl ResourcePlan {
         self.former_content.shrink_to_fit();
         self.conflicts.shrink_to_fit();
         self.drift.shrink_to_fit();
+        self.refusals.shrink_to_fit();
         self
     }
 
@@ -113,6 +121,7 @@ impl ResourcePlan {
             + self.privileges_gained.iter().map(|gain| 1 + gain.what.len() / 64).sum::<usize>()
             + changes.map(Change::size).sum::<usize>()
             + self.conflicts.iter().map(Conflict::size).sum::<usize>()
+            + self.refusals.iter().map(Refusal::size).sum::<usize>()
     }
 }
 

@@ -9,9 +9,10 @@ use utoipa::ToSchema;
 use super::resource::BlindSpot;
 use super::{Action, ResourcePlan, TargetPlan};
 use crate::budget;
-use crate::diagnostic::with_meanings;
+use crate::diagnostic::{WarningCode, with_meanings};
 use crate::kube::Resource;
 use crate::strategy::Strategy;
+use crate::warning::Warning;
 
 #[derive(
     Clone,
@@ -47,6 +48,10 @@ pub enum FailOn {
     Change,
     /// An object gains a privilege, as the warning `PrivilegeGained` says.
     Privilege,
+    /// The API server would refuse an object.
+    Refusal,
+    /// An object still needs something that the plan removes, as the warning `DanglingReference` says.
+    Dangling,
 }
 
 /// Something in a plan that trips `failOn`.
@@ -99,17 +104,24 @@ impl FailOn {
             },
             Self::Change => plan.action.is_change().then(|| "changes".into()),
             Self::Privilege => Some(format!("newly {}", plan.privileges_gained.first()?.what)),
-            // A whole target trips this one.
-            Self::Pipeline => None,
+            Self::Refusal => Some(match &plan.refusals.first()?.path {
+                Some(path) => format!("would be refused at {path}"),
+                None => "would be refused".into(),
+            }),
+            // A whole target trips the one, and the other may be about an object that is not planned.
+            Self::Pipeline | Self::Dangling => None,
         }
     }
 }
 
 /// By gate, in the order of [`FailOn`], and then by target.
-pub fn find(targets: &[TargetPlan], fail_on: &[FailOn]) -> Vec<Violation> {
+pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) -> Vec<Violation> {
     let gates: BTreeSet<FailOn> = fail_on.iter().copied().collect();
     let mut found = Vec::new();
     for gate in gates {
+        if gate == FailOn::Dangling {
+            found.extend(warnings.iter().filter_map(of_dangling_reference));
+        }
         for target in targets {
             let violation = |resource, message| Violation {
                 rule: gate,
@@ -132,4 +144,14 @@ pub fn find(targets: &[TargetPlan], fail_on: &[FailOn]) -> Vec<Violation> {
         }
     }
     found
+}
+
+fn of_dangling_reference(warning: &Warning) -> Option<Violation> {
+    budget::make_room(0);
+    (warning.code == WarningCode::DanglingReference).then(|| Violation {
+        rule: FailOn::Dangling,
+        target: warning.target.clone().unwrap_or_default(),
+        resource: warning.resource.clone(),
+        message: warning.message.clone(),
+    })
 }

@@ -30,6 +30,11 @@ enum Danger<'a> {
     Remaking {
         loss: &'a str,
     },
+    /// With the message and the path of a `DanglingReference` warning.
+    Dangling {
+        message: &'a str,
+        path: Option<&'a str>,
+    },
     Privilege(&'a Gain),
     Conflict(Edit<'a>),
     Drift(Edit<'a>),
@@ -50,7 +55,10 @@ pub fn dangers<'a>(plan: &'a Plan, warnings: &ByObject<'a>) -> Vec<Remark<'a>> {
         dangers.extend((gates_deletions && step.renames.is_some()).then_some(Danger::Renaming));
         dangers.into_iter().map(move |danger| (danger, step.place))
     });
-    let mut dangers = once_each(found);
+    let dangling = warnings.with_code(WarningCode::DanglingReference).map(|(warning, place)| {
+        (Danger::Dangling { message: &warning.message, path: warning.path.as_deref() }, place)
+    });
+    let mut dangers = once_each(found.chain(dangling));
     dangers.sort_by_key(|danger| danger.what.rank());
     remarks(plan, dangers, Danger::wording, NAMED_OBJECTS)
 }
@@ -96,7 +104,7 @@ impl Danger<'_> {
             Self::Deletion { loss: Some(_) }
             | Self::Replacement { loss: Some(_), .. }
             | Self::Remaking { .. } => 0,
-            Self::Privilege(_) => 1,
+            Self::Dangling { .. } | Self::Privilege(_) => 1,
             Self::Deletion { .. } => 2,
             Self::Replacement { .. } => 3,
             Self::Conflict(_) => 4,
@@ -116,6 +124,11 @@ impl Danger<'_> {
             }
             Self::Renaming => (vec![strong("deletes"), prose(" the predecessor of ")], Vec::new()),
             Self::Remaking { loss } => (verb("remakes"), then(Some(loss))),
+            Self::Dangling { message, path } => {
+                let mut after = path.map_or_else(Vec::new, |path| vec![prose(" at "), code(path)]);
+                after.push(prose(format!(". {message}")));
+                (verb("breaks"), after)
+            }
             Self::Privilege(Gain { what, path }) => {
                 let after = vec![prose(format!(": it newly {what} (")), code(path), prose(")")];
                 (vec![strong("grants a privilege"), prose(" to ")], after)

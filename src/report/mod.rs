@@ -13,14 +13,17 @@ mod outline;
 mod page;
 mod place;
 mod printable;
+mod refusals;
 mod repeats;
 mod roster;
 mod sentence;
 mod steps;
 mod terminal;
+mod validation;
 mod warnings;
 
 pub use markdown::markdown;
 pub use page::{page, page_policy};
 pub use printable::{printable, without_runner_commands};
 pub use terminal::terminal;
+pub use validation::validation;

@@ -10,13 +10,15 @@ use super::dangers::dangers;
 use super::diffs::{Diff, IN_HEADING, diffs};
 use super::lines::{Line, Mark};
 use super::place::{Label, Targets};
+use super::refusals::refusals;
 use super::roster::{Row, roster};
-use super::sentence::{Remark, Sentence, Span, describe, listed, prose};
+use super::sentence::{Remark, Sentence, Span, describe, listed, plural, prose};
 use super::warnings::{ByObject, Kind, warnings};
 use crate::budget;
 use crate::plan::{Plan, TargetPlan};
 use crate::strategy::Strategy;
 
+pub const REFUSALS: &str = "The API server would refuse";
 pub const CAUSES: &str = "Why";
 pub const DANGERS: &str = "Needs attention";
 pub const WARNINGS: &str = "Warnings";
@@ -30,6 +32,7 @@ pub struct Summary<'a> {
     /// Short, and free of anything from a manifest.
     pub verdict: String,
     pub tally: String,
+    pub refusals: Vec<Remark<'a>>,
     pub causes: Vec<Remark<'a>>,
     pub dangers: Vec<Remark<'a>>,
     pub warnings: Vec<Kind<'a>>,
@@ -51,6 +54,7 @@ impl<'a> Summary<'a> {
         Self {
             verdict: verdict(plan),
             tally,
+            refusals: refusals(plan),
             causes: causes(plan),
             dangers,
             warnings: warnings(plan),
@@ -126,15 +130,22 @@ fn verdict(plan: &Plan) -> String {
             format!(" on {count} of {total} targets")
         }
     };
-    let verdict = match plan.strategy() {
+    let rollout = match plan.strategy() {
         Strategy::PipelineSync => {
             let progressive = on(|target| target.verdict.strategy == Strategy::PipelineSync);
-            format!("PipelineSync, a progressive rollout{progressive}")
+            Some(format!("PipelineSync, a progressive rollout{progressive}"))
         }
         Strategy::QuickSync if plan.changes_objects() => {
-            format!("QuickSync{}", on(TargetPlan::changes_objects))
+            Some(format!("QuickSync{}", on(TargetPlan::changes_objects)))
         }
-        Strategy::QuickSync => "no changes".into(),
+        Strategy::QuickSync => None,
+    };
+    let refused = Some(plan.refused()).filter(|&count| count > 0);
+    let refused = refused.map(|count| format!("{} would be refused", plural(count, "object")));
+    let verdict = match (refused, rollout) {
+        (Some(refused), Some(rollout)) => format!("{refused}; {rollout}"),
+        (Some(only), None) | (None, Some(only)) => only,
+        (None, None) => "no changes".into(),
     };
     let mut tripped: Vec<&str> =
         plan.violations.iter().map(|violation| violation.rule.name()).collect();

@@ -29,6 +29,12 @@ pub struct Repeated<'a, T> {
     pub targets: Targets,
 }
 
+impl<'a, T> Repeated<'a, T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Repeated<'a, U> {
+        Repeated { what: convert(self.what), objects: self.objects, targets: self.targets }
+    }
+}
+
 /// In order of first appearance.
 pub fn once_each<'a, T: Hash + Eq>(
     found: impl IntoIterator<Item = (T, Place<'a>)>,

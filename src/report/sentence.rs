@@ -68,6 +68,18 @@ pub fn listed<'a>(items: impl ExactSizeIterator<Item = Span<'a>>, named: usize) 
     spans
 }
 
+/// Messages put the names of fields and commands in backticks.
+pub fn with_terms(message: &str) -> Sentence<'static> {
+    let pieces: Vec<&str> = message.split('`').collect();
+    if pieces.len().is_multiple_of(2) {
+        return vec![prose(message)];
+    }
+    let span = |(position, piece): (usize, &str)| {
+        if position.is_multiple_of(2) { prose(piece) } else { Span::Term(piece.into()) }
+    };
+    pieces.into_iter().enumerate().map(span).collect()
+}
+
 /// Without any markup.
 pub fn plain(sentence: &[Span]) -> String {
     let write = |span: &Span| match span {

@@ -3,19 +3,19 @@
 use anstyle::{AnsiColor, Style};
 
 use super::lines::{Line, Mark};
-use super::outline::{CAUSES, CHANGES, DANGERS, Section, Summary, WARNINGS, sections};
+use super::outline::{CAUSES, CHANGES, DANGERS, REFUSALS, Section, Summary, WARNINGS, sections};
 use super::printable;
 use super::sentence::{Remark, Span};
 use crate::plan::Plan;
 
-const BOLD: Style = Style::new().bold();
+pub const BOLD: Style = Style::new().bold();
 const CODE: Style = AnsiColor::Cyan.on_default();
 
-fn painted(style: Style, text: &str) -> String {
+pub fn painted(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
-fn sentence(spans: &[Span]) -> String {
+pub fn sentence(spans: &[Span]) -> String {
     let write = |span: &Span| match span {
         Span::Prose(text) => printable(text),
         Span::Strong(text) => painted(BOLD, text),
@@ -64,9 +64,10 @@ fn changes(section: &Section, plan: &Plan) -> Vec<String> {
 }
 
 pub fn terminal(plan: &Plan) -> String {
-    let Summary { verdict, tally, causes, dangers, warnings } = Summary::of(plan);
+    let Summary { verdict, tally, refusals, causes, dangers, warnings } = Summary::of(plan);
     let warnings: Vec<Remark> = warnings.into_iter().flat_map(|kind| kind.remarks).collect();
     let mut lines = vec![painted(BOLD, &format!("Driftgate: {verdict}")), tally];
+    lines.extend(list(REFUSALS, AnsiColor::Red.on_default().bold(), &refusals));
     lines.extend(list(CAUSES, BOLD, &causes));
     lines.extend(list(DANGERS, AnsiColor::Red.on_default().bold(), &dangers));
     lines.extend(list(WARNINGS, AnsiColor::Yellow.on_default().bold(), &warnings));

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::place::{Label, Place, Targets};
 use super::repeats::{Groups, Repeated, grouped, once_each_of};
-use super::sentence::{NAMED, Remark, Sentence, Span, code, listed, plural, prose};
+use super::sentence::{NAMED, Remark, Sentence, Span, code, listed, plural, prose, with_terms};
 use crate::diagnostic::WarningCode;
 use crate::plan::Plan;
 use crate::warning::Warning;
@@ -47,13 +47,22 @@ impl<'a> ByObject<'a> {
     pub fn at(&self, place: Place<'a>) -> impl Iterator<Item = &'a Warning> {
         self.0.get(&place).into_iter().flatten().copied()
     }
+
+    /// Also those about objects that only the cluster has.
+    pub fn with_code(&self, code: WarningCode) -> impl Iterator<Item = (&'a Warning, Place<'a>)> {
+        let all =
+            self.0.iter().flat_map(|(place, all)| all.iter().map(|warning| (*warning, *place)));
+        all.filter(move |(warning, _)| warning.code == code)
+    }
 }
 
 /// Apart from those that the dangers tell.
 pub fn warnings(plan: &Plan) -> Vec<Kind<'_>> {
     let counts_absence = plan.resources().any(|resource| resource.is_missing());
     let is_danger = |located: &Located| match located.warning.code {
-        WarningCode::DataLoss | WarningCode::PrivilegeGained => true,
+        WarningCode::DanglingReference | WarningCode::DataLoss | WarningCode::PrivilegeGained => {
+            true
+        }
         WarningCode::NotInSnapshot => counts_absence,
         _ => false,
     };
@@ -123,15 +132,10 @@ fn by_kind(objects: &[Label]) -> Sentence<'static> {
     spans
 }
 
-/// Messages put the names of fields and commands in backticks.
 fn message_of(warning: &Warning) -> Sentence<'static> {
-    let pieces: Vec<&str> = warning.message.split('`').collect();
     // Any backticks in a file's name are its own.
-    if warning.code == WarningCode::UnclaimedChange || pieces.len().is_multiple_of(2) {
+    if warning.code == WarningCode::UnclaimedChange {
         return vec![prose(&warning.message)];
     }
-    let span = |(position, piece): (usize, &str)| {
-        if position.is_multiple_of(2) { prose(piece) } else { Span::Term(piece.into()) }
-    };
-    pieces.into_iter().enumerate().map(span).collect()
+    with_terms(&warning.message)
 }

@@ -140,7 +140,7 @@ impl Content {
     pub fn read<T: DeserializeOwned>(self) -> Result<T> {
         if self.boundary.is_some() {
             return Err(unreadable(
-                "this route takes JSON or YAML; only strategy, versions and plan take multipart/form-data",
+                "this route takes JSON or YAML; only strategy, plan, validate and versions take multipart/form-data",
             ));
         }
         envelope::from_bytes(&self.bytes)

@@ -29,6 +29,7 @@ pub struct Metrics {
     durations: Family<Label<String>, Histogram, fn() -> Histogram>,
     decisions: Family<Label, Counter>,
     conflicts: Counter,
+    refused: Counter,
     outcomes: Family<Label, Counter>,
     connections: Family<Label, Gauge>,
     bytes_in_flight: Gauge,
@@ -41,6 +42,8 @@ pub struct Metrics {
 pub struct Findings {
     pub strategy: Option<Strategy>,
     pub conflicts: usize,
+    /// Objects, not their refusals.
+    pub refused: usize,
     pub outcome: Option<Outcome>,
 }
 
@@ -80,6 +83,12 @@ impl Metrics {
                 all,
                 "conflicts",
                 "Conflicts found by merges and plans",
+                Counter::default(),
+            ),
+            refused: registered(
+                all,
+                "refused_objects",
+                "Objects that the API server would refuse, in merges, plans and validations",
                 Counter::default(),
             ),
             outcomes: registered(
@@ -127,11 +136,12 @@ impl Metrics {
         self.durations.get_or_create(&[("route", route.into())]).observe(elapsed.as_secs_f64());
     }
 
-    pub fn findings(&self, &Findings { strategy, conflicts, outcome }: &Findings) {
+    pub fn findings(&self, &Findings { strategy, conflicts, refused, outcome }: &Findings) {
         if let Some(strategy) = strategy {
             self.decisions.get_or_create(&[("strategy", strategy.name())]).inc();
         }
         self.conflicts.inc_by(conflicts as u64);
+        self.refused.inc_by(refused as u64);
         if let Some(outcome) = outcome {
             self.outcomes.get_or_create(&[("outcome", outcome.into())]).inc();
         }

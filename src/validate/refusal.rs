@@ -45,6 +45,7 @@ impl Refusal {
 
     /// How many values it counts as, against the limit on an answer.
     pub fn size(&self) -> usize {
-        1 + (self.message.len() + self.path.as_ref().map_or(0, FieldPath::bytes)) / 256
+        let path = self.path.as_ref().map_or(0, FieldPath::bytes);
+        1 + (self.message.len() + path + self.file.as_ref().map_or(0, String::len)) / 256
     }
 }

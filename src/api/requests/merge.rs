@@ -68,13 +68,15 @@ impl MergeRequest {
             filters: Filters::new(self.ignore, self.redact)?,
             schemas: Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?,
         };
+        let local_text = self.local.0.as_str().map(String::from);
         let Some(local) = self.local.into_single("/local")? else {
             let error = Error::new(ErrorCode::NotOneObject, "expected one object, found none");
             return Err(error.at_pointer("/local"));
         };
         let remote = at_most_one(self.remote, "/remote")?;
         let recorded = at_most_one(self.recorded, "/recorded")?;
-        let response = merge::merge(MergeObjects { local, remote, recorded }, &options)?;
+        let response =
+            merge::merge(MergeObjects { local, local_text, remote, recorded }, &options)?;
         Ok(UngatedMerge {
             response,
             fail_on_conflict: self.fail_on_conflict,

@@ -7,8 +7,10 @@ mod hash;
 mod merge;
 mod plan;
 mod strategy;
+mod validate;
 
 pub use hash::{EvaluationRequest, HashRequest};
 pub use merge::MergeRequest;
 pub use plan::{PlanRequest, Planned, make_plan};
 pub use strategy::{StrategyRequest, decide_strategy, list_versions};
+pub use validate::{ValidateRequest, validate};

@@ -157,10 +157,15 @@ pub fn list_versions(submission: Submission) -> Result<VersionsResponse> {
 }
 
 fn read<T: DeserializeOwned>(submission: Submission, required: &[Side]) -> Result<(T, Uploads)> {
-    if submission.has_upload(Side::Live) {
-        return Err(
-            Error::new(ErrorCode::UnknownField, "only a plan takes `live`").at_pointer("/live")
-        );
-    }
+    refuse_upload(&submission, Side::Live, "only a plan takes `live`")?;
     submission.read(required)
+}
+
+/// For a side that the route does not take.
+pub(super) fn refuse_upload(submission: &Submission, side: Side, message: &str) -> Result<()> {
+    if submission.has_upload(side) {
+        let pointer = format!("/{}", side.name());
+        return Err(Error::new(ErrorCode::UnknownField, message).at_pointer(pointer));
+    }
+    Ok(())
 }

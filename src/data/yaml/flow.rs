@@ -26,10 +26,14 @@ impl Parser<'_, '_> {
             if is_list && !has_value && !explicit {
                 self.spend(1, 0)?;
                 items.push(node);
+                self.note_spot(None, start);
             } else {
                 self.insert((node, start), value)?;
                 if is_list {
                     items.push(self.close_map(first_entry));
+                    if let Some(spots) = &mut self.spots {
+                        spots.make_last_an_item();
+                    }
                 }
             }
             match self.flow_token(opening)? {

@@ -4,6 +4,7 @@ mod anchors;
 mod encoding;
 mod flow;
 pub mod json;
+mod lines;
 mod parser;
 mod resolve;
 mod scalars;
@@ -16,6 +17,7 @@ use std::borrow::Cow;
 use memchr::memmem;
 
 pub use encoding::decode;
+pub use lines::Lines;
 pub use stray::{Stray, find_stray, mention_stray};
 
 use crate::budget;

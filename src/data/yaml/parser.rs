@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::anchors::{Anchored, Properties};
+use super::lines::Spots;
 use super::{ReadError, resolve, syntax};
 use crate::budget;
 use crate::data::value::{Map, Text, Value};
@@ -40,6 +41,8 @@ pub struct Parser<'a, 'b> {
     pub(super) entries: Vec<(Text, Value)>,
     pub(super) anchors: HashMap<&'a str, Anchored>,
     pub(super) allowance: &'b mut Allowance,
+    /// None unless the text is read for its lines.
+    pub(super) spots: Option<Spots>,
 }
 
 pub fn is_blank(byte: u8) -> bool {
@@ -58,6 +61,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             entries: Vec::new(),
             anchors: HashMap::new(),
             allowance,
+            spots: None,
         }
     }
 
@@ -220,10 +224,12 @@ impl<'a, 'b> Parser<'a, 'b> {
     fn block_list(&mut self, column: isize, is_flush: bool) -> Parsed<Value> {
         let mut items = Vec::new();
         loop {
+            let start = self.position;
             self.position += 1;
             self.key_allowed = true;
             self.spend(1, 0)?;
             items.push(self.block_node(column, false, None)?);
+            self.note_spot(None, start);
             if !self.continues_at(column)? || (is_flush && !self.at_indicator(b'-')) {
                 return Ok(items.into());
             }
@@ -284,6 +290,13 @@ impl<'a, 'b> Parser<'a, 'b> {
         }
     }
 
+    /// For an entry or an item that has just been read.
+    pub(super) fn note_spot(&mut self, key: Option<&str>, start: usize) {
+        if let Some(spots) = &mut self.spots {
+            spots.add(self.depth, key.map(Text::from), start);
+        }
+    }
+
     pub(super) fn close_map(&mut self, first_entry: usize) -> Value {
         self.entries.drain(first_entry..).collect::<Map>().into()
     }
@@ -299,8 +312,10 @@ impl<'a, 'b> Parser<'a, 'b> {
                 };
                 self.entries.extend(fields);
             }
+            self.note_spot(Some("<<"), at);
         } else {
             let key = resolve::key(key).or_else(|message| self.fail_at(at, message))?;
+            self.note_spot(Some(&key), at);
             self.entries.push((key, value));
         }
         Ok(())

@@ -33,6 +33,8 @@ pub(super) static TOOL: Tool = Tool {
     ],
     way,
     overwrite,
+    // Its secrets and attachments go in through Go templates.
+    substitutes: |_, text| text.contains("{{"),
     ..Tool::named("PipeCD")
 };
 

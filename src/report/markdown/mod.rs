@@ -6,7 +6,7 @@ mod text;
 
 use url::Url;
 
-use super::outline::{CAUSES, DANGERS, Summary, WARNINGS};
+use super::outline::{CAUSES, DANGERS, REFUSALS, Summary, WARNINGS};
 use super::sentence::{NAMED, Remark, Sentence, code, plural, prose};
 use super::warnings::Kind;
 use crate::diagnostic::Code;
@@ -16,9 +16,11 @@ use draft::{Claim, Draft};
 
 /// Lets a bot find its earlier comment.
 const MARKER: &str = "<!-- driftgate:plan -->";
+/// In place of the footer, where a long verdict leaves no room for that.
+const NO_ROOM: &str = "\n_Left out to fit: all the rest._\n";
 
 pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> String {
-    let Summary { verdict, tally, causes, dangers, warnings } = Summary::of(plan);
+    let Summary { verdict, tally, refusals, causes, dangers, warnings } = Summary::of(plan);
     let mut comment = format!("### Driftgate: {verdict}\n{MARKER}\n");
     let mut draft = Draft::new(max_bytes.saturating_sub(comment.len()));
     let tally = draft.add(Draft::ROOT, format!("\n{tally}\n"));
@@ -27,18 +29,25 @@ pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> Str
     let sentences = |remarks: Vec<Remark<'_>>| -> Vec<String> {
         remarks.iter().map(|remark| text::bullet(&remark.sentence)).collect()
     };
+    let mut refusals = add_list(&mut draft, REFUSALS, sentences(refusals));
+    // They get most of the room, but cannot crowd out a deletion.
+    refusals.extra_shares = 3;
     let causes = add_list(&mut draft, CAUSES, sentences(causes));
     let dangers = add_list(&mut draft, DANGERS, sentences(dangers));
     let warnings = warnings.into_iter().flat_map(first_few).map(|it| text::bullet(&it)).collect();
     let warnings = add_list(&mut draft, WARNINGS, warnings);
     let changes = Changes::add_to(&mut draft, plan);
-    let lists = Lists { dangers, causes, warnings };
+    let lists = Lists { refusals, dangers, causes, warnings };
 
     // Nothing is kept yet, so this is as long as the footer can get.
-    draft.reserve(footer(&draft, &lists, &changes, false).len());
+    let footer_bytes = footer(&draft, &lists, &changes, false).len();
+    if comment.len() + footer_bytes > max_bytes {
+        return comment + NO_ROOM;
+    }
+    draft.reserve(footer_bytes);
     let is_linked = link.is_some_and(|link| draft.keep(link));
     draft.keep(tally);
-    draft.share(&[&lists.dangers, &lists.causes, &changes.names, &lists.warnings]);
+    draft.share(&[&lists.refusals, &lists.dangers, &lists.causes, &changes.names, &lists.warnings]);
     if left_out(&draft, &changes.names) == 0 {
         draft.share(&[&changes.further]);
         draft.share(&Vec::from_iter(&changes.short));
@@ -49,6 +58,7 @@ pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> Str
 }
 
 struct Lists {
+    refusals: Claim,
     dangers: Claim,
     causes: Claim,
     warnings: Claim,
@@ -79,6 +89,7 @@ fn left_out(draft: &Draft, claim: &Claim) -> usize {
 /// Empty if nothing is left out.
 fn footer(draft: &Draft, lists: &Lists, changes: &Changes, is_linked: bool) -> String {
     let counts = [
+        (left_out(draft, &lists.refusals), "refusal"),
         (left_out(draft, &lists.dangers), "dangerous item"),
         (left_out(draft, &lists.causes), "cause"),
         (left_out(draft, &lists.warnings), "warning"),

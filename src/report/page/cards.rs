@@ -17,11 +17,13 @@ use crate::report::echo::without_echo;
 use crate::report::lines::{self, Line, Mark};
 use crate::report::place::{Label, Place, Targets};
 use crate::report::printable;
+use crate::report::refusals::source;
 use crate::report::repeats::{Groups, grouped};
-use crate::report::sentence::{Sentence, code, prose, strong};
+use crate::report::sentence::{Sentence, code, prose, strong, with_terms};
 use crate::report::steps::{Deed, Step, steps};
 use crate::report::warnings::ByObject;
 use crate::strategy::Strategy;
+use crate::validate::Refusal;
 
 pub struct Card<'a> {
     /// What a link to it ends in.
@@ -43,10 +45,12 @@ pub struct Badge {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Flag {
+    Refused,
     Rollout,
     Warning,
     #[strum(serialize = "data loss")]
     DataLoss,
+    Dangling,
     Privilege,
     Missing,
     Conflict,
@@ -79,6 +83,7 @@ pub struct Run {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Fact<'a> {
+    Refused(&'a Refusal),
     CallsForRollout(ReasonCode),
     Warning { code: WarningCode, message: &'a str, path: Option<&'a str> },
     Immutable(&'a FieldPath),
@@ -87,7 +92,7 @@ enum Fact<'a> {
     Change(Cow<'a, Change>),
 }
 
-/// The gravest action first, and within it those that need a look.
+/// The refused first, then the gravest action, and within it those that need a look.
 pub fn cards(plan: &Plan) -> Vec<Card<'_>> {
     let (warnings, reasons) = (ByObject::of(plan), rollout_reasons(plan));
     let mut by_object =
@@ -107,7 +112,10 @@ pub fn cards(plan: &Plan) -> Vec<Card<'_>> {
         budget::make_room_in(&cards, 1);
         cards.push(Card { id: ids.make(label), label, api_versions, deed, targets, badges, parts });
     }
-    cards.sort_by_key(|card| (card.deed.rank(), !card.badges.iter().any(Badge::is_grave)));
+    cards.sort_by_key(|card| {
+        let is_refused = card.badges.iter().any(|badge| badge.flag == Flag::Refused);
+        (!is_refused, card.deed.rank(), !card.badges.iter().any(Badge::is_grave))
+    });
     cards
 }
 
@@ -129,7 +137,7 @@ fn facts<'a>(
     warnings: &ByObject<'a>,
     reasons: &Groups<Place<'a>, ReasonCode>,
 ) -> Vec<Fact<'a>> {
-    let mut facts = Vec::new();
+    let mut facts = Vec::from_iter(step.plan.refusals.iter().map(Fact::Refused));
     facts.extend(warnings.at(step.place).map(|warning| Fact::Warning {
         code: warning.code,
         message: &warning.message,
@@ -176,6 +184,7 @@ fn passages(facts: &[&Fact]) -> Vec<Passage> {
                 add_runs(&mut changes, &lines::of_change(change));
                 continue;
             }
+            Fact::Refused(refusal) => (about_refusal(refusal), vec![]),
             Fact::CallsForRollout(reason) => {
                 (vec![code(reason.name()), prose(" calls for a progressive rollout.")], vec![])
             }
@@ -202,6 +211,19 @@ fn passages(facts: &[&Fact]) -> Vec<Passage> {
         passages.push(Passage { note, runs: changes });
     }
     passages
+}
+
+fn about_refusal(refusal: &Refusal) -> Sentence<'static> {
+    let mut note = vec![strong("Refused")];
+    if let Some(path) = &refusal.path {
+        note.extend([prose(" at "), code(path)]);
+    }
+    if let Some(source) = source(refusal) {
+        note.extend([prose(" ("), code(source), prose(")")]);
+    }
+    note.push(prose(": "));
+    note.extend(with_terms(&refusal.message));
+    note
 }
 
 fn about_edit(opening: &str, manager: &Option<String>, path: &FieldPath) -> Sentence<'static> {
@@ -244,6 +266,8 @@ fn add_runs(runs: &mut Vec<Run>, lines: &[Line]) {
 impl Fact<'_> {
     fn flag(&self) -> Option<Flag> {
         Some(match self {
+            Self::Refused(_) => Flag::Refused,
+            Self::Warning { code: WarningCode::DanglingReference, .. } => Flag::Dangling,
             Self::CallsForRollout(_) => Flag::Rollout,
             Self::Warning { code: WarningCode::DataLoss, .. } => Flag::DataLoss,
             Self::Warning { code: WarningCode::PrivilegeGained, .. } => Flag::Privilege,

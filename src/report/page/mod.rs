@@ -11,7 +11,7 @@ use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 use super::lines::Mark;
-use super::outline::{CAUSES, DANGERS, Summary, WARNINGS};
+use super::outline::{CAUSES, DANGERS, REFUSALS, Summary, WARNINGS};
 use super::place::{KindName, Label, Targets};
 use super::printable;
 use super::repeats::{Groups, grouped};
@@ -44,6 +44,7 @@ struct TargetRow<'a> {
     name: &'a str,
     verdict: &'static str,
     counts: Counts,
+    refused: usize,
     dangers: usize,
 }
 
@@ -89,14 +90,21 @@ fn target_rows<'a>(plan: &'a Plan, dangers: &[Remark]) -> Vec<TargetRow<'a>> {
         let is_idle = !target.changes_objects() && target.verdict.reasons.is_empty();
         let verdict = if is_idle { "no changes" } else { target.verdict.strategy.name() };
         let (name, counts) = (target.name(), target.counts());
-        rows.push(TargetRow { position, name, verdict, counts, dangers: 0 });
+        rows.push(TargetRow {
+            position,
+            name,
+            verdict,
+            counts,
+            refused: target.refused(),
+            dangers: 0,
+        });
     }
     for &position in dangers.iter().flat_map(|danger| danger.targets.positions()) {
         rows[position].dangers += 1;
     }
     rows.sort_by_cached_key(|row| {
         let target = &plan.targets[row.position];
-        Reverse((row.dangers, target.verdict.strategy, target.changes_objects()))
+        Reverse((row.refused, row.dangers, target.verdict.strategy, target.changes_objects()))
     });
     rows
 }

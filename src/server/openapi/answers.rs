@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use super::order;
 use super::requests::{
     self, ACKNOWLEDGEMENTS, EVALUATIONS, Example, FIRST_EVALUATION, HASH, LEASED_EVALUATION, MERGE,
-    PLAN, STRATEGY, VERSIONS,
+    PLAN, STRATEGY, VALIDATE, VERSIONS,
 };
 use crate::api::requests::{
     EvaluationRequest, HashRequest, MergeRequest, decide_strategy, list_versions, make_plan,
+    validate,
 };
 use crate::api::{Submission, envelope};
 use crate::history::{Acknowledgement, HashKey, Past, Watch};
@@ -23,6 +24,7 @@ pub fn answer_to(route: &str, body: &Value) -> Reply<Value> {
     Ok(match route {
         STRATEGY => json!(decide_strategy(submission(&body))?),
         PLAN => json!(make_plan(submission(&body), Reader::Program)?.into_answer()?),
+        VALIDATE => json!(validate(submission(&body))?),
         VERSIONS => json!(list_versions(submission(&body))?),
         MERGE => json!(envelope::from_value::<MergeRequest>(body)?.run()?.into_answer()?),
         HASH => json!(envelope::from_value::<HashRequest>(body)?.run()?),

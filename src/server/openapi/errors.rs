@@ -82,6 +82,11 @@ fn declared(code: ErrorCode, route: &str) -> Problem {
             let gated = first_example_with(route, "failOnConflict", true.into());
             answer_to(route, &gated).expect_err(REFUSED)
         }
+        ErrorCode::Refused => {
+            let mut gated = first_example_with(route, "failOnRefusal", true.into());
+            gated["local"]["metadata"]["labels"] = json!({"team": "web shop"});
+            answer_to(route, &gated).expect_err(REFUSED)
+        }
         ErrorCode::WatchNotFound => StoreError::NoSuchWatch.into(),
         ErrorCode::LeaseLost => lease_never_given().into(),
         ErrorCode::CursorExpired => StoreError::CursorExpired.into(),
@@ -135,7 +140,9 @@ fn lacking(scope: Scope) -> Failure {
 /// Too many codes have this status to list them on every route, so one stands for them all.
 fn invalid(route: &str) -> Failure {
     let misspelt = match route {
-        requests::STRATEGY | requests::PLAN | requests::VERSIONS => Some("targetFrom"),
+        requests::STRATEGY | requests::PLAN | requests::VALIDATE | requests::VERSIONS => {
+            Some("targetFrom")
+        }
         requests::MERGE => Some("failOnConflicts"),
         requests::HASH | requests::EVALUATIONS => Some("watchField"),
         requests::ACKNOWLEDGEMENTS => Some("results"),

@@ -7,6 +7,7 @@ use crate::api::envelope;
 
 pub const STRATEGY: &str = "/v1/strategy";
 pub const PLAN: &str = "/v1/plan";
+pub const VALIDATE: &str = "/v1/validate";
 pub const VERSIONS: &str = "/v1/versions";
 pub const MERGE: &str = "/v1/merge";
 pub const HASH: &str = "/v1/hash";
@@ -41,6 +42,7 @@ const EXAMPLES: &[Example] = &[
     example!(STRATEGY, "strategy-image-in-one-cluster"),
     example!(PLAN, "plan-changed-setting"),
     example!(PLAN, "plan-with-hand-edit"),
+    example!(VALIDATE, "validate"),
     example!(VERSIONS, "versions"),
     example!(MERGE, "merge-three-way"),
     example!(MERGE, "merge-client-side"),

@@ -6,13 +6,15 @@ use serde::Serialize;
 use utoipa_axum::routes;
 
 use super::Route;
-use super::forms::{StrategyUpload, Upload};
+use super::forms::{StrategyUpload, Upload, ValidateUpload};
 use crate::api::answers::{PlanResponse, StrategyResponse, VersionsResponse};
-use crate::api::requests::{self, HashRequest, MergeRequest, PlanRequest, StrategyRequest};
+use crate::api::requests::{
+    self, HashRequest, MergeRequest, PlanRequest, StrategyRequest, ValidateRequest,
+};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
 use crate::merge::MergeResponse;
-use crate::plan::Reader;
+use crate::plan::{Reader, Validation};
 use crate::report;
 use crate::server::accept::Format;
 use crate::server::auth::{Access, Scope};
@@ -26,8 +28,10 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::new(decide, routes!(decide_strategy)),
         Route::new(decide, routes!(make_plan)).failing_with(&[ErrorCode::PlanRejected]),
+        Route::new(decide, routes!(validate_manifests)),
         Route::new(decide, routes!(list_versions)),
-        Route::new(decide, routes!(merge_object)).failing_with(&[ErrorCode::MergeConflict]),
+        Route::new(decide, routes!(merge_object))
+            .failing_with(&[ErrorCode::MergeConflict, ErrorCode::Refused]),
         Route::new(decide, routes!(hash_resources)),
     ]
 }
@@ -61,6 +65,23 @@ async fn decide_strategy(query: RawQuery, payload: Payload) -> Reply {
         let decided = requests::decide_strategy(content.submission()?)?;
         let findings = Findings { strategy: Some(decided.strategy), ..Findings::default() };
         Ok(Written::json(&decided).with_extension(findings))
+    };
+    payload.answer(job).await
+}
+
+/// Would the API server accept these manifests?
+///
+/// Judges each object of the `desired` side as a creation, with no cluster. The status is 200 whether
+/// or not some are refused, so read `valid`. To upload files, choose the body `multipart/form-data`.
+#[utoipa::path(post, path = "/v1/validate", tag = "decide",
+    request_body(content((ValidateRequest = "application/json"), (ValidateUpload = "multipart/form-data"))),
+    responses((status = 200, description = "Every refusal, with its file and line.", body = Validation)))]
+async fn validate_manifests(query: RawQuery, payload: Payload) -> Reply {
+    refuse_query(query)?;
+    let job = |content: Content| {
+        let validation = requests::validate(content.submission()?)?;
+        let findings = Findings { refused: validation.counts.refused, ..Findings::default() };
+        Ok(Written::json(&validation).with_extension(findings))
     };
     payload.answer(job).await
 }
@@ -99,8 +120,11 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
     refuse_query(query)?;
     let job = |content: Content| {
         let merged = content.read::<MergeRequest>()?.run()?;
-        let findings =
-            Findings { conflicts: merged.response.conflicts.len(), ..Findings::default() };
+        let findings = Findings {
+            conflicts: merged.response.conflicts.len(),
+            refused: usize::from(!merged.response.refusals.is_empty()),
+            ..Findings::default()
+        };
         Ok(answer_or_problem(merged.into_answer()).with_extension(findings))
     };
     payload.answer(job).await
@@ -108,8 +132,9 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
 
 /// What will this change do, to each object of each target?
 ///
-/// Gives the strategy, and each object's action and changes. With `live` snapshots of the clusters it
-/// also finds hand edits, and `failOn` makes it a gate. With `Accept: text/markdown` the answer is a
+/// Gives the strategy, each object's action and changes, and what the API server would refuse. With
+/// `live` snapshots of the clusters it also finds hand edits,
+/// and `failOn` makes it a gate. With `Accept: text/markdown` the answer is a
 /// pull-request comment, and with `Accept: text/html` it is the whole plan as one self-contained
 /// page, on a 409 too. To upload files, choose the body `multipart/form-data`.
 #[utoipa::path(post, path = "/v1/plan", tag = "decide",
@@ -131,6 +156,7 @@ async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Rep
         let strategy = plan.strategy();
         let changed = if plan.changes_objects() { "true" } else { "false" };
         let conflicts = plan.resources().map(|resource| resource.conflicts.len()).sum();
+        let refused = plan.refused();
         let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
         let written = match format {
             Format::Json => answer_or_problem(planned.into_answer()),
@@ -143,7 +169,12 @@ async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Rep
             .with_header(HeaderName::from_static("driftgate-strategy"), strategy.name())
             .with_header(HeaderName::from_static("driftgate-changed"), changed)
             .with_header(header::VARY, "accept")
-            .with_extension(Findings { strategy: Some(strategy), conflicts, outcome: None }))
+            .with_extension(Findings {
+                strategy: Some(strategy),
+                conflicts,
+                refused,
+                outcome: None,
+            }))
     };
     payload.answer(job).await
 }

@@ -36,3 +36,14 @@ pub struct Upload {
     #[schema(value_type = Option<String>, nullable = false, example = "{}")]
     options: (),
 }
+
+/// The manifests to validate, as a file.
+#[derive(ToSchema)]
+pub struct ValidateUpload {
+    /// What is to be deployed: one manifest file, or a tar archive, gzipped or not.
+    #[schema(value_type = String, format = Binary)]
+    desired: (),
+    /// The rest of the request, as JSON or YAML. For archives with a folder for each target: `targetsFrom: "*"`.
+    #[schema(value_type = Option<String>, nullable = false, example = "{}")]
+    options: (),
+}

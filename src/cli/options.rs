@@ -1,0 +1,65 @@
+//! The flags and the output that `plan` and `validate` have in common.
+
+use std::convert::Infallible;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::folder::{read_file, read_side};
+use crate::api::envelope;
+use crate::diagnostic::Place;
+use crate::fleet::{Files, TargetInput};
+use crate::report;
+
+pub type Read<T> = Result<T, Box<dyn std::error::Error>>;
+
+pub fn target(text: &str) -> Result<TargetInput, Infallible> {
+    let (name, paths) = match text.split_once('=') {
+        Some((name, paths)) => (name, paths.split(',').map(String::from).collect()),
+        None => (text, Vec::new()),
+    };
+    Ok(TargetInput::new(name.into(), paths))
+}
+
+/// The fields of a request: those that the flags set, laid over the options file.
+pub fn read_fields(options_file: Option<&Path>, flags: impl Serialize) -> Read<Value> {
+    let mut fields = match options_file {
+        Some(path) => read_mapping(path)?,
+        None => Value::Object(Map::new()),
+    };
+    envelope::overlay(&mut fields, serde_json::to_value(flags)?);
+    Ok(fields)
+}
+
+pub fn read_mapping(path: &Path) -> Read<Value> {
+    let mapping = envelope::to_value(&read_file(path)?);
+    Ok(mapping.map_err(|error| format!("{}: {error}", path.display()))?)
+}
+
+pub fn read_crds(paths: &[PathBuf]) -> Read<Vec<Value>> {
+    let mut crds = Vec::new();
+    for path in paths {
+        let files = Files::new("crds", read_side("crds", path)?)?;
+        for id in files.manifests_at("") {
+            let origin = Place { pointer: None, ..files.origin(id) };
+            let objects = files[id].content.objects(&origin)?;
+            crds.extend(objects.into_iter().map(|object| Value::from(object.value)));
+        }
+    }
+    Ok(crds)
+}
+
+pub fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {
+    let rules: Result<_, _> =
+        texts.iter().map(|text| envelope::to_value(text.as_bytes())).collect();
+    let example = "{kind: Deployment, paths: [spec.replicas]}";
+    Ok(rules.map_err(|_| format!("--{flag} takes a YAML mapping, such as '{example}'"))?)
+}
+
+/// With escapes for DEL, which would be stripped along with the colours, and for what a CI runner
+/// would obey. Both can only stand inside strings.
+pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f");
+    Ok(report::without_runner_commands(json, "\\u005b") + "\n")
+}

@@ -1,0 +1,202 @@
+//! `driftgate validate`: the paths become the desired side of the request that the route takes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::folder::{is_standard_input, read_side};
+use super::options::{Read, json_line, read_crds, read_fields, read_mapping, read_rules, target};
+use super::{Outcome, print};
+use crate::api::requests::ValidateRequest;
+use crate::api::{Uploads, has_side, read_beside_uploads};
+use crate::deployer::Deployer;
+use crate::diagnostic::{Code, Error, ErrorCode};
+use crate::fleet::{Side, Source, TargetInput, clean_name};
+use crate::kube::schema::ClusterVersion;
+use crate::merge::Mode;
+use crate::report;
+
+const EXAMPLES: &str = "\
+Exits 0, 1 if an object is refused, and 2 on an error.
+
+Examples:
+  driftgate validate manifests/ extra.yaml
+  helm template shop ./chart | driftgate validate - --deployer helm --kubernetes-version 1.31
+  driftgate validate rendered/ --targets-from 'clusters/*' --output json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// Folders, files, tar archives, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    inputs: Vec<PathBuf>,
+    /// Make a target of each folder that matches, such as 'clusters/*'
+    #[arg(long, value_name = "PATTERN")]
+    targets_from: Option<String>,
+    /// A target and its files or folders; may repeat
+    #[arg(long, visible_alias = "target", value_name = "NAME=PATH,…", value_parser = target)]
+    targets: Vec<TargetInput>,
+    /// Files or folders for targets that name none [default: all]
+    #[arg(long, visible_alias = "path", value_delimiter = ',', value_name = "PATH")]
+    paths: Vec<String>,
+    /// For objects that name none [default: default]
+    #[arg(long, short)]
+    namespace: Option<String>,
+    /// The version that the clusters run, such as 1.31 [default: the latest that is known]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes_version: Option<ClusterVersion>,
+    /// The tool that applies the manifests, whose marks and ways then count
+    #[arg(long)]
+    deployer: Option<Deployer>,
+    /// How objects are applied [default: the deployer's way, or three-way]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// A file or folder of CustomResourceDefinitions; may repeat
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
+    /// An OpenAPI v2 or v3 document
+    #[arg(long, value_name = "FILE")]
+    openapi: Option<PathBuf>,
+    /// A redact rule in YAML; may repeat
+    #[arg(long, value_name = "RULE")]
+    redact: Vec<String>,
+    /// The request's other fields, as JSON or YAML. Flags win, and add to its lists
+    #[arg(long, value_name = "FILE")]
+    options: Option<PathBuf>,
+    #[arg(long, short, default_value = "text")]
+    output: Output,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Output {
+    /// A line for each refusal, which starts with its file and line
+    Text,
+    /// What POST /v1/validate answers
+    Json,
+}
+
+/// The fields of a [`ValidateRequest`] that the flags set.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FlagFields<'a> {
+    targets_from: Option<&'a str>,
+    targets: &'a [TargetInput],
+    paths: &'a [String],
+    namespace: Option<&'a str>,
+    kubernetes_version: Option<ClusterVersion>,
+    deployer: Option<Deployer>,
+    mode: Option<Mode>,
+    openapi: Option<Value>,
+    crds: Vec<Value>,
+    redact: Vec<Value>,
+}
+
+impl Options {
+    fn request(&self, desired: &Desired) -> Read<ValidateRequest> {
+        let flags = FlagFields {
+            targets_from: self.targets_from.as_deref(),
+            targets: &self.targets,
+            paths: &self.paths,
+            namespace: self.namespace.as_deref(),
+            kubernetes_version: self.kubernetes_version,
+            deployer: self.deployer,
+            mode: self.mode,
+            openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
+            crds: read_crds(&self.crds)?,
+            redact: read_rules("redact", &self.redact)?,
+        };
+        let mut fields = read_fields(self.options.as_deref(), flags)?;
+        if has_side(&fields, Side::Desired) {
+            return Err("the manifests are arguments, not options".into());
+        }
+        if ["paths", "targets", "targetsFrom"].iter().all(|field| fields[field].is_null()) {
+            fields["paths"] = desired.paths.clone().into();
+        }
+        Ok(read_beside_uploads(fields, ValidateRequest::REQUIRED_SIDES, |_| true)?)
+    }
+}
+
+/// All the arguments as one side. A single folder's files are named from there, as in a plan.
+/// Those of several arguments are named from the working directory.
+struct Desired {
+    source: Source,
+    /// Where each of several arguments is in the side. A file that is named counts whatever it is called.
+    paths: Vec<String>,
+    /// The paths that lead to the side's files from the working directory.
+    on_disk: BTreeMap<String, String>,
+}
+
+impl Desired {
+    fn read(inputs: &[PathBuf]) -> Read<Self> {
+        if let [only] = inputs {
+            let source = read_side(Side::Desired.name(), only)?;
+            let mut on_disk = BTreeMap::new();
+            if let Source::Files(files) = &source {
+                on_disk.extend(files.keys().map(|name| (clean_name(name), inside(only, name))));
+            }
+            return Ok(Self { source, paths: Vec::new(), on_disk });
+        }
+        let (mut files, mut paths) = (BTreeMap::new(), Vec::new());
+        let mut on_disk: BTreeMap<String, String> = BTreeMap::new();
+        for input in inputs {
+            let found: Vec<_> = match read_side(Side::Desired.name(), input)? {
+                Source::Files(found) => {
+                    paths.push(input.to_string_lossy().into());
+                    found.into_iter().map(|(name, file)| (inside(input, &name), file)).collect()
+                }
+                Source::Manifests { content, label } => {
+                    paths.extend(label.clone());
+                    vec![(label.unwrap_or_default(), content)]
+                }
+            };
+            for (path, content) in found {
+                let name = clean_name(&path);
+                if let Some(other) = on_disk.insert(name.clone(), path.clone())
+                    && Path::new(&other).is_absolute() != Path::new(&path).is_absolute()
+                {
+                    return Err(format!("{path} and {other} cannot be told apart").into());
+                }
+                files.insert(name, content);
+            }
+        }
+        Ok(Self { source: Source::Files(files), paths, on_disk })
+    }
+}
+
+fn inside(folder: &Path, name: &str) -> String {
+    let path = folder.join(name);
+    path.strip_prefix(".").unwrap_or(&path).to_string_lossy().into()
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let others = [&options.options, &options.openapi].into_iter().flatten().chain(&options.crds);
+    if options.inputs.iter().chain(others).filter(|path| is_standard_input(path)).count() > 1 {
+        return Err("only one input can be -, standard input".into());
+    }
+    let desired = Desired::read(&options.inputs)?;
+    let request = options.request(&desired)?;
+    let uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
+    let mut validation = request.run(uploads).map_err(|error| explain(&error))?;
+    for file in validation.refusals.iter_mut().filter_map(|it| it.refusal.file.as_mut()) {
+        if let Some(path) = desired.on_disk.get(file) {
+            file.clone_from(path);
+        }
+    }
+    print(&match options.output {
+        Output::Text => report::validation(&validation),
+        Output::Json => json_line(&validation)?,
+    })?;
+    Ok(if validation.valid { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn explain(error: &Error) -> String {
+    let hint = match error.code {
+        ErrorCode::DuplicateResource => ". If they are for different clusters, use --targets-from",
+        _ => "",
+    };
+    format!("{error}{hint} [{}]", error.code.name())
+}

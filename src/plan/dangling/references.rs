@@ -1,0 +1,142 @@
+//! The places in which one object names another that it needs.
+
+use crate::data::value::{Value, text};
+use crate::kube::{Identity, group_of};
+
+/// A map that names an object. It may also have a `namespace`, a `key` or `items` with keys, and
+/// `optional`.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    /// The fields that lead to the map. `*` stands for every item of a list.
+    pub at: &'static [&'static str],
+    /// Its field that holds the name.
+    pub name: &'static str,
+    group: &'static str,
+    kind: &'static str,
+    /// The map may name another group and kind than those above.
+    is_typed: bool,
+}
+
+const fn to(kind: &'static str, at: &'static [&'static str], name: &'static str) -> Reference {
+    Reference { at, name, group: "", kind, is_typed: false }
+}
+
+const fn typed(group: &'static str, kind: &'static str, at: &'static [&'static str]) -> Reference {
+    Reference { at, name: "name", group, kind, is_typed: true }
+}
+
+const CONFIG_MAP: &str = "ConfigMap";
+const SECRET: &str = "Secret";
+const SERVICE: &str = "Service";
+const RBAC: &str = "rbac.authorization.k8s.io";
+const GATEWAY: &str = "gateway.networking.k8s.io";
+
+/// Where any kind may have the spec of a Pod, which is known by its containers.
+pub const POD_SPECS: [&[&str]; 4] = [
+    &["spec"],
+    &["template", "spec"],
+    &["spec", "template", "spec"],
+    &["spec", "jobTemplate", "spec", "template", "spec"],
+];
+
+pub const IN_POD_SPEC: &[Reference] = &[
+    to("ServiceAccount", &[], "serviceAccountName"),
+    to(SECRET, &["imagePullSecrets", "*"], "name"),
+    to(CONFIG_MAP, &["volumes", "*", "configMap"], "name"),
+    to(SECRET, &["volumes", "*", "secret"], "secretName"),
+    to(CONFIG_MAP, &["volumes", "*", "projected", "sources", "*", "configMap"], "name"),
+    to(SECRET, &["volumes", "*", "projected", "sources", "*", "secret"], "name"),
+    to("PersistentVolumeClaim", &["volumes", "*", "persistentVolumeClaim"], "claimName"),
+    to(SECRET, &["volumes", "*", "csi", "nodePublishSecretRef"], "name"),
+    to(SECRET, &["volumes", "*", "azureFile"], "secretName"),
+    to(SECRET, &["volumes", "*", "iscsi", "secretRef"], "name"),
+    to(CONFIG_MAP, &["containers", "*", "envFrom", "*", "configMapRef"], "name"),
+    to(SECRET, &["containers", "*", "envFrom", "*", "secretRef"], "name"),
+    to(CONFIG_MAP, &["containers", "*", "env", "*", "valueFrom", "configMapKeyRef"], "name"),
+    to(SECRET, &["containers", "*", "env", "*", "valueFrom", "secretKeyRef"], "name"),
+    to(CONFIG_MAP, &["initContainers", "*", "envFrom", "*", "configMapRef"], "name"),
+    to(SECRET, &["initContainers", "*", "envFrom", "*", "secretRef"], "name"),
+    to(CONFIG_MAP, &["initContainers", "*", "env", "*", "valueFrom", "configMapKeyRef"], "name"),
+    to(SECRET, &["initContainers", "*", "env", "*", "valueFrom", "secretKeyRef"], "name"),
+    Reference {
+        group: "resource.k8s.io",
+        ..to("ResourceClaim", &["resourceClaims", "*"], "resourceClaimName")
+    },
+    Reference {
+        group: "resource.k8s.io",
+        ..to("ResourceClaimTemplate", &["resourceClaims", "*"], "resourceClaimTemplateName")
+    },
+];
+
+/// The older name of `serviceAccountName`, which counts where that is not set.
+pub const OLD_SERVICE_ACCOUNT: Reference = to("ServiceAccount", &[], "serviceAccount");
+
+const INGRESS: &[Reference] = &[
+    to(SERVICE, &["spec", "defaultBackend", "service"], "name"),
+    to(SERVICE, &["spec", "rules", "*", "http", "paths", "*", "backend", "service"], "name"),
+    to(SECRET, &["spec", "tls", "*"], "secretName"),
+];
+const STATEFUL_SET: &[Reference] = &[to(SERVICE, &["spec"], "serviceName")];
+const SERVICE_ACCOUNT: &[Reference] = &[to(SECRET, &["imagePullSecrets", "*"], "name")];
+const BINDING: &[Reference] = &[typed(RBAC, "", &["roleRef"]), typed("", "", &["subjects", "*"])];
+const AUTOSCALER: &[Reference] = &[typed("apps", "Deployment", &["spec", "scaleTargetRef"])];
+const VERTICAL_AUTOSCALER: &[Reference] = &[typed("apps", "", &["spec", "targetRef"])];
+const WEBHOOKS: &[Reference] =
+    &[to(SERVICE, &["webhooks", "*", "clientConfig", "service"], "name")];
+const API_SERVICE: &[Reference] = &[to(SERVICE, &["spec", "service"], "name")];
+const CONVERSION: &[Reference] =
+    &[to(SERVICE, &["spec", "conversion", "webhook", "clientConfig", "service"], "name")];
+const ROUTE: &[Reference] = &[typed("", SERVICE, &["spec", "rules", "*", "backendRefs", "*"])];
+const LISTENERS: &[Reference] =
+    &[typed("", SECRET, &["spec", "listeners", "*", "tls", "certificateRefs", "*"])];
+
+/// Apart from those in the specs of Pods.
+pub fn of_kind(identity: Identity) -> &'static [Reference] {
+    match (identity.group, identity.kind) {
+        ("", "ServiceAccount") => SERVICE_ACCOUNT,
+        ("apps", "StatefulSet") => STATEFUL_SET,
+        ("networking.k8s.io", "Ingress") => INGRESS,
+        (RBAC, "RoleBinding" | "ClusterRoleBinding") => BINDING,
+        ("autoscaling", "HorizontalPodAutoscaler") | ("keda.sh", "ScaledObject") => AUTOSCALER,
+        ("autoscaling.k8s.io", "VerticalPodAutoscaler") => VERTICAL_AUTOSCALER,
+        ("admissionregistration.k8s.io", _) => WEBHOOKS,
+        ("apiregistration.k8s.io", "APIService") => API_SERVICE,
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => CONVERSION,
+        (GATEWAY, "Gateway") => LISTENERS,
+        (GATEWAY, _) => ROUTE,
+        _ => &[],
+    }
+}
+
+impl Reference {
+    /// The object that `map` names, in an object of this namespace.
+    pub fn named_by<'a>(&self, map: &'a Value, own_namespace: &'a str) -> Identity<'a> {
+        let given = |field: &str| map[field].as_str().filter(|text| !text.is_empty());
+        let (mut group, mut kind) = (self.group, self.kind);
+        if self.is_typed {
+            let in_version = given("apiVersion").map(group_of);
+            group = given("apiGroup").or(given("group")).or(in_version).unwrap_or(group);
+            kind = given("kind").unwrap_or(kind);
+        }
+        let namespace = match kind {
+            "ClusterRole" => "",
+            _ => given("namespace").unwrap_or(own_namespace),
+        };
+        Identity { group, kind, namespace, name: text(&map[self.name]) }
+    }
+}
+
+/// The Secret that a controller makes from this object, as when one takes a Secret's place.
+pub fn secret_made_from<'a>(identity: Identity<'a>, object: &'a Value) -> Option<Identity<'a>> {
+    let spec = &object["spec"];
+    let name = match (identity.group, identity.kind) {
+        ("bitnami.com", "SealedSecret") => identity.name,
+        ("external-secrets.io", "ExternalSecret") => {
+            spec["target"]["name"].as_str().unwrap_or(identity.name)
+        }
+        ("cert-manager.io", "Certificate") => text(&spec["secretName"]),
+        ("secrets.hashicorp.com", _) => text(&spec["destination"]["name"]),
+        _ => return None,
+    };
+    Some(Identity { group: "", kind: SECRET, name, ..identity })
+}

@@ -1,0 +1,167 @@
+//! A desired side on its own: what the API server would refuse if every object were created.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::method::Method;
+use super::pass::in_resource;
+use super::refusals::{self, Locator, Request};
+use super::{ApplyOptions, Proposal};
+use crate::budget;
+use crate::deployer::Handling;
+use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
+use crate::diagnostic::{ErrorCode, RefusalCode, Result, WarningCode};
+use crate::fleet::{LoadedTarget, Subject};
+use crate::kube::schema::Origin;
+use crate::kube::{PathTree, Resource};
+use crate::merge::Apply;
+use crate::validate::{Assessment, Refusal};
+use crate::warning::Warning;
+
+/// What the API server would say to the creation of each object.
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct Validation {
+    /// Whether no object is refused.
+    pub valid: bool,
+    /// How many objects have each outcome, over all targets.
+    pub counts: ValidationCounts,
+    /// All of them, in the order of the targets and their files.
+    pub refusals: Vec<ObjectRefusal>,
+    /// What the answer does not cover, or what deserves a person's look.
+    pub warnings: Vec<Warning>,
+    /// A report names no target if there is only one.
+    #[serde(skip)]
+    pub targets: usize,
+}
+
+/// How many objects have each outcome.
+#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
+pub struct ValidationCounts {
+    /// How many objects have a schema and no refusal.
+    pub accepted: usize,
+    /// How many have a refusal.
+    pub refused: usize,
+    /// How many have no schema, and no refusal of their metadata.
+    pub unchecked: usize,
+}
+
+/// A refusal, and the object that it is about.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ObjectRefusal {
+    /// The name of the target that the object is in.
+    pub target: String,
+    /// Which object it is.
+    pub resource: Resource,
+    #[serde(flatten)]
+    pub refusal: Refusal,
+}
+
+pub fn validate(proposal: &Proposal, options: &ApplyOptions) -> Result<Validation> {
+    let Proposal { fleet, filters, .. } = proposal;
+    let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
+    let validator = Validator { proposal, options, answer };
+    let mut all = Validation::default();
+    for mut found in fleet.map_targets(|target| validator.target(&target))? {
+        all.targets += 1;
+        all.counts.accepted += found.counts.accepted;
+        all.counts.refused += found.counts.refused;
+        all.counts.unchecked += found.counts.unchecked;
+        budget::make_room_in(&all.refusals, found.refusals.len());
+        all.refusals.append(&mut found.refusals);
+        budget::make_room_in(&all.warnings, found.warnings.len());
+        all.warnings.append(&mut found.warnings);
+    }
+    all.warnings.extend(filters.unused());
+    all.valid = all.refusals.is_empty();
+    Ok(all)
+}
+
+struct Validator<'a> {
+    proposal: &'a Proposal,
+    options: &'a ApplyOptions,
+    answer: &'a Tally,
+}
+
+impl Validator<'_> {
+    fn target(&self, loaded: &LoadedTarget) -> Result<Validation> {
+        let name = &loaded.target.name;
+        let mut found = Validation::default();
+        found.warnings.extend(loaded.warnings.iter().map(|it| it.clone().in_target(name)));
+        let mut locator = Locator::default();
+        for pair in &loaded.pairs {
+            budget::check();
+            let blame = |error| in_resource(error, name, &pair.resource);
+            let subject = Subject::new(loaded, pair, &self.proposal.filters).map_err(blame)?;
+            let Some(subject) = subject.filter(|it| it.handling != Handling::LeftOut) else {
+                continue;
+            };
+            let mut assessment = self.creation(&subject).map_err(blame)?;
+            locator.locate(&mut assessment.refusals, &subject, loaded.desired_file(pair));
+            self.answer.add(size_of_answer(&assessment, &subject))?;
+            found.add(&subject, assessment);
+        }
+        Ok(found)
+    }
+
+    fn creation(&self, subject: &Subject) -> Result<Assessment> {
+        let Some(desired) = subject.desired_body()? else { return Ok(Assessment::default()) };
+        let method = Method::choose(self.options, subject, &desired.sent, None)?;
+        let apply = Apply {
+            kind: subject.kind,
+            mode: method.mode,
+            field_manager: &method.manager,
+            ignore_converged: true,
+            local: desired,
+            recorded: None,
+            remote: None,
+            last_applied: None,
+            ignored: &PathTree::default(),
+            redaction: &subject.redaction,
+        };
+        let assess =
+            |stored| refusals::assess(subject, Request { method: &method, stored, old: None });
+        match apply.run(Vec::new()) {
+            Ok(applied) => assess(&applied.merged.stored),
+            // A plan cannot go on from here, but this is one object's fault like any other.
+            Err(error) if error.code == ErrorCode::ApplyRefused => {
+                let mut assessment = assess(&desired.stored)?;
+                let message = format!("The {}.", error.detail);
+                assessment.refusals.push(Refusal::new(RefusalCode::Invalid, message));
+                Ok(assessment)
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Each refusal repeats the names of its object and its target.
+fn size_of_answer(assessment: &Assessment, subject: &Subject) -> usize {
+    let names = (subject.resource.name.len() + subject.target.target.name.len()) / 64;
+    let refusals = assessment.refusals.iter().map(|refusal| refusal.size() + names);
+    refusals.chain(assessment.warnings.iter().map(|warning| 1 + warning.size() + names)).sum()
+}
+
+impl Validation {
+    fn add(&mut self, subject: &Subject, assessment: Assessment) {
+        let Assessment { refusals, mut warnings } = assessment;
+        if !refusals.is_empty() {
+            self.counts.refused += 1;
+        } else if subject.kind.origin == Origin::Unknown {
+            self.counts.unchecked += 1;
+            let message = "No schema is known for this kind, so only its metadata is checked.";
+            warnings.push(Warning::new(WarningCode::NoSchema, message));
+        } else {
+            self.counts.accepted += 1;
+        }
+        let (target, resource) = (&subject.target.target.name, subject.resource);
+        for refusal in refusals {
+            budget::make_room_in(&self.refusals, 1);
+            let (target, resource) = (target.clone(), resource.clone());
+            self.refusals.push(ObjectRefusal { target, resource, refusal });
+        }
+        for warning in warnings {
+            budget::make_room_in(&self.warnings, 1);
+            self.warnings.push(warning.about(resource.clone()).in_target(target));
+        }
+    }
+}
