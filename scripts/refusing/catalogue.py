@@ -86,7 +86,7 @@ def expanded(document: Json) -> Iterator[Json]:
         header = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
         for name, properties in document["schemaProperties"].items():
             schema = {"type": "object", "properties": properties}
-            yield {"seed": name} | header | crd("example.com", schema)
+            yield document | {"seed": name} | header | crd("example.com", schema)
     elif document["kind"] in POD_HOLDERS:
         yield with_pod(document, SMALL_POD)
     else:

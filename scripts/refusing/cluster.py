@@ -57,6 +57,9 @@ def needs_kubectl(trial: Trial, manifest: Json) -> bool:
     """Whether kubectl would do more than pass the manifest on."""
     if trial.way.mode == "client-side" and (trial.way.is_update or has_null(manifest)):
         return True
+    # It writes 80.0 as 80, and a number past 64 bits with fewer digits.
+    if any(isinstance(edit.value, float) or edit.value == 2**63 for edit in trial.change):
+        return True
     metadata = manifest.get("metadata")
     if not isinstance(metadata, dict):
         return True

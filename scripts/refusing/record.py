@@ -23,7 +23,7 @@ CLUSTER_STATE = {
     "another object or writer": r"already exists|the object has been modified",
 }
 CAUSE = re.compile(
-    r"(?:^|: \[?|, |\* )([\w\[][^\s]*): "
+    r"(?:^|: \[?|, |\* )(\w(?:\[[^]]*]|[^\s\[])*|\[]): "
     r"(Invalid value|Required value|Unsupported value|Duplicate value|Forbidden|Not found|Too long|Too many|Internal error)"
 )
 POD_PREFIX = re.compile(r"^(spec\.jobTemplate\.)?(spec\.)?template\.")

@@ -65,6 +65,9 @@ def group_of(site: Site) -> tuple[str, ...]:
         return METADATA
     if place.field.owner.endswith(".ObjectMeta"):
         return (str(place.field), "top" if place.path[0] == "metadata" else "nested")
+    if place.field.owner.endswith(".JSONSchemaProps") and place.holder:
+        holder = place.holder.name
+        return (str(place.field), holder if holder in ("openAPIV3Schema", "allOf") else "nested")
     # A type that several fields share may have different rules under each.
     return (str(place.field), str(place.holder))
 
@@ -103,13 +106,13 @@ class Sweep:
     def trials_of(self, sites: list[Site]) -> Iterator[Trial]:
         present = [site for site in sites if site.place.present]
         operators = NAME_OPERATORS if sites[0].place.path == NAME else OPERATORS
-        weights = [operator.weight for operator in operators]
+        weights = {operator: operator.weight for operator in operators}
         tried: set[str] = set()
         failures = 0
         while failures < PATIENCE:
             anywhere = not present or self.random.random() < ABSENT_CHANCE
             site = self.random.choice(sites if anywhere else present)
-            operator = self.random.choices(operators, weights)[0]
+            operator = self.random.choices(operators, list(weights.values()))[0]
             way = self.way_for(site)
             setting = f"{site.seed.name} {site.place.path} {way.is_update}"
             fresh = {
@@ -122,6 +125,9 @@ class Sweep:
                 continue
             failures, mark = 0, self.random.choice(list(fresh))
             tried.add(mark)
+            if operator.is_local:
+                # It hardly runs out, and would crowd out those with many values to try.
+                weights[operator] = max(weights[operator] / 2, operator.weight / 8)
             yield self.paired(Trial(site.seed, site.place.field, operator.name, fresh[mark], way))
 
     def changes(self, site: Site, operator: Operator) -> list[Change]:

@@ -134,6 +134,8 @@ STRINGS_BY_FIELD = {
     r"iqn|initiatorName": ["iqn.2001-04.com.example", "iqn.bad", "eui.0123456789abcdef", "eui.01", "naa." + "0" * 32, "naa.01"],
     r"^pattern$": ["(", "[a", "a{2,1}", "(?=a)", "\\1", "\\d+", "a{1001}", "(?i)WEB", "\\p{L}+", "^b"],
     r"^registry$": ["a:1,b:2", "a", "a:1,b", "[::1]:1"],
+    r"ObjectMeta\.annotations": ["a" * 140_000, "a" * 262_200, "-1", "+1", "01", "unconfined", "localhost/../a", "[]"],
+    r"ConfigMap\.data|stringData": ["a" * 300_000, "a" * 1_048_577, "{}", "[]"],
     r"^image$": ["shop/web@sha256:0", "Shop/Web", "shop/web:1 "],
 }
 # Enumerations that the server's OpenAPI documents leave out.

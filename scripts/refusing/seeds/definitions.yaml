@@ -89,7 +89,12 @@ schemaProperties:
     zone:
       type: string
       maxLength: 20
-      x-kubernetes-validations: [{rule: self == oldSelf}, {rule: "!oldSelf.hasValue() || self != ''", optionalOldSelf: true}]
+      x-kubernetes-validations: [{rule: self == oldSelf}]
+---
+since: 30
+schemaProperties:
+  optional:
+    zone: {type: string, maxLength: 20, x-kubernetes-validations: [{rule: "!oldSelf.hasValue() || self != ''", optionalOldSelf: true}]}
 ---
 seed: refused
 donor: true
