@@ -87,9 +87,20 @@ def probe(schemas: Schemas) -> dict[tuple[str, str], tuple[bool, Json]]:
     return facts
 
 
+# Optional strings and booleans that are pointers all the same, so that their zero is kept, or refused.
+POINTERS = {
+    "$ref",
+    "deprecationWarning",
+    "optionalOldSelf",
+    "x-kubernetes-list-type",
+    "x-kubernetes-map-type",
+    "x-kubernetes-preserve-unknown-fields",
+}
+
+
 def guess(field: str, written: str, schema: Json) -> tuple[bool, Json]:
     """In the unprobed groups, optional numbers are pointers and optional strings are not."""
-    optional = "default" not in schema
+    optional = "default" not in schema and field not in POINTERS
     omits = optional and (written in ("string", "bool", "bytes") or field == "priority")
     return omits, schema.get("default", ABSENT)
 

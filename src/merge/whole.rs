@@ -188,7 +188,11 @@ impl Merger<'_> {
             schemas: &options.schemas,
             manifest: &manifest.value,
             stored: &merged.stored,
-            old: remote.as_ref().map(|remote| Old { stored: &remote.stored, is_from_cluster }),
+            old: remote.as_ref().map(|remote| Old {
+                stored: &remote.stored,
+                status: or_null(kept.status.as_ref()),
+                is_from_cluster,
+            }),
             is_server_side: options.mode == Mode::ServerSide,
             last_applied_bytes: text(or_null(kept.last_applied.as_ref())).len(),
             redaction: &self.redaction,

@@ -381,7 +381,9 @@ fn assess(
     let is_paused =
         subject.tool().zip(subject.marked.live).is_some_and(|(tool, live)| (tool.is_paused)(live));
     let is_from_cluster = existing.live.is_some() || subject.is_running_a_dump();
-    let old = existing.remote().map(|remote| Old { stored: remote.stored, is_from_cluster });
+    let status = existing.live.map_or(&Value::Null, |live| &live.status);
+    let old =
+        existing.remote().map(|remote| Old { stored: remote.stored, status, is_from_cluster });
     let request = Request { method, stored: &merged.stored, old };
     match action {
         _ if is_paused => Ok(Assessment::default()),

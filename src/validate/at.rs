@@ -18,7 +18,22 @@ pub struct Setting<'a> {
     pub old: Option<&'a Value>,
     /// None for a cluster-scoped kind, and where the manifest leaves it to its deployer.
     pub namespace: Option<&'a str>,
+    /// That object's status. Null where it is not known.
+    pub old_status: &'a Value,
     pub findings: Findings,
+}
+
+impl Setting<'_> {
+    /// For a check that looks at nothing but the object.
+    pub fn alone(minor: u8) -> Self {
+        Self {
+            minor,
+            old: None,
+            namespace: None,
+            old_status: &Value::Null,
+            findings: Findings::default(),
+        }
+    }
 }
 
 /// A place in an object. A value of the wrong type reads as empty, since decoding reports it.
@@ -131,6 +146,10 @@ impl<'a> At<'a> {
     /// The object's own, if it is known.
     pub fn namespace(self) -> Option<&'a str> {
         self.setting.namespace
+    }
+
+    pub fn old_status(self) -> &'a Value {
+        self.setting.old_status
     }
 
     pub fn is_creation(self) -> bool {

@@ -2,10 +2,12 @@
 
 mod at;
 mod decode;
+mod expression;
 mod findings;
 mod kinds;
 mod metadata;
 mod object;
+mod pattern;
 mod refusal;
 mod rule;
 mod syntax;
@@ -47,6 +49,8 @@ pub struct Candidate<'a> {
 pub struct Old<'a> {
     /// Its body, as stored.
     pub stored: &'a Value,
+    /// Null where it is not known.
+    pub status: &'a Value,
     /// A cluster holds it, so that cluster has accepted it.
     pub is_from_cluster: bool,
 }

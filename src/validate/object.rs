@@ -17,6 +17,7 @@ pub(super) fn check(candidate: &Candidate, object: &Value) -> Result<Assessment>
         minor: candidate.schemas.version().minor(),
         old: candidate.old.map(|old| old.stored),
         namespace: candidate.resource.namespace.as_deref(),
+        old_status: candidate.old.map_or(&Value::Null, |old| old.status),
         findings: Findings::default(),
     };
     let root = At::root(object, &setting);

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::at::{At, Setting};
-use super::findings::Findings;
 use super::{Candidate, decode};
 use crate::apiserver::{self, gated_fields};
 use crate::data::path::FieldPath;
@@ -48,7 +47,7 @@ fn edited_gated_fields(candidate: &Candidate) -> Result<Vec<Warning>> {
     }
     let before = gated_fields(old_of(candidate), shape);
     let before: HashSet<_> = before.iter().map(|field| (field.name, field.value)).collect();
-    let setting = Setting { minor: version.minor(), old: None, findings: Findings::default() };
+    let setting = Setting::alone(version.minor());
     for field in fields.iter().filter(|field| !before.contains(&(field.name, field.value))) {
         let gate = field.gate.name;
         let predicate = format!(

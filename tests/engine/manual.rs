@@ -149,6 +149,7 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
                 "redaction/",
                 "report/lines.rs",
                 "strategy/reason.rs",
+                "validate/kinds/devices/claim.rs",
             ],
         ),
     ];

@@ -11,7 +11,6 @@ use std::cell::Cell;
 pub(super) use scalar::wrap_integers;
 
 use super::at::{At, Setting};
-use super::findings::Findings;
 use super::{Assessment, Candidate};
 use crate::budget;
 use crate::data::value::Value;
@@ -24,11 +23,7 @@ const HINTS: usize = 50;
 
 pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
-    let setting = Setting {
-        minor: candidate.schemas.version().minor(),
-        old: None,
-        findings: Findings::default(),
-    };
+    let setting = Setting::alone(candidate.schemas.version().minor());
     let hints_left = Cell::new(HINTS);
     let decoder = Decoder {
         is_server_side: candidate.is_server_side,

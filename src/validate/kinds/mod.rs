@@ -1,11 +1,17 @@
 //! The API server's rules, in a file for each family of kinds. Each lists its [`Type`]s.
 
+mod admission;
+mod api_service;
 mod autoscaling;
+mod certificates;
 mod cluster;
 mod common;
 mod config;
+mod crd;
+mod devices;
 mod endpoints;
 mod events;
+mod flow_control;
 mod ingress;
 mod job;
 mod network;
@@ -24,11 +30,23 @@ use crate::budget::Table;
 use crate::kube::schema::Shape;
 
 const FAMILIES: &[&[Type]] = &[
+    admission::client::TYPES,
+    admission::matching::TYPES,
+    admission::policy::TYPES,
+    admission::webhook::TYPES,
+    api_service::TYPES,
     autoscaling::TYPES,
+    certificates::TYPES,
     cluster::TYPES,
     config::TYPES,
+    crd::TYPES,
+    crd::version::TYPES,
+    devices::claim::TYPES,
+    devices::slice::TYPES,
     endpoints::TYPES,
     events::TYPES,
+    flow_control::BETA_TYPES,
+    flow_control::TYPES,
     ingress::TYPES,
     job::TYPES,
     network::TYPES,

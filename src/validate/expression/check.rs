@@ -1,0 +1,242 @@
+//! The walk that works out an expression's type, and stops at what surely does not compile.
+
+use cel::IdedExpr;
+use cel::common::ast::operators as op;
+use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue};
+
+use super::{Sort, Variable, functions};
+use crate::data::value::Value;
+use crate::validate::at::either;
+use crate::validate::pattern;
+
+/// What lies deeper in the tree is not looked at.
+const MAX_DEPTH: usize = 48;
+
+/// The error is a demand, which starts with a verb.
+type Checked<'a> = Result<Sort<'a>, String>;
+
+const NO_SUCH_FIELD: &str = "cannot select a field that is not declared";
+const NO_SUCH_FUNCTION: &str = "cannot call a function that Kubernetes does not have";
+const MIXED_TYPES: &str = "cannot compare or combine values of different types";
+const NOT_A_CONDITION: &str = "must have true or false wherever it has a condition";
+
+pub struct Checker<'a, 'v> {
+    given: &'v [Variable<'a>],
+    /// What the macros around this place declare, the innermost last.
+    bound: Vec<(&'v str, Sort<'a>)>,
+    used: Vec<&'a str>,
+    depth: usize,
+    has_seen_all: bool,
+}
+
+impl<'a, 'v> Checker<'a, 'v> {
+    pub fn new(given: &'v [Variable<'a>]) -> Self {
+        Self { given, bound: Vec::new(), used: Vec::new(), depth: 0, has_seen_all: true }
+    }
+
+    pub fn used_variables(self) -> Option<Vec<&'a str>> {
+        self.has_seen_all.then_some(self.used)
+    }
+
+    pub fn sort_of(&mut self, node: &'v IdedExpr) -> Checked<'a> {
+        if self.depth == MAX_DEPTH {
+            self.has_seen_all = false;
+            return Ok(Sort::Unknown);
+        }
+        self.depth += 1;
+        let sort = self.node(&node.expr);
+        self.depth -= 1;
+        sort
+    }
+
+    fn node(&mut self, node: &'v Expr) -> Checked<'a> {
+        match node {
+            Expr::Literal(literal) => Ok(sort_of_literal(literal)),
+            Expr::Ident(name) => self.variable(name),
+            Expr::Select(select) => {
+                let field = self.sort_of(&select.operand)?.field(&select.field);
+                let field = field.ok_or(NO_SUCH_FIELD)?;
+                Ok(if select.test { Sort::Bool } else { field })
+            }
+            Expr::Call(call) => self.call(call),
+            Expr::Comprehension(comprehension) => self.comprehension(comprehension),
+            Expr::List(list) => self.each(&list.elements).map(|_| Sort::List(&Value::Null)),
+            Expr::Map(map) => {
+                for entry in &map.entries {
+                    if let EntryExpr::MapEntry(entry) = &entry.expr {
+                        self.sort_of(&entry.key)?;
+                        self.sort_of(&entry.value)?;
+                    }
+                }
+                Ok(Sort::Map(&Value::Null))
+            }
+            Expr::Struct(_) | Expr::Unspecified => {
+                self.has_seen_all = false;
+                Ok(Sort::Unknown)
+            }
+        }
+    }
+
+    fn each(&mut self, nodes: &'v [IdedExpr]) -> Result<Vec<Sort<'a>>, String> {
+        nodes.iter().map(|node| self.sort_of(node)).collect()
+    }
+
+    fn variable(&mut self, name: &str) -> Checked<'a> {
+        let name = name.trim_start_matches('.');
+        if let Some((_, sort)) = self.bound.iter().rfind(|(bound, _)| *bound == name) {
+            return Ok(*sort);
+        }
+        if let Some(variable) = self.given.iter().find(|variable| variable.name == name) {
+            self.used.push(variable.name);
+            return Ok(variable.sort);
+        }
+        if functions::is_global(name) {
+            return Ok(Sort::Unknown);
+        }
+        let names = self.given.iter().map(|variable| format!("`{}`", variable.name));
+        Err(format!("can use no variable here other than {}", either(names)))
+    }
+
+    fn comprehension(&mut self, comprehension: &'v ComprehensionExpr) -> Checked<'a> {
+        let item = match self.sort_of(&comprehension.iter_range)? {
+            Sort::List(_) | Sort::Map(_) if comprehension.iter_var2.is_some() => Sort::Unknown,
+            Sort::List(items) => Sort::of(items),
+            Sort::Map(_) | Sort::Unknown | Sort::Dynamic => Sort::Unknown,
+            _ => return Err("can loop only over a list or a map".into()),
+        };
+        let outer = self.bound.len();
+        let accumulated = self.sort_of(&comprehension.accu_init)?;
+        self.bound.push((&comprehension.accu_var, accumulated));
+        self.bound.push((&comprehension.iter_var, item));
+        self.bound.extend(comprehension.iter_var2.as_deref().map(|name| (name, Sort::Unknown)));
+        self.sort_of(&comprehension.loop_step)?;
+        let result = self.sort_of(&comprehension.result);
+        self.bound.truncate(outer);
+        result
+    }
+
+    fn call(&mut self, call: &'v CallExpr) -> Checked<'a> {
+        let receiver = call.target.as_ref().map(|target| self.sort_of(target)).transpose()?;
+        let name = call.func_name.trim_start_matches('.');
+        if functions::binds_variables(name) {
+            return self.binder(&call.args);
+        }
+        let arguments = self.each(&call.args)?;
+        let is_qualified = call.target.as_ref().is_some_and(
+            |target| matches!(&target.expr, Expr::Ident(name) if functions::is_global(name)),
+        );
+        if is_qualified {
+            Ok(Sort::Unknown)
+        } else if name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+            if let (op::OPT_SELECT, [operand, _], Some(field)) =
+                (name, &arguments[..], call.args.get(1).and_then(literal_text))
+            {
+                operand.field(field).ok_or(NO_SUCH_FIELD)?;
+            }
+            operator(name, &arguments)
+        } else {
+            if let Some(receiver) = receiver {
+                method(receiver, name, &call.args)?;
+            }
+            Ok(functions::result_of(name).ok_or(NO_SUCH_FUNCTION)?)
+        }
+    }
+
+    /// Such as `list.all(index, item, …)`.
+    fn binder(&mut self, arguments: &'v [IdedExpr]) -> Checked<'a> {
+        let outer = self.bound.len();
+        for (position, argument) in arguments.iter().enumerate() {
+            match &argument.expr {
+                Expr::Ident(name) if position < 2 && position + 1 < arguments.len() => {
+                    // The second argument of `cel.bind` is a use, and not a declaration.
+                    self.has_seen_all &= self.given.iter().all(|given| given.name != name);
+                    self.bound.push((name, Sort::Unknown));
+                }
+                _ => drop(self.sort_of(argument)?),
+            }
+        }
+        self.bound.truncate(outer);
+        Ok(Sort::Unknown)
+    }
+}
+
+fn sort_of_literal(literal: &LiteralValue) -> Sort<'static> {
+    match literal {
+        LiteralValue::Boolean(_) => Sort::Bool,
+        LiteralValue::Int(_) => Sort::Int,
+        LiteralValue::Double(_) => Sort::Double,
+        LiteralValue::String(_) => Sort::Text,
+        LiteralValue::Null => Sort::Null,
+        LiteralValue::Bytes(_) | LiteralValue::UInt(_) => Sort::Unknown,
+    }
+}
+
+fn literal_text(node: &IdedExpr) -> Option<&str> {
+    match &node.expr {
+        Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),
+        _ => None,
+    }
+}
+
+fn method(receiver: Sort, name: &str, arguments: &[IdedExpr]) -> Result<(), String> {
+    let needs_text = matches!(name, "contains" | "startsWith" | "endsWith" | "matches");
+    if needs_text && receiver.clashes_with(Sort::Text) {
+        return Err(format!("can call `{name}` only on a string"));
+    }
+    match arguments.first().and_then(literal_text).filter(|_| name == "matches") {
+        Some(literal) => pattern::check(literal).map_err(|fault| {
+            format!("must give `matches` a regular expression as Go has them: {fault}")
+        }),
+        None => Ok(()),
+    }
+}
+
+fn operator<'a>(name: &str, operands: &[Sort<'a>]) -> Checked<'a> {
+    let is_no_condition = |sort: &Sort| sort.is_definite() && !matches!(sort, Sort::Bool);
+    match (name, operands) {
+        (op::LOGICAL_AND | op::LOGICAL_OR | op::LOGICAL_NOT, _) => {
+            if operands.iter().any(is_no_condition) {
+                Err(NOT_A_CONDITION.into())
+            } else {
+                Ok(Sort::Bool)
+            }
+        }
+        (op::CONDITIONAL, [condition, ..]) if is_no_condition(condition) => {
+            Err(NOT_A_CONDITION.into())
+        }
+        (op::CONDITIONAL, &[_, left, right])
+        | (op::ADD | op::SUBSTRACT | op::MULTIPLY | op::DIVIDE | op::MODULO, &[left, right]) => {
+            common_sort(left, right)
+        }
+        (op::EQUALS | op::NOT_EQUALS, &[left, right]) => {
+            common_sort(left, right).map(|_| Sort::Bool)
+        }
+        (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, &[left, right]) => {
+            if !(left.is_number() && right.is_number()) {
+                common_sort(left, right)?;
+            }
+            Ok(Sort::Bool)
+        }
+        (op::IN, &[_, whole]) | (op::INDEX, &[whole, _]) if whole.is_object() => {
+            Err("must reach an object's fields with a dot and `has()`, and not as a map's keys"
+                .into())
+        }
+        (op::IN, &[item, Sort::List(items)]) => {
+            common_sort(item, Sort::of(items)).map(|_| Sort::Bool)
+        }
+        (op::IN, _) => Ok(Sort::Bool),
+        (op::INDEX, &[Sort::Dynamic, _]) => Ok(Sort::Dynamic),
+        (op::NEGATE, &[number]) if number.is_number() => Ok(number),
+        (op::INDEX, &[Sort::List(inner) | Sort::Map(inner), _]) => Ok(Sort::of(inner)),
+        _ => Ok(Sort::Unknown),
+    }
+}
+
+/// For two operands that have to be of one type.
+fn common_sort<'a>(left: Sort<'a>, right: Sort<'a>) -> Checked<'a> {
+    if left.clashes_with(right) {
+        return Err(MIXED_TYPES.into());
+    }
+    let is_scalar = matches!(left, Sort::Bool | Sort::Int | Sort::Double | Sort::Text);
+    Ok(if is_scalar && left.is_like(right) { left } else { Sort::Unknown })
+}

@@ -1,0 +1,50 @@
+//! The functions that Kubernetes gives to CEL, in any version and place, by what they return.
+
+use super::Sort;
+
+const GIVE_BOOL: &str = "allowed bool contains containsCIDR containsIP endsWith errored hasValue \
+    isCIDR isCanonical isGlobalUnicast isGreaterThan isIP isInteger isLessThan isLinkLocalMulticast \
+    isLinkLocalUnicast isLoopback isQuantity isSemver isSorted isURL isUnspecified matches startsWith";
+
+const GIVE_INT: &str = "asInteger compareTo family getDate getDayOfMonth getDayOfWeek getDayOfYear \
+    getFullYear getHours getMilliseconds getMinutes getMonth getSeconds indexOf int lastIndexOf major \
+    minor patch prefixLength sign size";
+
+const GIVE_TEXT: &str = "charAt error find format getEscapedPath getHost getHostname getPort \
+    getScheme join lowerAscii reason replace string substring trim upperAscii";
+
+const GIVE_OTHERS: &str = "add asApproximateFloat bytes check cidr distinct double duration dyn \
+    fieldSelector findAll first flatten getQuery group includes ip labelSelector last masked max min \
+    name namespace or orValue path quantity resource reverse semver serviceAccount slice sort split \
+    sub subresource sum timestamp type uint unwrapOpt url validate value";
+
+/// The macros that the parser leaves as calls. Their first arguments name variables.
+const BINDERS: &str = "all bind exists existsOne exists_one optFlatMap optMap sortBy transformList \
+    transformMap transformMapEntry";
+
+/// Names that are no variables: types, and what stands before a dot in `sets.contains` and the like.
+const GLOBALS: &str = "bool bytes cel double format google int ip jsonpatch kubernetes list \
+    lists map net null_type optional optional_type sets string strings type uint";
+
+fn is_among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word == name)
+}
+
+/// None if there is no such function.
+pub fn result_of(name: &str) -> Option<Sort<'static>> {
+    let groups = [
+        (GIVE_BOOL, Sort::Bool),
+        (GIVE_INT, Sort::Int),
+        (GIVE_TEXT, Sort::Text),
+        (GIVE_OTHERS, Sort::Unknown),
+    ];
+    groups.into_iter().find(|(words, _)| is_among(words, name)).map(|(_, sort)| sort)
+}
+
+pub fn binds_variables(name: &str) -> bool {
+    is_among(BINDERS, name)
+}
+
+pub fn is_global(name: &str) -> bool {
+    is_among(GLOBALS, name)
+}
