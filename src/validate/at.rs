@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::Candidate;
 use super::findings::{Finding, Findings, Outcome, Wording};
 use crate::data::value::{Value, items, text};
 use crate::diagnostic::{RefusalCode, WarningCode};
@@ -23,14 +24,13 @@ pub struct Setting<'a> {
     pub findings: Findings,
 }
 
-impl Setting<'_> {
-    /// For a check that looks at nothing but the object.
-    pub fn alone(minor: u8) -> Self {
+impl<'a> Setting<'a> {
+    pub fn of(candidate: &Candidate<'a>) -> Self {
         Self {
-            minor,
-            old: None,
-            namespace: None,
-            old_status: &Value::Null,
+            minor: candidate.schemas.version().minor(),
+            old: candidate.old.map(|old| old.stored),
+            namespace: candidate.resource.namespace.as_deref(),
+            old_status: candidate.old.map_or(&Value::Null, |old| old.status),
             findings: Findings::default(),
         }
     }
@@ -227,12 +227,13 @@ impl<'a> At<'a> {
         self.refuse_value(RefusalCode::Duplicate, "repeats an earlier one, and has to be unique");
     }
 
-    /// Of this map's fields.
+    /// Of this map's fields. Any of those that clash may be the one to go, so each is reported.
     pub fn at_most_one_of(self, names: &[&'a str]) {
-        let mut set = names.iter().filter(|name| self.has(name));
-        let Some(first) = set.next() else { return };
-        for name in set {
-            self.field(name).forbid(&format!("together with `{first}`"));
+        let set = names.iter().filter(|name| self.has(name));
+        for name in set.clone() {
+            if let Some(other) = set.clone().find(|other| *other != name) {
+                self.field(name).forbid(&format!("together with `{other}`"));
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! The rules of metadata and of label selectors, which every family of kinds uses.
 
+use foldhash::HashSet;
+
 use super::at::At;
 use super::rule::Rule::{self, *};
 use super::syntax::*;
@@ -43,7 +45,9 @@ pub fn labels_and_annotations(metadata: At) {
 
 pub fn owner_references(references: At) {
     let mut has_controller = false;
-    for reference in references.items() {
+    // The server drops exact repeats.
+    let mut seen = HashSet::default();
+    for reference in references.items().filter(|reference| seen.insert(reference.value())) {
         for name in ["apiVersion", "kind", "name", "uid"] {
             reference.field(name).check(&[Required]);
         }

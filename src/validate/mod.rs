@@ -12,6 +12,7 @@ mod refusal;
 mod rule;
 mod syntax;
 mod version;
+mod written;
 
 use foldhash::HashSet;
 
@@ -65,6 +66,7 @@ pub struct Assessment {
 /// Immutable fields are left to the caller: a merge refuses them, and a plan replaces the object.
 pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = decode::check(candidate)?;
+    assessment.refusals.extend(written::check(candidate)?);
     assessment.warnings.extend(version::warnings(candidate)?);
 
     let mut by_rules = object::check(candidate, &version::without_gated_fields(candidate))?;

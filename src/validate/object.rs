@@ -1,7 +1,6 @@
 //! The walk that holds an object to the rules of its metadata and of every type in it.
 
 use super::at::{At, Setting};
-use super::findings::Findings;
 use super::rule::Rule::{Each, Is};
 use super::syntax::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, Syntax};
 use super::{Assessment, Candidate, kinds, metadata};
@@ -13,13 +12,7 @@ use crate::kube::{LAST_APPLIED, Resource, group_of};
 
 pub(super) fn check(candidate: &Candidate, object: &Value) -> Result<Assessment> {
     let shape = candidate.kind.shape;
-    let setting = Setting {
-        minor: candidate.schemas.version().minor(),
-        old: candidate.old.map(|old| old.stored),
-        namespace: candidate.resource.namespace.as_deref(),
-        old_status: candidate.old.map_or(&Value::Null, |old| old.status),
-        findings: Findings::default(),
-    };
+    let setting = Setting::of(candidate);
     let root = At::root(object, &setting);
     check_metadata(root.field("metadata"), candidate);
     if candidate.kind.origin == Origin::BuiltIn {

@@ -47,7 +47,7 @@ fn edited_gated_fields(candidate: &Candidate) -> Result<Vec<Warning>> {
     }
     let before = gated_fields(old_of(candidate), shape);
     let before: HashSet<_> = before.iter().map(|field| (field.name, field.value)).collect();
-    let setting = Setting::alone(version.minor());
+    let setting = Setting::of(candidate);
     for field in fields.iter().filter(|field| !before.contains(&(field.name, field.value))) {
         let gate = field.gate.name;
         let predicate = format!(

@@ -159,9 +159,30 @@ fn may_change(edit: &Edit) -> bool {
         identities(&old["tolerations"]).is_subset(&identities(&new["tolerations"]))
     } else if edit.is_under(&["spec.schedulingGates"]) {
         identities(&new["schedulingGates"]).is_subset(&identities(&old["schedulingGates"]))
+    } else if edit.is_under(&["spec.nodeSelector", "spec.affinity.nodeAffinity"]) {
+        !old["schedulingGates"].is_null() && narrows_placement(old, new)
     } else {
         edit.is_under(&["spec.containers.image", "spec.initContainers.image"])
     }
+}
+
+/// A Pod that is still gated may add to what it requires of a node.
+fn narrows_placement(old: &Value, new: &Value) -> bool {
+    const TERMS: &[&str] = &[
+        "affinity",
+        "nodeAffinity",
+        "requiredDuringSchedulingIgnoredDuringExecution",
+        "nodeSelectorTerms",
+    ];
+    let mut labels = old["nodeSelector"].as_object().into_iter().flatten();
+    let (old_terms, new_terms) = (items(old.at(TERMS)), items(new.at(TERMS)));
+    let extends = |(was, is): (&Value, &Value)| {
+        let lists = ["matchExpressions", "matchFields"];
+        lists.iter().all(|list| items(&is[list]).starts_with(items(&was[list])))
+    };
+    labels.all(|(key, value)| new["nodeSelector"][key] == *value)
+        && (old_terms.is_empty() || old_terms.len() == new_terms.len())
+        && old_terms.iter().zip(new_terms).all(extends)
 }
 
 /// Tolerations or scheduling gates, each by all but its `tolerationSeconds`, which may change.

@@ -44,7 +44,11 @@ pub(super) const FAMILY: Family = Family {
             ..KnownKind::named(GROUP, "CSIDriver", "storage.v1.CSIDriver")
         },
         KnownKind {
-            immutable: &["spec.drivers.nodeID", "spec.drivers.topologyKeys"],
+            immutable: &[
+                "spec.drivers.allocatable",
+                "spec.drivers.nodeID",
+                "spec.drivers.topologyKeys",
+            ],
             ..KnownKind::named(GROUP, "CSINode", "storage.v1.CSINode")
         },
         KnownKind {

@@ -23,7 +23,7 @@ const HINTS: usize = 50;
 
 pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
-    let setting = Setting::alone(candidate.schemas.version().minor());
+    let setting = Setting::of(candidate);
     let hints_left = Cell::new(HINTS);
     let decoder = Decoder {
         is_server_side: candidate.is_server_side,
@@ -39,9 +39,6 @@ pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
         decoder.value(root, shape, None);
     } else {
         decoder.value(metadata, shape.field("metadata"), None);
-    }
-    if candidate.is_server_side {
-        metadata.field("managedFields").forbid("in a server-side apply");
     }
     let mut assessment = setting.findings.explain(manifest, shape, candidate.redaction)?;
     kind::check(candidate, &mut assessment);

@@ -80,10 +80,7 @@ fn spec(spec: At) {
     if spec.field("completionMode").is("Indexed") {
         indexed(spec);
     } else {
-        // A CronJob's template that names no mode is spared, until it makes a Job.
-        if spec.has("completionMode") {
-            spec.field("backoffLimitPerIndex").forbid("unless `completionMode` is Indexed");
-        }
+        spec.field("backoffLimitPerIndex").forbid("unless `completionMode` is Indexed");
         spec.field("successPolicy").forbid("unless `completionMode` is Indexed");
     }
     if spec.has("podFailurePolicy") {

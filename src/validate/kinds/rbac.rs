@@ -39,8 +39,8 @@ fn role(role: At) {
 
 fn rule(rule: At) {
     if rule.has("nonResourceURLs") {
-        for name in ["apiGroups", "resources", "resourceNames"] {
-            rule.field(name).forbid("together with `nonResourceURLs`");
+        if ["apiGroups", "resources", "resourceNames"].iter().any(|name| rule.has(name)) {
+            rule.field("nonResourceURLs").forbid("in a rule about resources. Give it its own rule");
         }
     } else {
         rule.field("apiGroups").require(r#"in a rule about resources. The core group is """#);

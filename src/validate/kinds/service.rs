@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use foldhash::HashSet;
 
 use super::common::*;
+use crate::diagnostic::WarningCode;
 use crate::validate::at::At;
 use crate::validate::metadata::LABELS;
 use crate::validate::rule::Rule::*;
@@ -21,7 +22,7 @@ pub(super) const TYPES: &[Type] = &[
             ("clusterIPs", &[MaxItems(2)]),
             ("externalIPs", &[Each(&[Is(IP), Is(REACHABLE_IP)])]),
             ("externalTrafficPolicy", &[OneOf(&["Cluster", "Local"])]),
-            ("healthCheckNodePort", &[PORT]),
+            ("healthCheckNodePort", &[PORT, With(warn_of_range)]),
             ("internalTrafficPolicy", &[OneOf(&["Cluster", "Local"])]),
             ("ipFamilies", &[Unique, Each(&[OneOf(&["IPv4", "IPv6"])])]),
             ("ipFamilyPolicy", &[OneOf(&["SingleStack", "PreferDualStack", "RequireDualStack"])]),
@@ -44,7 +45,7 @@ pub(super) const TYPES: &[Type] = &[
         .fields(&[
             ("appProtocol", &[Is(QUALIFIED_NAME)]),
             ("name", &[Is(DNS_LABEL)]),
-            ("nodePort", &[PORT]),
+            ("nodePort", &[PORT, With(warn_of_range)]),
             ("port", &[PORT]),
             ("protocol", PROTOCOL),
         ])
@@ -56,6 +57,15 @@ const PADDED_CIDR: Syntax = Syntax { test: |text| CIDR.accepts(text.trim()), dem
 
 const HOST_NAME: Syntax =
     Syntax { test: |text| is_dns_subdomain(without_root(text)), demand: DNS_SUBDOMAIN.demand };
+
+/// A cluster may be set up with another range, so this is no refusal.
+fn warn_of_range(port: At) {
+    if port.int().is_some_and(|number| !(30000..=32767).contains(&number)) {
+        let predicate =
+            "is outside 30000 to 32767, so only a cluster with a wider range accepts it";
+        port.warn(WarningCode::NotChecked, predicate);
+    }
+}
 
 /// It defaults to `port`, whose faults need no second telling.
 fn target_port(port: At) {

@@ -64,7 +64,7 @@ pub(super) const TYPES: &[Type] = &[
         .and(rolls_only_if_told),
     Type::named("apps.v1.RollingUpdateStatefulSetStrategy").fields(&[("partition", NOT_NEGATIVE)]),
     Type::kind("apps.v1.ControllerRevision", DNS_SUBDOMAIN)
-        .fields(&[("data", REQUIRED), ("revision", NOT_NEGATIVE)]),
+        .fields(&[("data", &[Required, With(is_object)]), ("revision", NOT_NEGATIVE)]),
     Type::kind("policy.v1.PodDisruptionBudget", PATH_SEGMENT),
     Type::named("policy.v1.PodDisruptionBudgetSpec")
         .fields(&[
@@ -75,6 +75,12 @@ pub(super) const TYPES: &[Type] = &[
         ])
         .and(|spec| spec.at_most_one_of(&["minAvailable", "maxUnavailable"])),
 ];
+
+fn is_object(data: At) {
+    if !data.value().is_object() {
+        data.invalid("must be a map");
+    }
+}
 
 fn controller(spec: At) {
     selects_its_pods(spec);
@@ -161,7 +167,12 @@ fn stateful_set(spec: At) {
     if is_unchecked_in_stateful_set(spec, "template") {
         pod::template_metadata(template);
     } else {
-        pod::template_with_claims(template, Some(spec.field("volumeClaimTemplates")));
+        let claims = spec.field("volumeClaimTemplates");
+        pod::template_with_claims(template, Some(claims));
+        for claim in claims.items() {
+            // It becomes the name of a volume.
+            claim.path("metadata.name").check(&[Required, Is(DNS_LABEL)]);
+        }
     }
     runs_for_ever(template);
 }

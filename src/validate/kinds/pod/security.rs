@@ -75,8 +75,12 @@ fn is_windows_domain(domain: &str) -> bool {
 }
 
 fn profile(profile: At) {
-    let is_local = profile.field("type").is("Localhost");
-    profile.field("localhostProfile").set_exactly_when(is_local, "`type` is Localhost");
+    let path = profile.field("localhostProfile");
+    if !profile.field("type").is("Localhost") {
+        path.forbid("unless `type` is Localhost");
+    } else if !path.is_set() {
+        path.require("when `type` is Localhost");
+    }
 }
 
 fn escalation(context: At) {

@@ -54,13 +54,9 @@ fn file_mode(mode: At) {
 
 fn volume(volume: At) {
     // Every field but the name is a source.
-    let sources =
-        volume.entries().filter(|(name, source)| *name != "name" && source.value().is_object());
-    if volume.len() == 1 && volume.has("name") {
-        volume.invalid("needs a source that this version of Kubernetes has");
-    }
-    for (_, source) in sources.skip(1) {
-        source.forbid("together with another source");
+    let fields = || volume.entries().filter(|(_, field)| field.value().is_object());
+    if fields().count() > 1 {
+        fields().for_each(|(_, source)| source.forbid("together with another source"));
     }
     sources::initiator_fits(volume.field("iscsi"), volume.field("name"));
 }

@@ -38,14 +38,14 @@ pub fn spec(spec: At) {
     source.check(&[With(data_source)]);
     reference.check(&[With(data_source)]);
     reference.field("namespace").check(&[UnlessEmpty(&[Is(DNS_LABEL)])]);
-    let differs = |name| source.field(name).text() != reference.field(name).text();
     if !reference.field("namespace").is_empty() {
         source.forbid("when `dataSourceRef` has a namespace");
-    } else if source.is_set()
-        && reference.is_set()
-        && ["apiGroup", "kind", "name"].into_iter().any(differs)
-    {
-        source.invalid("must name the same object as `dataSourceRef`");
+    } else if source.is_set() && reference.is_set() {
+        for name in ["apiGroup", "kind", "name"] {
+            if source.field(name).text() != reference.field(name).text() {
+                source.field(name).invalid("must be the same in `dataSourceRef`");
+            }
+        }
     }
 }
 

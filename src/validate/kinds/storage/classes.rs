@@ -23,12 +23,12 @@ pub const TYPES: &[Type] = &[
         ("volumeBindingMode", &[OneOf(&["Immediate", "WaitForFirstConsumer"])]),
     ]),
     Type::named("core.v1.TopologySelectorTerm")
-        .fields(&[("matchLabelExpressions", &[UniqueBy("key")])]),
+        .fields(&[("matchLabelExpressions", &[Required, UniqueBy("key")])]),
     Type::named("core.v1.TopologySelectorLabelRequirement")
         .fields(&[("key", &[Required, Is(QUALIFIED_NAME)]), ("values", &[Required, Unique])]),
     Type::kind("storage.v1.VolumeAttributesClass", DNS_SUBDOMAIN).fields(&[
         ("driverName", &[Required, Is(QUALIFIED_NAME_IN_ANY_CASE)]),
-        ("parameters", &[Required, PARAMETERS, Each(&[NotEmpty])]),
+        ("parameters", &[Required, PARAMETERS]),
     ]),
     Type::kind("storage.v1.CSIDriver", DNS_SUBDOMAIN),
     Type::named("storage.v1.CSIDriverSpec").fields(&[
