@@ -39,6 +39,7 @@ class Subject:
 
 FORM_FIELDS = {
     "/v1/strategy": ["running", "desired", "options"],
+    "/v1/validate": ["desired", "options"],
     "/v1/versions": ["running", "desired", "options"],
     "/v1/plan": ["running", "desired", "live", "options"],
 }

@@ -44,7 +44,7 @@ pub fn drop_refusals(
 }
 
 /// `lines` are those of the text that the manifest came in. Without them, each refusal gets the line
-/// on which the manifest begins, if it has one.
+/// on which the manifest begins, if it has one. They end up in the order of their lines.
 pub fn add_lines(
     refusals: &mut [Refusal],
     manifest: &Object,
@@ -60,6 +60,7 @@ pub fn add_lines(
         let line = lines.as_mut().and_then(|lines| lines.find(first_line, &steps));
         refusal.line = line.or(Some(first_line));
     }
+    refusals.sort_by_key(|refusal| refusal.line);
 }
 
 /// One for each refusal. That of a refusal of the whole object is empty.

@@ -6,6 +6,7 @@ mod manual;
 mod merge;
 mod messages;
 mod plan;
+mod refusals;
 mod secrets;
 mod strategy;
 #[path = "../support/mod.rs"]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use driftgate::unstable::{Code, ErrorCode, ReasonCode, Strategy, WarningCode};
+use driftgate::unstable::{Code, ErrorCode, ReasonCode, RefusalCode, Strategy, WarningCode};
 use strum::IntoEnumIterator;
 
 use crate::support::project;
@@ -36,6 +36,7 @@ fn the_tables_of_codes_are_those_of_the_enums() {
             format!(" {} |", code.http_status())
         }),
         table("| warning | meaning |", WarningCode::iter(), |_| String::new()),
+        table("| refusal | meaning |", RefusalCode::iter(), |_| String::new()),
         table("| reason | strategy | meaning |", ReasonCode::iter(), |code| {
             format!(" {} |", Strategy::called_for_by(code).name())
         }),

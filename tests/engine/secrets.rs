@@ -20,7 +20,12 @@ fn a_planted_value_reaches_no_answer() {
         ];
         for mode in ["three-way", "client-side", "server-side"] {
             let options = with(rules.clone(), json!({"mode": mode}));
-            let gated = json!({"live": {"manifests": live}, "failOn": ["drift", "change"]});
+            let alone = with(json!({"desired": {"manifests": desired}}), options.clone());
+            let validation = post("/v1/validate", alone);
+            prop_assert!(validation.status == 200, "{}", validation.text);
+            answers.push(validation.text);
+            let gated =
+                json!({"live": {"manifests": live}, "failOn": ["drift", "change", "refusal"]});
             for request in [
                 change(running.clone(), desired.clone(), options.clone()),
                 change(json!([]), desired.clone(), options.clone()),

@@ -3,6 +3,7 @@ mod folders;
 mod program;
 mod recipes;
 mod uploads;
+mod validate;
 
 use std::path::Path;
 use std::process::Command;

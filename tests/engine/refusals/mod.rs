@@ -1,0 +1,5 @@
+//! What the API server would refuse.
+
+mod dangling;
+mod plan;
+mod validate;

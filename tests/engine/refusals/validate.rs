@@ -1,0 +1,113 @@
+//! A desired side on its own.
+
+use serde_json::{Value, json};
+
+use crate::support::engine::post;
+use crate::support::objects::*;
+use crate::support::{each, project};
+
+fn validate(objects: Value, options: Value) -> Value {
+    post("/v1/validate", with(json!({"desired": {"manifests": objects}}), options)).ok()
+}
+
+fn widget() -> Value {
+    object("shop.example/v1", "Widget", "a", json!({"spec": {}}))
+}
+
+#[test]
+fn each_object_is_accepted_refused_or_unchecked() {
+    let faulty = with(deployment("web:1"), json!({"spec": {"replicas": "three", "pause": true}}));
+    let answer = validate(json!([claim(), faulty, widget()]), json!({"namespace": "shop"}));
+    assert_eq!(answer["valid"], false);
+    assert_eq!(answer["counts"], json!({"accepted": 1, "refused": 1, "unchecked": 1}));
+    assert_eq!(each(&answer["refusals"], "path"), ["spec.pause", "spec.replicas"]);
+    let Value::Object(first) = &answer["refusals"][0] else { panic!("{answer}") };
+    assert_eq!(
+        (&first["target"], &first["resource"]["namespace"]),
+        (&json!("default"), &json!("shop"))
+    );
+    assert_eq!(each(&answer["warnings"], "code"), ["NoSchema"]);
+
+    let empty = validate(json!([]), json!({}));
+    assert_eq!(
+        (&empty["valid"], &empty["warnings"][0]["code"]),
+        (&json!(true), &json!("NoObjects"))
+    );
+}
+
+#[test]
+fn a_crd_among_the_manifests_is_a_schema() {
+    let schema =
+        json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": {"type": "object"}}}});
+    let spec = json!({"group": "shop.example", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]});
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "widgets.shop.example",
+        json!({"spec": spec}),
+    );
+    assert_eq!(validate(json!([widget(), crd]), json!({}))["counts"]["accepted"], 2);
+    assert_eq!(validate(widget(), json!({"crds": crd}))["counts"]["accepted"], 1);
+}
+
+#[test]
+fn the_deployer_and_the_mode_count() {
+    let skipped =
+        json!({"metadata": {"name": "No", "annotations": {"argocd.argoproj.io/hook": "Skip"}}});
+    let objects = json!([with(claim(), skipped), deployment_with(json!({"env": env("A=1 A=2")}))]);
+    let counts = |options| validate(objects.clone(), options)["counts"].take();
+    assert_eq!(
+        counts(json!({"deployer": "argocd"})),
+        json!({"accepted": 1, "refused": 0, "unchecked": 0})
+    );
+    assert_eq!(counts(json!({}))["refused"], 1);
+    assert_eq!(counts(json!({"mode": "server-side"}))["refused"], 2);
+}
+
+#[test]
+fn it_takes_no_other_side() {
+    let request = change(claim(), claim(), json!({}));
+    assert!(post("/v1/validate", request).refused(422, "UnknownField").contains("`running`"));
+    post("/v1/validate", "{}").refused(422, "InvalidRequest");
+}
+
+/// The objects in a request's example, at any depth. What a hash takes is read, never applied.
+fn manifests_in(request: &Value) -> Vec<Value> {
+    let sides = ["running", "desired"].map(|side| &request[side]);
+    let files =
+        sides.iter().filter_map(|side| side["files"].as_object()).flat_map(|it| it.values());
+    let loose = sides.iter().map(|side| &side["manifests"]).chain([&request["local"]]);
+    files.chain(loose).filter(|it| !it.is_null()).cloned().collect()
+}
+
+#[test]
+fn no_example_is_refused() {
+    let mut accepted = 0;
+    for folder in ["deployers", "requests", "shop/base", "shop/rendered", "shop/uploads"] {
+        for entry in walkdir::WalkDir::new(project("examples").join(folder)) {
+            let path = entry.unwrap().into_path();
+            let name = path.to_string_lossy();
+            if !name.ends_with(".yaml")
+                || name.ends_with("kustomization.yaml")
+                || name.ends_with(".pipecd.yaml")
+            {
+                continue;
+            }
+            let text = std::fs::read_to_string(&path).unwrap();
+            let all = match folder {
+                "requests" => {
+                    let request = driftgate::unstable::yaml::documents(&text).unwrap().remove(0);
+                    manifests_in(&request.value.into())
+                }
+                _ => vec![text.into()],
+            };
+            for manifests in all {
+                let answer = validate(manifests, json!({}));
+                assert_eq!(answer["refusals"], json!([]), "{name}");
+                accepted += answer["counts"]["accepted"].as_u64().unwrap();
+            }
+        }
+    }
+    assert!(accepted > 50, "{accepted}");
+}
