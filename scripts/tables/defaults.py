@@ -29,6 +29,8 @@ CONTEXTUAL = {
     "core.v1.ServicePort": ["targetPort"],
     "core.v1.ServiceSpec": ["internalTrafficPolicy"],
     "core.v1.Volume": ["emptyDir"],
+    # Up to 1.33 Go writes an absent one as null, which would only clutter every change.
+    "meta.v1.ObjectMeta": ["creationTimestamp"],
     "networking.v1.NetworkPolicySpec": ["policyTypes"],
     "resource.v1.DeviceSubRequest": ["count"],
     "resource.v1.DeviceTaint": ["timeAdded"],

@@ -1,6 +1,9 @@
 //! The changes that the API server refuses, so that the object has to be replaced.
 
+use std::borrow::Cow;
+
 use super::kinds::KnownKind;
+use super::without_gated_fields;
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diff::{self, Change};
@@ -65,9 +68,13 @@ pub fn immutable_fields(
     let mut found = Vec::new();
     if kind.origin == Origin::BuiltIn {
         let known = KnownKind::of(kind.shape);
-        for change in changes {
+        let formerly = known.immutable_until.iter();
+        let still_immutable: Vec<&str> =
+            formerly.filter(|(_, last)| kind.shape.version() <= *last).map(|(path, _)| *path).collect();
+        let ungated = ungated_changes(update, kind.shape, redaction);
+        for change in ungated.as_deref().unwrap_or(changes) {
             let edit = Edit { update, fields: change.path.fields().collect() };
-            if edit.is_under(known.immutable) || (known.refuses)(&edit) {
+            if edit.is_under(known.immutable) || edit.is_under(&still_immutable) || (known.refuses)(&edit) {
                 found.push(change.path.clone());
             }
         }
@@ -77,6 +84,14 @@ pub fn immutable_fields(
         immutable_by_crd(update.old, new.root(), kind.shape, Trail::Root, &mut report);
     }
     found
+}
+
+/// The changes that are left once the server has dropped gated fields. None if it drops none.
+fn ungated_changes(update: Update, shape: Shape, redaction: &Redaction) -> Option<Vec<Change>> {
+    match without_gated_fields(update.new, update.old, shape) {
+        Cow::Borrowed(_) => None,
+        Cow::Owned(kept) => diff::changes(update.old, &kept, shape, redaction).ok(),
+    }
 }
 
 /// Reports each changed field that a CRD fixes with `self == oldSelf`. Such a rule only applies

@@ -1,6 +1,6 @@
 //! Jobs.
 
-use super::fields::{fill, inherit_template_labels};
+use super::fields::{fill, inherit_template_labels, maps_in};
 use super::{Context, Defaults, Family, KnownKind};
 use crate::apiserver::filled_in::FilledIn;
 use crate::apiserver::immutable::Edit;
@@ -48,6 +48,12 @@ fn job(job: &mut Map, _: Context) {
     fill(spec, "manualSelector", false);
     let has_policy = spec.contains_key("podFailurePolicy");
     fill(spec, "podReplacementPolicy", if has_policy { "Failed" } else { "TerminatingOrFailed" });
+    // From 1.34 on, a job template gets this default too, and so the table has it.
+    if has_policy {
+        for rule in maps_in(map_at(spec, "podFailurePolicy"), "rules") {
+            maps_in(rule, "onPodConditions").for_each(|pattern| fill(pattern, "status", "True"));
+        }
+    }
 }
 
 /// Only an indexed Job may change its completions, and only in step with its parallelism.

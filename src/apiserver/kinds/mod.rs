@@ -32,7 +32,7 @@ use super::immutable::Edit;
 use crate::budget::Table;
 use crate::data::value::{Map, Value};
 use crate::kube::Resource;
-use crate::kube::schema::Shape;
+use crate::kube::schema::{KubernetesVersion, Shape};
 
 const FAMILIES: &[Family] = &[
     autoscaling::FAMILY,
@@ -93,6 +93,8 @@ pub struct KnownKind {
 
     /// Fields in which the server refuses every change. List items are left out of these paths.
     pub(super) immutable: &'static [&'static str],
+    /// More of those, each with the last version of Kubernetes in which it is one.
+    pub(super) immutable_until: &'static [(&'static str, KubernetesVersion)],
     /// Whether the server refuses a change for a reason that `immutable` cannot express.
     pub(super) refuses: fn(&Edit) -> bool,
 
@@ -118,6 +120,7 @@ impl KnownKind {
             on_update: |_, _| {},
             has_unowned_spec: false,
             immutable: &[],
+            immutable_until: &[],
             refuses: |_| false,
             data_loss: |_| None,
             expires: |_| false,
@@ -171,7 +174,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::kube::schema::{KubernetesVersion, Schemas};
+    use crate::kube::schema::Schemas;
 
     const TABLE: &str = include_str!("../../kube/schema/builtin.txt");
 
@@ -186,7 +189,8 @@ mod tests {
             let shape = schemas.kind(api_version.trim_start_matches('/'), known.kind).shape;
             assert_eq!(shape.type_name(), known.type_name);
             assert!(seen.insert(known.type_name), "{} is listed twice", known.type_name);
-            for path in known.immutable {
+            let formerly = known.immutable_until.iter().map(|(path, _)| path);
+            for path in known.immutable.iter().chain(formerly) {
                 let field = path.split('.').try_fold(shape, |shape, name| {
                     shape.named_field(name).or(shape.item().named_field(name))
                 });

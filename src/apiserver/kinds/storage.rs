@@ -6,6 +6,7 @@ use crate::apiserver::filled_in::FilledIn;
 use crate::apiserver::immutable::Edit;
 use crate::data::value::{Map, Value, map_at, text};
 use crate::kube::quantity;
+use crate::kube::schema::KubernetesVersion;
 
 const GROUP: &str = "storage.k8s.io";
 const VOLUME_LOSS: &str = "can destroy the data on its volume";
@@ -41,6 +42,7 @@ pub(super) const FAMILY: Family = Family {
         },
         KnownKind {
             immutable: &["spec.attachRequired", "spec.volumeLifecycleModes"],
+            immutable_until: &[("spec.fsGroupPolicy", KubernetesVersion::V1_29), ("spec.podInfoOnMount", KubernetesVersion::V1_29)],
             ..KnownKind::named(GROUP, "CSIDriver", "storage.v1.CSIDriver")
         },
         KnownKind {

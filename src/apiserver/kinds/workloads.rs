@@ -6,7 +6,7 @@ use crate::apiserver::filled_in::FilledIn;
 use crate::apiserver::normalise::only_defaults;
 use crate::data::value::{Map, Value, map_at, text};
 use crate::diff;
-use crate::kube::schema::Shape;
+use crate::kube::schema::{KubernetesVersion, Shape};
 
 const DAEMON_SET: &str = "apps.v1.DaemonSet";
 
@@ -41,6 +41,7 @@ pub(super) const FAMILY: Family = Family {
                 "spec.serviceName",
                 "spec.volumeClaimTemplates",
             ],
+            immutable_until: &[("spec.revisionHistoryLimit", KubernetesVersion::V1_32)],
             data_loss: claims_lost,
             ..KnownKind::named("apps", "StatefulSet", "apps.v1.StatefulSet")
         },
