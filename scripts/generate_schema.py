@@ -82,7 +82,7 @@ def table(server: ApiServer) -> Iterator[str]:
         yield " ".join(["type", name, *flags(schemas.types[name])])
         for field, written in schemas.fields(name).items():
             schema = schemas.types[name]["properties"][field]
-            omits, default = facts.get((name, field)) or guess(field, written, schema)
+            omits, default = facts.get((name, field)) or guess(name, field, written, schema)
             words = ["", field, exact_type(written, schema), *flags(schema)]
             if alternative := ALTERNATIVES.get(referenced(schema)):
                 words.append(alternative)

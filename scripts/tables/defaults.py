@@ -91,18 +91,21 @@ def probe(schemas: Schemas) -> dict[tuple[str, str], tuple[bool, Json]]:
 
 # Optional strings and booleans that are pointers all the same, so that their zero is kept, or refused.
 POINTERS = {
-    "$ref",
-    "deprecationWarning",
-    "optionalOldSelf",
-    "x-kubernetes-list-type",
-    "x-kubernetes-map-type",
-    "x-kubernetes-preserve-unknown-fields",
+    "apiextensions.v1.CustomResourceDefinitionVersion": ["deprecationWarning"],
+    "apiextensions.v1.JSONSchemaProps": [
+        "$ref",
+        "x-kubernetes-list-type",
+        "x-kubernetes-map-type",
+        "x-kubernetes-preserve-unknown-fields",
+    ],
+    "apiextensions.v1.ValidationRule": ["optionalOldSelf", "reason"],
+    "apiextensions.v1.WebhookClientConfig": ["url"],
 }
 
 
-def guess(field: str, written: str, schema: Json) -> tuple[bool, Json]:
+def guess(name: str, field: str, written: str, schema: Json) -> tuple[bool, Json]:
     """In the unprobed groups, optional numbers are pointers and optional strings are not."""
-    optional = "default" not in schema and field not in POINTERS
+    optional = "default" not in schema and field not in POINTERS.get(name, [])
     omits = optional and (written in ("string", "bool", "bytes") or field == "priority")
     return omits, schema.get("default", ABSENT)
 

@@ -21,6 +21,8 @@ pub struct Setting<'a> {
     pub namespace: Option<&'a str>,
     /// That object's status. Null where it is not known.
     pub old_status: &'a Value,
+    /// As its author wrote it.
+    pub manifest: &'a Value,
     pub findings: Findings,
 }
 
@@ -31,6 +33,7 @@ impl<'a> Setting<'a> {
             old: candidate.old.map(|old| old.stored),
             namespace: candidate.resource.namespace.as_deref(),
             old_status: candidate.old.map_or(&Value::Null, |old| old.status),
+            manifest: candidate.manifest,
             findings: Findings::default(),
         }
     }
@@ -146,6 +149,11 @@ impl<'a> At<'a> {
     /// The object's own, if it is known.
     pub fn namespace(self) -> Option<&'a str> {
         self.setting.namespace
+    }
+
+    /// The whole object as its author wrote it.
+    pub fn manifest(self) -> &'a Value {
+        self.setting.manifest
     }
 
     pub fn old_status(self) -> &'a Value {

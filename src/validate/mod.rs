@@ -94,7 +94,7 @@ fn drop_tolerated(refusals: &mut Vec<Refusal>, candidate: &Candidate) -> Result<
         && old.is_from_cluster
         && !refusals.is_empty()
     {
-        let unchanged = Candidate { last_applied_bytes: 0, ..*candidate };
+        let unchanged = Candidate { manifest: old.stored, last_applied_bytes: 0, ..*candidate };
         let tolerated = HashSet::from_iter(object::check(&unchanged, old.stored)?.refusals);
         refusals.retain(|refusal| !tolerated.contains(refusal));
     }

@@ -183,6 +183,9 @@ fn method(receiver: Sort, name: &str, arguments: &[IdedExpr]) -> Result<(), Stri
     if needs_text && receiver.clashes_with(Sort::Text) {
         return Err(format!("can call `{name}` only on a string"));
     }
+    if matches!(name, "hasValue" | "orValue" | "value") && receiver.is_definite() {
+        return Err(format!("can call `{name}` only on an optional value"));
+    }
     match arguments.first().and_then(literal_text).filter(|_| name == "matches") {
         Some(literal) => pattern::check(literal).map_err(|fault| {
             format!("must give `matches` a regular expression as Go has them: {fault}")

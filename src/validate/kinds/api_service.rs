@@ -31,7 +31,7 @@ fn name_follows_spec(service: At) {
 /// For a kind whose name follows from its spec. The server holds `generateName` to it too.
 pub(super) fn require_name(object: At, wanted: &str, demand: &str) {
     for name in [object.path("metadata.name"), object.path("metadata.generateName")] {
-        if object.is_creation() && !name.is_empty() && !name.is(wanted) {
+        if !name.is_empty() && !name.is(wanted) {
             name.invalid(demand);
         }
     }

@@ -36,7 +36,7 @@ macro_rules! types {
                     ("resources", &[Required, With(wildcard_alone)]),
                     ("namespaces", &[With(wildcard_alone), Each(&[Is(NAMESPACE_OR_ANY)])]),
                 ])
-                .and(|rule| rule.at_least_one_of(&["namespaces", "clusterScope"])),
+                .and(has_scope),
             Type::named(concat!($version, ".NonResourcePolicyRule")).fields(&[
                 ("verbs", &[Required, With(wildcard_alone), Each(&[OneOf(VERBS)])]),
                 ("nonResourceURLs", &[Required, With(wildcard_alone), Each(&[Is(URL_PATH)])]),
@@ -134,6 +134,12 @@ fn fixed_schema(name: &str) -> Option<Value> {
         spec["distinguisherMethod"] = json!({"type": "ByUser"});
     }
     Some(spec)
+}
+
+fn has_scope(rule: At) {
+    if !rule.field("clusterScope").is_true() {
+        rule.field("namespaces").require("unless `clusterScope` is true");
+    }
 }
 
 fn subject(subject: At) {

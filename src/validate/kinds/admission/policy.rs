@@ -22,7 +22,9 @@ pub const TYPES: &[Type] = &[
             ("matchConstraints", &[Required, With(has_resource_rules)]),
         ])
         .and(|spec| {
-            spec.at_least_one_of(&["validations", "auditAnnotations"]);
+            if !spec.has("auditAnnotations") {
+                spec.field("validations").require("unless there are `auditAnnotations`");
+            }
             expressions(spec);
         }),
     Type::named("admissionregistration.v1.ParamKind")

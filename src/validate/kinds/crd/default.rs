@@ -11,7 +11,21 @@ use crate::validate::pattern;
 const MAX_STEPS: usize = 20_000;
 
 /// What compiling and trying one pattern counts as.
-const STEPS_PER_PATTERN: usize = 200;
+const STEPS_PER_PATTERN: usize = 2000;
+
+/// The keywords of which we can also tell that a value meets them.
+const DECIDED: &[&str] = &[
+    "required",
+    "enum",
+    "minimum",
+    "maximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+];
 
 pub fn check(schema: At, place: Place) {
     let default = schema.field("default");
@@ -52,6 +66,9 @@ impl Fitting {
         for (name, field) in value.entries() {
             let is_header = is_resource && matches!(name, "apiVersion" | "kind" | "metadata");
             match schema["properties"].get(name).or(schema.get("additionalProperties")) {
+                Some(Value::Bool(false)) => {
+                    field.invalid_key("is in a default whose schema allows no fields")
+                }
                 Some(inner) => self.value(
                     field,
                     inner,
@@ -78,7 +95,17 @@ impl Fitting {
         Some(format!("must meet the `{keyword}` of its schema"))
     }
 
-    /// Only a sure failure counts, so `not` and a second match in `oneOf` are never found.
+    /// False where we cannot tell.
+    fn surely_fits(&mut self, value: &Value, schema: &Value) -> bool {
+        let is_simple = schema
+            .as_object()
+            .is_some_and(|it| it.keys().all(|name| DECIDED.contains(&name.as_str())));
+        is_simple
+            && !value.is_null()
+            && self.unmet_demand(value, schema).is_none()
+            && self.steps_left > 0
+    }
+
     fn broken_junctor(&mut self, value: &Value, schema: &Value) -> Option<&'static str> {
         for junctor in ["anyOf", "oneOf"] {
             let choices = items(&schema[junctor]);
@@ -87,6 +114,15 @@ impl Fitting {
             {
                 return Some(junctor);
             }
+        }
+        if self.surely_fits(value, &schema["not"]) {
+            return Some("not");
+        }
+        let choices = items(&schema["oneOf"]);
+        if self.spend(choices.len())
+            && choices.iter().filter(|it| self.surely_fits(value, it)).count() > 1
+        {
+            return Some("oneOf");
         }
         let all = items(&schema["allOf"]);
         let is_broken =
@@ -138,6 +174,12 @@ fn other_type(value: &Value, schema: &Value) -> Option<&'static str> {
     let is_integer = number(value).is_some_and(|number| number.fract() == 0.0);
     let (wanted, has_it) = match text(&schema["type"]) {
         _ if value.is_null() && !schema["nullable"].is_null() => return None,
+        // The server leaves these to the format.
+        "object" | "array" | "string" | "boolean"
+            if !schema["format"].is_null() && (value.is_string() || value.is_array()) =>
+        {
+            return None;
+        }
         "object" => ("a map", value.is_object()),
         "array" => ("a list", value.is_array()),
         "string" => ("a string", value.is_string()),

@@ -1,6 +1,7 @@
 //! CustomResourceDefinitions, as objects. Nothing here judges a custom resource.
 
 mod default;
+mod empty;
 mod field_path;
 mod list;
 mod rules;
@@ -26,7 +27,7 @@ pub(super) const TYPES: &[Type] = &[
     Type::named("apiextensions.v1.CustomResourceDefinitionSpec").fields(&[
         ("group", &[Required, Is(DNS_SUBDOMAIN), Is(WITH_DOT)]),
         ("scope", &[Required, OneOf(&["Namespaced", "Cluster"])]),
-        ("versions", &[Required, UniqueBy("name"), With(version::storage)]),
+        ("versions", &[Required, UniqueBy("name"), With(version::storage), With(empty::check)]),
         ("preserveUnknownFields", &[With(preserves_everything)]),
     ]),
     Type::named("apiextensions.v1.CustomResourceDefinitionNames")

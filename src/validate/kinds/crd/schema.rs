@@ -11,10 +11,13 @@ pub const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 
+pub const AT_ROOT_WITH_STATUS: &str = "at the root of a version with the `status` subresource";
+pub const UNSUPPORTED: &str = "in a CRD, which takes only a part of JSON Schema";
+
 const TYPES: &[&str] = &["object", "array", "string", "integer", "number", "boolean"];
 
 /// The keywords whose schemas add conditions to a value, and do not describe it.
-const JUNCTORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+pub const JUNCTORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 /// Where a schema stands.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +40,7 @@ pub fn check(root: At, has_status: bool) {
     root.field("nullable").forbid("at the root");
     if has_status {
         for (_, keyword) in root.entries().filter(|(name, _)| !survives_split(name)) {
-            keyword.forbid("at the root of a version with the `status` subresource");
+            keyword.forbid(AT_ROOT_WITH_STATUS);
         }
     }
     own_metadata(root.path("properties.metadata"));
@@ -121,7 +124,7 @@ fn keywords(schema: At) {
         match name {
             "$ref" | "definitions" => keyword.forbid("in a CRD: write the schema out in its place"),
             "$schema" | "id" | "additionalItems" | "patternProperties" | "dependencies" => {
-                keyword.forbid("in a CRD, which takes only a part of JSON Schema");
+                keyword.forbid(UNSUPPORTED);
             }
             "uniqueItems" => keyword.forbid("in a CRD: use `x-kubernetes-list-type: set`"),
             "items" if keyword.value().is_array() && !keyword.is_empty() => {
@@ -151,8 +154,10 @@ fn declared_type(schema: At) {
     } else if !declared.is_set() && !schema.has(PRESERVES) {
         declared.require(&format!("unless `{PRESERVES}` or `{INT_OR_STRING}` is true"));
     }
-    if declared.is("array") {
-        schema.field("items").require("when `type` is array");
+    if declared.is("array") && !schema.field("items").value().is_object() {
+        schema
+            .field("items")
+            .refuse_field(RefusalCode::Required, "must be a schema when `type` is array");
     }
 }
 
@@ -167,7 +172,11 @@ fn resource(schema: At, place: Place) {
     }
     if schema.has(EMBEDDED) {
         require_type(schema, "object", "for an embedded resource");
-        schema.at_least_one_of(&["properties", PRESERVES]);
+        if !schema.has(PRESERVES) {
+            schema
+                .field("properties")
+                .require(&format!("in an embedded resource without `{PRESERVES}`"));
+        }
         if place.is_in_header {
             schema.field(EMBEDDED).forbid("inside `apiVersion`, `kind` or `metadata`");
         }
@@ -207,8 +216,10 @@ fn conditions(schema: At, int_or_string: IntOrString) {
 }
 
 fn is_int_or_string(choices: At) -> bool {
+    let is_bare =
+        |it: At| it.entries().all(|(name, _)| matches!(name, "type" | "example" | "externalDocs"));
     let mut pairs = choices.items().zip(["integer", "string"]);
-    choices.len() == 2 && pairs.all(|(it, wanted)| it.len() == 1 && it.field("type").is(wanted))
+    choices.len() == 2 && pairs.all(|(it, wanted)| is_bare(it) && it.field("type").is(wanted))
 }
 
 /// A schema that only restricts a value which another describes.

@@ -26,6 +26,8 @@ pub const TYPES: &[Type] = &[
         ("format", &[OneOf(COLUMN_FORMATS)]),
         ("jsonPath", &[Required, Is(FROM_ROOT)]),
     ]),
+    Type::named("apiextensions.v1.CustomResourceSubresources")
+        .fields(&[("status", &[With(is_switch)])]),
     Type::named("apiextensions.v1.CustomResourceSubresourceScale").fields(&[
         ("specReplicasPath", &[Required, Is(IN_SPEC)]),
         ("statusReplicasPath", &[Required, Is(IN_STATUS)]),
@@ -65,6 +67,12 @@ fn version(version: At) {
         for field in version.field("selectableFields").items() {
             selectable(field.field("jsonPath"), root.value());
         }
+    }
+}
+
+fn is_switch(status: At) {
+    if !status.value().is_object() {
+        status.refuse_value(RefusalCode::WrongType, "must be `{}`");
     }
 }
 
