@@ -252,6 +252,13 @@ impl<'a> At<'a> {
         }
     }
 
+    /// For a pair of which `usual` is the one to add if both are missing.
+    pub fn require_unless(self, usual: &'a str, other: &str) {
+        if !self.has(other) {
+            self.field(usual).require(&format!("unless `{other}` is set"));
+        }
+    }
+
     pub fn exactly_one_of(self, names: &[&'a str]) {
         self.at_most_one_of(names);
         self.at_least_one_of(names);

@@ -116,10 +116,8 @@ fn meets(expression: At, labels: &Value) -> bool {
 /// A workload's selector has to select its pod template's labels.
 pub fn is_selected(labels: At, selector: At) {
     has_labels(labels, selector.field("matchLabels"));
-    for expression in selector.field("matchExpressions").items() {
-        if !meets(expression, labels.value()) {
-            expression.invalid("must match the labels of the pod template");
-        }
+    if !selector.field("matchExpressions").items().all(|it| meets(it, labels.value())) {
+        labels.invalid("of the pod template must meet the `matchExpressions` of `selector`");
     }
 }
 

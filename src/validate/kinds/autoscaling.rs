@@ -43,10 +43,9 @@ pub(super) const TYPES: &[Type] = &[
     ]),
     Type::named("autoscaling.v2.PodsMetricSource")
         .and(|source| source.path("target.averageValue").require("for a metric of Pods")),
-    Type::named("autoscaling.v2.ObjectMetricSource")
-        .and(|source| source.field("target").at_least_one_of(&["value", "averageValue"])),
+    Type::named("autoscaling.v2.ObjectMetricSource").and(object_metric),
     Type::named("autoscaling.v2.ExternalMetricSource")
-        .and(|source| source.field("target").exactly_one_of(&["value", "averageValue"])),
+        .and(|source| one_target(source.field("target"), "averageValue", "value")),
     Type::named("autoscaling.v2.MetricIdentifier").fields(&[("name", SEGMENT)]),
     Type::named("autoscaling.v2.MetricTarget").fields(&[
         ("averageUtilization", &[AtLeast(1)]),
@@ -65,6 +64,11 @@ pub(super) const TYPES: &[Type] = &[
         ("value", &[AtLeast(1)]),
     ]),
 ];
+
+const API_VERSION: Syntax = Syntax {
+    test: |text| text.matches('/').count() <= 1,
+    demand: "must be a version, after an optional group and `/`",
+};
 
 fn spec(spec: At) {
     let (least, most) = (spec.field("minReplicas"), spec.field("maxReplicas"));
@@ -106,5 +110,15 @@ fn metric(metric: At) {
 }
 
 fn of_each_pod(target: At) {
-    target.exactly_one_of(&["averageUtilization", "averageValue"]);
+    one_target(target, "averageUtilization", "averageValue");
+}
+
+fn one_target<'a>(target: At<'a>, usual: &'a str, other: &'a str) {
+    target.require_unless(usual, other);
+    target.at_most_one_of(&[usual, other]);
+}
+
+fn object_metric(source: At) {
+    source.field("target").require_unless("averageValue", "value");
+    source.path("describedObject.apiVersion").check(&[Since(34, &[Is(API_VERSION)])]);
 }

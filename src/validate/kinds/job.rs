@@ -176,6 +176,8 @@ fn job(job: At) {
         metadata::is_selected(spec.path("template.metadata.labels"), selector);
     } else if job.is_creation() {
         generated_selector(name, spec);
+    } else if job.old_object().is_some_and(|old| old["spec"]["manualSelector"] == true) {
+        spec.field("manualSelector").invalid("must stay true, since `selector` cannot change");
     }
     if spec.field("completionMode").is("Indexed")
         && let Some(completions @ 1..) = spec.field("completions").int()

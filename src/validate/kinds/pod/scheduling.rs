@@ -87,7 +87,9 @@ fn node_field(requirement: At) {
 
 fn toleration(toleration: At) {
     if toleration.field("operator").is("Exists") {
-        toleration.field("value").forbid("when `operator` is Exists");
+        if toleration.has("value") {
+            toleration.field("operator").invalid("must be Equal when there is a `value`");
+        }
     } else if !toleration.has("key") {
         toleration.field("operator").invalid("must be Exists when there is no `key`");
     }

@@ -180,7 +180,8 @@ fn azure_disk(disk: At) {
 }
 
 fn fibre_channel(source: At) {
-    source.exactly_one_of(&["targetWWNs", "wwids"]);
+    source.require_unless("targetWWNs", "wwids");
+    source.at_most_one_of(&["targetWWNs", "wwids"]);
     if source.has("targetWWNs") {
         source.field("lun").check(&[Required, Between(0, 255)]);
     }
