@@ -7,5 +7,10 @@ resources:
   apiVersion: apps/v1
   kind: Deployment
   metadata: {name: web, namespace: shop, resourceVersion: "4711"}
-  spec: {replicas: 3}
+  spec:
+    replicas: 3
+    selector: {matchLabels: {app: web}}
+    template:
+      metadata: {labels: {app: web}}
+      spec: {containers: [{name: web, image: "shop/web:1.4.0"}]}
   status: {readyReplicas: 2, updatedReplicas: 3, observedGeneration: 12}

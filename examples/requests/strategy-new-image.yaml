@@ -5,7 +5,9 @@ running:
     kind: Deployment
     metadata: {name: web}
     spec:
+      selector: {matchLabels: {app: web}}
       template:
+        metadata: {labels: {app: web}}
         spec:
           containers: [{name: web, image: "shop/web:1.4.0"}]
 desired:
@@ -14,6 +16,8 @@ desired:
     kind: Deployment
     metadata: {name: web}
     spec:
+      selector: {matchLabels: {app: web}}
       template:
+        metadata: {labels: {app: web}}
         spec:
           containers: [{name: web, image: "shop/web:1.5.0"}]
