@@ -193,7 +193,7 @@ class Play:
             + (["metadata/managedFields"] if request["mode"] == "client-side" else [])
         )
         expectation = {
-            "equals": {"/merged": stored},
+            "equals": {"/merged": stored, "/refusals": []},
             "ignore": [f"/merged/{path}" for path in unknown],
         }
         self.expect(check, "/v1/merge", request | {"serverDefaults": True}, expectation | sets)

@@ -108,5 +108,3 @@ def guess(name: str, field: str, written: str, schema: Json) -> tuple[bool, Json
     optional = "default" not in schema and field not in POINTERS.get(name, [])
     omits = optional and (written in ("string", "bool", "bytes") or field == "priority")
     return omits, schema.get("default", ABSENT)
-
-

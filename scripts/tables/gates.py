@@ -22,7 +22,12 @@ Field = tuple[str, str]
 # Types are named without their group and version.
 GATES = {
     "ClusterTrustBundleProjection": ["VolumeProjection.clusterTrustBundle"],
-    "ContainerRestartRules": ["Container.restartPolicy", "Container.restartPolicyRules", "EphemeralContainer.restartPolicy", "EphemeralContainer.restartPolicyRules"],
+    "ContainerRestartRules": [
+        "Container.restartPolicy",
+        "Container.restartPolicyRules",
+        "EphemeralContainer.restartPolicy",
+        "EphemeralContainer.restartPolicyRules",
+    ],
     "ContainerStopSignals": ["Lifecycle.stopSignal"],
     "CoordinatedLeaderElection": ["LeaseSpec.preferredHolder", "LeaseSpec.strategy"],
     "CrossNamespaceVolumeDataSource": ["TypedObjectReference.namespace"],
@@ -85,9 +90,18 @@ GATES = {
 GATE_OF = {field: gate for gate, fields in GATES.items() for field in fields}
 # The server overwrites or clears these whatever its gates.
 OVERWRITTEN = {
-"CertificateSigningRequestSpec.extra","CertificateSigningRequestSpec.uid","CertificateSigningRequestSpec.username",
-"Endpoint.deprecatedTopology","NodeSpec.configSource","ObjectReference.fieldPath","ObjectReference.namespace","ObjectReference.resourceVersion","ObjectReference.uid",
-"Secret.stringData","ServiceSpec.sessionAffinityConfig","TypedLocalObjectReference.apiGroup",
+    "CertificateSigningRequestSpec.extra",
+    "CertificateSigningRequestSpec.uid",
+    "CertificateSigningRequestSpec.username",
+    "Endpoint.deprecatedTopology",
+    "NodeSpec.configSource",
+    "ObjectReference.fieldPath",
+    "ObjectReference.namespace",
+    "ObjectReference.resourceVersion",
+    "ObjectReference.uid",
+    "Secret.stringData",
+    "ServiceSpec.sessionAffinityConfig",
+    "TypedLocalObjectReference.apiGroup",
 }
 NOT_PROBED = {"apiVersion", "kind", "metadata", "status"}
 

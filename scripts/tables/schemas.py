@@ -89,5 +89,3 @@ class Schemas:
                     seen.add(inner)
                     steps = {ITEM: (ITEM,), "{}": ("key",)}.get(written[:2], ())
                     queue.append((inner, (*route, field, *steps)))
-
-

@@ -69,12 +69,17 @@ pub fn immutable_fields(
     if kind.origin == Origin::BuiltIn {
         let known = KnownKind::of(kind.shape);
         let formerly = known.immutable_until.iter();
-        let still_immutable: Vec<&str> =
-            formerly.filter(|(_, last)| kind.shape.version() <= *last).map(|(path, _)| *path).collect();
+        let still_immutable: Vec<&str> = formerly
+            .filter(|(_, last)| kind.shape.version() <= *last)
+            .map(|(path, _)| *path)
+            .collect();
         let ungated = ungated_changes(update, kind.shape, redaction);
         for change in ungated.as_deref().unwrap_or(changes) {
             let edit = Edit { update, fields: change.path.fields().collect() };
-            if edit.is_under(known.immutable) || edit.is_under(&still_immutable) || (known.refuses)(&edit) {
+            if edit.is_under(known.immutable)
+                || edit.is_under(&still_immutable)
+                || (known.refuses)(&edit)
+            {
                 found.push(change.path.clone());
             }
         }

@@ -43,7 +43,7 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
     Ok(assessment)
 }
 
-/// For an edit that changes nothing in the object as stored, such as a misspelt field set to null.
+/// For an edit that changes nothing in the object as stored, such as a misspelt field in `status`.
 /// The server still has to read it.
 pub fn of_idle_edit(subject: &Subject, request: Request) -> Result<Assessment> {
     let Assessment { mut refusals, mut warnings } = assess(subject, request)?;

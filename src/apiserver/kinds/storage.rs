@@ -42,7 +42,10 @@ pub(super) const FAMILY: Family = Family {
         },
         KnownKind {
             immutable: &["spec.attachRequired", "spec.volumeLifecycleModes"],
-            immutable_until: &[("spec.fsGroupPolicy", KubernetesVersion::V1_29), ("spec.podInfoOnMount", KubernetesVersion::V1_29)],
+            immutable_until: &[
+                ("spec.fsGroupPolicy", KubernetesVersion::V1_29),
+                ("spec.podInfoOnMount", KubernetesVersion::V1_29),
+            ],
             ..KnownKind::named(GROUP, "CSIDriver", "storage.v1.CSIDriver")
         },
         KnownKind {

@@ -113,7 +113,7 @@ fn names_and_values_stay_text() {
                 _ => {}
             }
         }
-        assert_eq!(headings, 5, "{text}");
+        assert_eq!(headings, 6, "{text}");
         assert!(
             !["@all", "@team", "#12", "://", "www.x"].iter().any(|live| prose.contains(live)),
             "{prose}"

@@ -47,7 +47,7 @@ fn check_values(make: impl Fn(&Value) -> Value, readable: Value, unreadable: Val
 
 #[test]
 fn numbers_strings_and_booleans_do_not_stand_in_for_each_other() {
-    let spec = |name| move |value: &Value| web(json!({"spec": {name: value}}));
+    let spec = |name: &'static str| move |value: &Value| web(json!({"spec": {name: value}}));
     check_values(spec("replicas"), json!([1, 1.0, null]), json!(["1", "", 1.5, true, [], {}]));
     check_values(spec("paused"), json!([true, null]), json!(["true", 1, ""]));
     check_values(
@@ -93,7 +93,9 @@ fn times_are_read_as_go_reads_them() {
         json!(["", 1, "2020-01-01", "2020-01-01t00:00:00z", "2020-02-30T00:00:00Z"]),
     );
     check_values(
-        |value| object("coordination.k8s.io/v1", "Lease", "a", json!({"spec": {"renewTime": value}})),
+        |value| {
+            object("coordination.k8s.io/v1", "Lease", "a", json!({"spec": {"renewTime": value}}))
+        },
         json!(["2020-01-01T00:00:00.123456Z"]),
         json!(["2020-01-01T00:00:00Z", "2020-01-01T00:00:00.123456789Z"]),
     );
@@ -112,7 +114,10 @@ fn server_side_apply_wraps_an_integer_that_client_side_apply_refuses() {
 #[test]
 fn an_unknown_field_is_refused_with_a_hint() {
     let misspelt = deployment_with(json!({"imagePulPolicy": "Always"}));
-    assert_eq!(refusal(&misspelt)["path"], "spec.template.spec.containers[name=app].imagePulPolicy");
+    assert_eq!(
+        refusal(&misspelt)["path"],
+        "spec.template.spec.containers[name=app].imagePulPolicy"
+    );
     assert_eq!(
         message(&misspelt),
         "`imagePulPolicy` is not a known field. The nearest is `imagePullPolicy`."

@@ -138,16 +138,20 @@ fn a_replacement_is_judged_as_a_creation() {
 #[test]
 fn an_edit_that_the_server_cannot_read_does_not_pass_as_unchanged() {
     let valid = deployment("web:1");
-    for edit in [json!({"spec": {"replica": null}}), json!({"status": {"redy": 1}})] {
+    for (edit, mode) in [
+        (json!({"spec": {"replica": null}}), "server-side"),
+        (json!({"status": {"redy": 1}}), "three-way"),
+    ] {
         let edited = with(valid.clone(), edit);
-        for options in [json!({}), json!({"live": {"manifests": valid}})] {
+        let mode = json!({"mode": mode});
+        for options in [mode.clone(), with(mode.clone(), json!({"live": {"manifests": valid}}))] {
             let plan = plan(valid.clone(), edited.clone(), options);
             let resource = &plan["targets"][0]["resources"][0];
             assert_eq!((&resource["action"], &plan["refused"]), (&json!("unchanged"), &json!(1)));
             assert_eq!(each(&resource["refusals"], "reason"), ["UnknownField"]);
         }
-        assert_eq!(plan(edited.clone(), edited.clone(), json!({}))["refused"], 0);
-        let headline = comment(change(valid.clone(), edited, json!({}))).text;
+        assert_eq!(plan(edited.clone(), edited.clone(), mode.clone())["refused"], 0);
+        let headline = comment(change(valid.clone(), edited, mode)).text;
         assert!(headline.starts_with("### Driftgate: 1 object would be refused\n"), "{headline}");
     }
     let unserved = with(valid.clone(), json!({"apiVersion": "apps/v1beta2"}));
@@ -313,9 +317,12 @@ fn a_comment_full_of_refusals_keeps_to_its_size_and_its_verdict() {
 
 #[test]
 fn refusals_count_against_the_size_of_an_answer() {
-    let fields: String = (0..1100).map(|at| format!("f{at}: ~\n")).collect();
-    let text = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: a}}\n{fields}");
-    let targets: Value = (0..1000).map(|at| json!({"name": at.to_string()})).collect();
-    let request = json!({"running": {"files": {}}, "desired": {"files": {"a.yaml": text}}, "targets": targets});
+    // Each refusal repeats the long name of its file, which nothing else in the answer has.
+    let (fields, file) = ((0..200).map(|at| format!("  f{at}: 1\n")), "a".repeat(4000) + ".yaml");
+    let fields: String = fields.collect();
+    let text = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: a}}\nstatus:\n{fields}");
+    let targets: Value = (0..400).map(|at| json!({"name": at.to_string()})).collect();
+    let request =
+        json!({"running": {"files": {}}, "desired": {"files": {file: text}}, "targets": targets});
     assert!(post("/v1/plan", request).refused(422, "LimitExceeded").contains("in the answer"));
 }

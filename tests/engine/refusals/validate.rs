@@ -72,12 +72,13 @@ fn it_takes_no_other_side() {
     post("/v1/validate", "{}").refused(422, "InvalidRequest");
 }
 
-/// The objects in a request's example, at any depth. What a hash takes is read, never applied.
+/// The objects in a request's example.
 fn manifests_in(request: &Value) -> Vec<Value> {
-    let sides = ["running", "desired"].map(|side| &request[side]);
+    let sides = ["running", "desired", "live"].map(|side| &request[side]);
     let files =
         sides.iter().filter_map(|side| side["files"].as_object()).flat_map(|it| it.values());
-    let loose = sides.iter().map(|side| &side["manifests"]).chain([&request["local"]]);
+    let others = ["local", "remote", "recorded", "resources"].map(|field| &request[field]);
+    let loose = sides.iter().map(|side| &side["manifests"]).chain(others);
     files.chain(loose).filter(|it| !it.is_null()).cloned().collect()
 }
 

@@ -132,7 +132,10 @@ fn some_gates_drop_more_or_less_than_their_field() {
 
     let always = json!([{"name": "proxy", "image": "proxy:1", "restartPolicy": "Always"}]);
     assert_eq!(codes(&create("1.34", &with_pod(json!({"initContainers": always})))), "");
-    assert_eq!(codes(&create("1.34", &deployment_with(json!({"restartPolicy": "Always"})))), "GatedField");
+    assert_eq!(
+        codes(&create("1.34", &deployment_with(json!({"restartPolicy": "Always"})))),
+        "GatedField"
+    );
 }
 
 #[test]
@@ -164,7 +167,8 @@ fn a_field_may_be_immutable_only_in_older_versions() {
 #[test]
 fn a_jobs_condition_pattern_gets_its_status_in_every_version() {
     let rules = json!([{"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget"}]}]);
-    let job = object("batch/v1", "Job", "a", job_spec(json!({"podFailurePolicy": {"rules": rules}})));
+    let job =
+        object("batch/v1", "Job", "a", job_spec(json!({"podFailurePolicy": {"rules": rules}})));
     for version in ["1.29", "1.34"] {
         let rule = &create(version, &job)["merged"]["spec"]["podFailurePolicy"]["rules"][0];
         assert_eq!(rule["onPodConditions"][0]["status"], "True");
