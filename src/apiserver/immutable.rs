@@ -7,7 +7,7 @@ use super::without_gated_fields;
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diff::{self, Change};
-use crate::kube::schema::{Kind, Origin, Shape};
+use crate::kube::schema::{Kind, KubernetesVersion, Origin, Shape};
 use crate::redaction::{ListNames, PathBudget, Redaction, Screened, Trail};
 
 /// An object before and after an update, both as stored.
@@ -24,6 +24,7 @@ pub(super) struct Edit<'a> {
     update: Update<'a>,
     /// The names on the way to the field, without the list items between them.
     fields: Vec<&'a str>,
+    pub version: KubernetesVersion,
 }
 
 impl<'a> Edit<'a> {
@@ -39,6 +40,40 @@ impl<'a> Edit<'a> {
     /// Whether the old object had the field of `spec` that this edit is in.
     pub fn was_set(&self) -> bool {
         matches!(self.fields[..], ["spec", field, ..] if !self.old_spec()[field].is_null())
+    }
+
+    /// Whether this edit adds, changes or removes an annotation whose key starts so.
+    pub fn is_of_annotation(&self, start: &str) -> bool {
+        const ANNOTATIONS: &[&str] = &["metadata", "annotations"];
+        let has_one = |object: &Value| {
+            let mut annotations = object.at(ANNOTATIONS).as_object().into_iter().flatten();
+            annotations.any(|(key, _)| key.starts_with(start))
+        };
+        match self.fields[..] {
+            ["metadata", "annotations", key] => key.starts_with(start),
+            // All of them come or go at once.
+            ["metadata", "annotations"] => has_one(self.update.old) || has_one(self.update.new),
+            _ => false,
+        }
+    }
+
+    /// Whether this edit is only to the node affinity of the pod spec at this path.
+    pub fn is_of_node_affinity(&self, pod_spec: &[&str]) -> bool {
+        let is_only_of_nodes = |object: &Value| {
+            let mut sorts = object.at(pod_spec)["affinity"].as_object().into_iter().flatten();
+            sorts.all(|(name, _)| name == "nodeAffinity")
+        };
+        match self.fields.strip_prefix(pod_spec) {
+            Some(["affinity", "nodeAffinity", ..]) => true,
+            Some(["affinity"]) => {
+                is_only_of_nodes(self.update.old) && is_only_of_nodes(self.update.new)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn new_object(&self) -> &'a Value {
+        self.update.new
     }
 
     pub fn old(&self) -> &'a Value {
@@ -75,7 +110,11 @@ pub fn immutable_fields(
             .collect();
         let ungated = ungated_changes(update, kind.shape, redaction);
         for change in ungated.as_deref().unwrap_or(changes) {
-            let edit = Edit { update, fields: change.path.fields().collect() };
+            let edit = Edit {
+                update,
+                fields: change.path.fields().collect(),
+                version: kind.shape.version(),
+            };
             if edit.is_under(known.immutable)
                 || edit.is_under(&still_immutable)
                 || (known.refuses)(&edit)

@@ -6,7 +6,7 @@ use super::{Compared, durations};
 use crate::apiserver::ownership::{self, Owner, owner_of};
 use crate::apiserver::{Body, Parts, convert, is_filled_in};
 use crate::data::path::{FieldPath, Step, steps_after};
-use crate::data::value::{Value, or_null};
+use crate::data::value::{Map, Value, or_null};
 use crate::deployer::remove_tracking;
 use crate::diagnostic::Result;
 use crate::diff::each_place;
@@ -62,6 +62,8 @@ pub struct Live<'a> {
     pub owners: Vec<Owner>,
     pub last_applied: Option<Value>,
     pub status: Value,
+    /// What the server sets, such as `uid`.
+    pub metadata: Map,
     terms: Terms<'a>,
 }
 
@@ -84,6 +86,7 @@ impl<'a> Live<'a> {
             body: Body::new(parts.body, terms.kind.shape)?,
             last_applied: parts.last_applied,
             status: parts.status.unwrap_or_default(),
+            metadata: parts.metadata,
             terms,
         })
     }

@@ -39,7 +39,12 @@ fn text_of(value: &Value) -> Option<Cow<'_, str>> {
 
 /// The quantity in billionths, if it is one.
 pub fn amount(value: &Value) -> Option<i128> {
-    let quantity = Quantity::parse(&text_of(value)?)?;
+    let text = text_of(value)?;
+    // A template that lacks its number leaves a suffix alone, such as `Mi`.
+    if is_readable(&text) && !text.contains(|c: char| c.is_ascii_digit()) {
+        return Some(0);
+    }
+    let quantity = Quantity::parse(&text)?;
     i128::try_from(quantity.nanos).ok().map(|nanos| if quantity.negative { -nanos } else { nanos })
 }
 

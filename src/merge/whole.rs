@@ -191,6 +191,7 @@ impl Merger<'_> {
             old: remote.as_ref().map(|remote| Old {
                 stored: &remote.stored,
                 status: or_null(kept.status.as_ref()),
+                server_metadata: Some(&kept.metadata),
                 is_from_cluster,
             }),
             is_server_side: options.mode == Mode::ServerSide,

@@ -382,8 +382,13 @@ fn assess(
         subject.tool().zip(subject.marked.live).is_some_and(|(tool, live)| (tool.is_paused)(live));
     let is_from_cluster = existing.live.is_some() || subject.is_running_a_dump();
     let status = existing.live.map_or(&Value::Null, |live| &live.status);
-    let old =
-        existing.remote().map(|remote| Old { stored: remote.stored, status, is_from_cluster });
+    let server_metadata = existing.live.map(|live| &live.metadata);
+    let old = existing.remote().map(|remote| Old {
+        stored: remote.stored,
+        status,
+        server_metadata,
+        is_from_cluster,
+    });
     let request = Request { method, stored: &merged.stored, old };
     match action {
         _ if is_paused => Ok(Assessment::default()),

@@ -19,7 +19,7 @@ use foldhash::HashSet;
 pub use refusal::Refusal;
 
 use crate::data::path::Step;
-use crate::data::value::Value;
+use crate::data::value::{Map, Value};
 use crate::diagnostic::{RefusalCode, Result};
 use crate::kube::Resource;
 use crate::kube::schema::{Kind, Schemas};
@@ -52,6 +52,8 @@ pub struct Old<'a> {
     pub stored: &'a Value,
     /// Null where it is not known.
     pub status: &'a Value,
+    /// Its `uid` and the like, which its body lacks. None where they are not known.
+    pub server_metadata: Option<&'a Map>,
     /// A cluster holds it, so that cluster has accepted it.
     pub is_from_cluster: bool,
 }

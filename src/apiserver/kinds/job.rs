@@ -1,8 +1,8 @@
 //! Jobs.
 
-use super::fields::{fill, inherit_template_labels, maps_in};
+use super::fields::{fill, get, inherit_template_labels, maps_in};
 use super::{Context, Defaults, Family, KnownKind};
-use crate::apiserver::filled_in::FilledIn;
+use crate::apiserver::filled_in::{FilledIn, is_zero};
 use crate::apiserver::immutable::Edit;
 use crate::data::value::{Map, map_at};
 
@@ -51,7 +51,11 @@ fn job(job: &mut Map, _: Context) {
     // From 1.34 on, a job template gets this default too, and so the table has it.
     if has_policy {
         for rule in maps_in(map_at(spec, "podFailurePolicy"), "rules") {
-            maps_in(rule, "onPodConditions").for_each(|pattern| fill(pattern, "status", "True"));
+            for pattern in maps_in(rule, "onPodConditions") {
+                if is_zero(get(pattern, "status")) {
+                    pattern.insert("status".into(), "True".into());
+                }
+            }
         }
     }
 }
@@ -69,12 +73,13 @@ fn refuses_template(edit: &Edit) -> bool {
     const PLACEMENT: &[&str] = &[
         "spec.template.metadata.annotations",
         "spec.template.metadata.labels",
-        "spec.template.spec.affinity.nodeAffinity",
         "spec.template.spec.nodeSelector",
         "spec.template.spec.schedulingGates",
         "spec.template.spec.tolerations",
     ];
     let has_not_started =
         edit.old_spec()["suspend"] == true && edit.status()["startTime"].is_null();
-    edit.is_under(&["spec.template"]) && !(has_not_started && edit.is_under(PLACEMENT))
+    let is_placement =
+        edit.is_under(PLACEMENT) || edit.is_of_node_affinity(&["spec", "template", "spec"]);
+    edit.is_under(&["spec.template"]) && !(has_not_started && is_placement)
 }

@@ -24,7 +24,9 @@ pub use config::{
     SECRET_FIELDS, SOPS_FIELDS, fold_string_data, is_config, is_secret, is_sops_encrypted,
 };
 pub(super) use pod::drop_mounts_of_lost_volumes;
-pub use pod::{SERVICE_ACCOUNT, account_left_behind, aliases};
+pub use pod::{
+    APP_ARMOR_ANNOTATION, SERVICE_ACCOUNT, account_left_behind, aliases, template_spec_fields,
+};
 pub use workloads::count_template_change;
 
 use super::filled_in::FilledIn;

@@ -14,6 +14,8 @@ use crate::kube::schema::Shape;
 const POD_SPEC: &str = "core.v1.PodSpec";
 /// The field's name, and then its deprecated one.
 pub const SERVICE_ACCOUNT: [&str; 2] = ["serviceAccountName", "serviceAccount"];
+/// A container's name follows.
+pub const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 pub(super) const FAMILY: Family = Family {
     kinds: &[KnownKind {
@@ -40,7 +42,10 @@ pub(super) const FAMILY: Family = Family {
         ],
         admitted_list: Some("tolerations"),
         readmit: keep_default_tolerations,
-        refuses: |edit| edit.is_under(&["spec"]) && !may_change(edit),
+        refuses: |edit| {
+            edit.is_of_annotation(APP_ARMOR_ANNOTATION)
+                || (edit.is_under(&["spec"]) && !may_change(edit))
+        },
         ..KnownKind::named("", "Pod", "core.v1.Pod")
     }],
     defaults: &[
@@ -58,19 +63,24 @@ pub fn aliases(shape: Shape) -> Option<[&'static str; 2]> {
     (shape.type_name() == POD_SPEC).then_some(SERVICE_ACCOUNT)
 }
 
-/// The path of a `serviceAccountName` that `new` drops to no effect, since it keeps the field's
-/// deprecated name.
-pub fn account_left_behind(old: &Value, new: &Value, shape: Shape) -> Option<FieldPath> {
+/// The way from a whole object to the spec of its pod template, if it has one.
+pub fn template_spec_fields(shape: Shape) -> Option<&'static [&'static str]> {
     const POD_SPECS: [&[&str]; 3] = [
         &["template", "spec"],
         &["spec", "template", "spec"],
         &["spec", "jobTemplate", "spec", "template", "spec"],
     ];
-    let [name, alias] = SERVICE_ACCOUNT;
     let leads_to_pod_spec = |fields: &&[&str]| {
         fields.iter().fold(shape, |shape, field| shape.field(field)).type_name() == POD_SPEC
     };
-    let fields = POD_SPECS.into_iter().find(leads_to_pod_spec)?;
+    POD_SPECS.into_iter().find(leads_to_pod_spec)
+}
+
+/// The path of a `serviceAccountName` that `new` drops to no effect, since it keeps the field's
+/// deprecated name.
+pub fn account_left_behind(old: &Value, new: &Value, shape: Shape) -> Option<FieldPath> {
+    let [name, alias] = SERVICE_ACCOUNT;
+    let fields = template_spec_fields(shape)?;
     let (was, is) = (old.at(fields), new.at(fields));
     let is_left = !was[name].is_null() && is[name].is_null() && is[alias] == was[name];
     is_left.then(|| FieldPath::of_fields(&[fields, &[name]].concat()))
@@ -159,7 +169,7 @@ fn may_change(edit: &Edit) -> bool {
         identities(&old["tolerations"]).is_subset(&identities(&new["tolerations"]))
     } else if edit.is_under(&["spec.schedulingGates"]) {
         identities(&new["schedulingGates"]).is_subset(&identities(&old["schedulingGates"]))
-    } else if edit.is_under(&["spec.nodeSelector", "spec.affinity.nodeAffinity"]) {
+    } else if edit.is_under(&["spec.nodeSelector"]) || edit.is_of_node_affinity(&["spec"]) {
         !old["schedulingGates"].is_null() && narrows_placement(old, new)
     } else {
         edit.is_under(&["spec.containers.image", "spec.initContainers.image"])

@@ -9,6 +9,7 @@ use crate::kube::quantity;
 use crate::kube::schema::KubernetesVersion;
 
 const GROUP: &str = "storage.k8s.io";
+const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 const VOLUME_LOSS: &str = "can destroy the data on its volume";
 
 pub(super) const FAMILY: Family = Family {
@@ -133,13 +134,41 @@ fn claim_refuses(edit: &Edit) -> bool {
     // Without a status to say otherwise, a claim that has been running is taken to be bound.
     let is_unbound = edit.status()["phase"].as_str().is_some_and(|phase| phase != "Bound");
     if edit.is_under(&["spec.resources.requests.storage"]) {
-        let size = |spec: &Value| quantity::amount(&spec["resources"]["requests"]["storage"]);
-        is_unbound || size(edit.new_spec()) < size(edit.old_spec())
+        is_unbound || shrinks_too_far(edit)
     } else if edit.is_under(&["spec.volumeAttributesClassName"]) {
         is_unbound
-    } else if edit.is_under(&["spec.storageClassName", "spec.volumeName"]) {
+    } else if edit.is_under(&["spec.storageClassName"]) || edit.is_of_annotation(CLASS_ANNOTATION) {
+        refuses_class(edit)
+    } else if edit.is_under(&["spec.volumeName"]) {
         edit.was_set()
     } else {
         edit.is_under(&["spec"])
+    }
+}
+
+/// Since 1.32 a request may fall back after a failed expansion, but not to the volume's real size.
+fn shrinks_too_far(edit: &Edit) -> bool {
+    let size = |spec: &Value| quantity::amount(&spec["resources"]["requests"]["storage"]);
+    let (old, new) = (size(edit.old_spec()), size(edit.new_spec()));
+    let capacity = quantity::amount(&edit.status()["capacity"]["storage"]);
+    let falls_back =
+        edit.version >= KubernetesVersion::V1_32 && capacity.is_some() && new > capacity;
+    new < old && !falls_back
+}
+
+/// A claim with no class may gain one, and a class may move from the annotation to the field.
+fn refuses_class(edit: &Edit) -> bool {
+    let annotated =
+        |claim: &Value| text(&claim["metadata"]["annotations"][CLASS_ANNOTATION]).to_owned();
+    let (old_annotation, new_annotation) = (annotated(edit.old()), annotated(edit.new_object()));
+    let has_no_field = edit.old_spec()["storageClassName"].is_null();
+    let moves = has_no_field
+        && !old_annotation.is_empty()
+        && edit.new_spec()["storageClassName"] == old_annotation.as_str()
+        && (new_annotation.is_empty() || new_annotation == old_annotation);
+    if edit.is_under(&["spec"]) {
+        !(moves || (has_no_field && old_annotation.is_empty()))
+    } else {
+        !moves && old_annotation != new_annotation
     }
 }

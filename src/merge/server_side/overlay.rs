@@ -100,7 +100,13 @@ pub fn unkeyable_item(
             let names = ListNames::new(keyer, here, &[]);
             list.iter().enumerate().find_map(|(position, item)| {
                 let trail = Trail::Item(&trail, &names, position);
-                let has_key_field = || keyer.key(item).fields().any(|(_, value)| value.is_some());
+                // An empty name is a key, though the server does not store it.
+                let has_key_field = || {
+                    keyer
+                        .key(item)
+                        .fields()
+                        .any(|(name, value)| value.is_some() || item[name] == "")
+                };
                 let has_key = keyer.is_set() || (item.is_object() && has_key_field());
                 if !has_key || (list.len() > 1 && names.is_repeated(position)) {
                     return Some(paths.path(trail));

@@ -14,7 +14,10 @@ pub(super) const TYPES: &[Type] = &[
     Type::kind("core.v1.Namespace", DNS_LABEL),
     Type::named("core.v1.NamespaceSpec")
         .fields(&[("finalizers", &[Each(&[Is(QUALIFIED_NAME), Is(KNOWN_FINALIZER)])])]),
-    Type::kind("core.v1.Node", DNS_SUBDOMAIN),
+    Type::kind("core.v1.Node", DNS_SUBDOMAIN).and(|node| {
+        let annotations = node.path("metadata.annotations");
+        annotations.field("scheduler.alpha.kubernetes.io/taints").check(&[Is(JSON_LIST)]);
+    }),
     Type::named("core.v1.NodeSpec")
         .fields(&[
             ("podCIDR", &[Is(CIDR)]),

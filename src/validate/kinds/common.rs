@@ -1,5 +1,7 @@
 //! Rules that several families of kinds share.
 
+use serde::de::IgnoredAny;
+
 use crate::validate::at::At;
 use crate::validate::rule::Rule::{self, *};
 use crate::validate::syntax::*;
@@ -59,3 +61,9 @@ pub fn one_of_each_family(networks: At) {
         networks.invalid("can hold only one network of each family");
     }
 }
+
+/// For the annotations that stood in for a list before it had a field. Its items are not read.
+pub const JSON_LIST: Syntax = Syntax {
+    test: |text| text.is_empty() || serde_json::from_str::<Option<Vec<IgnoredAny>>>(text).is_ok(),
+    demand: "must hold a JSON list",
+};

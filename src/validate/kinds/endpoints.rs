@@ -79,7 +79,7 @@ fn distinct_names(ports: At) {
 fn addresses(slice: At) {
     let rules: &[Rule] = match slice.field("addressType").text() {
         "IPv4" => &[Is(IPV4), Is(REACHABLE_IP)],
-        "IPv6" => &[Is(IPV6), Is(REACHABLE_IP)],
+        "IPv6" => &[Is(IPV6), Since(33, &[Is(USUAL_IP)]), Is(REACHABLE_IP)],
         "FQDN" => &[Is(FULL_DOMAIN)],
         _ => return,
     };

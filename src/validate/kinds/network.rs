@@ -1,7 +1,5 @@
 //! Network policies, and the addresses that Services are given.
 
-use std::net::IpAddr;
-
 use super::common::*;
 use crate::validate::at::At;
 use crate::validate::metadata::SELECTOR;
@@ -36,11 +34,6 @@ pub(super) const TYPES: &[Type] = &[
     Type::named("networking.v1.ServiceCIDRSpec")
         .fields(&[("cidrs", &[Required, Each(&[Is(USUAL_CIDR)]), With(one_of_each_family)])]),
 ];
-
-const USUAL_IP: Syntax = Syntax {
-    test: |text| text.parse::<IpAddr>().is_ok_and(|it| it.to_canonical().to_string() == text),
-    demand: "must be an IP address in its shortest, lower-case spelling",
-};
 
 const USUAL_CIDR: Syntax = Syntax {
     test: |text| {

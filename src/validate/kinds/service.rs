@@ -121,6 +121,11 @@ fn ports(spec: At) {
                 number.repeated();
             }
         }
+        if kind.is("LoadBalancer") && spec.minor() < 33 && port.field("port").int() == Some(10250) {
+            port.field("port").invalid(
+                "is the kubelet's, which a load balancer cannot expose before Kubernetes 1.33",
+            );
+        }
         let node_port = port.field("nodePort");
         if kind.is("ClusterIP") {
             node_port.forbid("when `type` is ClusterIP");
@@ -136,8 +141,8 @@ fn addresses(spec: At) {
     let (primary, all) = (spec.field("clusterIP"), spec.field("clusterIPs"));
     if let Some(first) = all.items().next()
         && first.value() != primary.value()
-        // An update that changes one of the two is refused as immutable.
-        && spec.is_creation()
+        // An update that changes `clusterIP` is refused as immutable.
+        && spec.old_object().is_none_or(|old| old["spec"]["clusterIP"] == *primary.value())
     {
         all.invalid("must start with the value of `clusterIP`");
     }

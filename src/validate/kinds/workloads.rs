@@ -64,7 +64,8 @@ pub(super) const TYPES: &[Type] = &[
         .and(rolls_only_if_told),
     Type::named("apps.v1.RollingUpdateStatefulSetStrategy").fields(&[("partition", NOT_NEGATIVE)]),
     Type::kind("apps.v1.ControllerRevision", DNS_SUBDOMAIN)
-        .fields(&[("data", &[Required, With(is_object)]), ("revision", NOT_NEGATIVE)]),
+        .fields(&[("revision", NOT_NEGATIVE)])
+        .and(revision_data),
     Type::kind("policy.v1.PodDisruptionBudget", PATH_SEGMENT),
     Type::named("policy.v1.PodDisruptionBudgetSpec")
         .fields(&[
@@ -76,8 +77,11 @@ pub(super) const TYPES: &[Type] = &[
         .and(|spec| spec.at_most_one_of(&["minAvailable", "maxUnavailable"])),
 ];
 
-fn is_object(data: At) {
-    if !data.value().is_object() {
+fn revision_data(revision: At) {
+    let data = revision.field("data");
+    if !data.is_set() {
+        data.missing();
+    } else if data.minor() >= 31 && !data.value().is_object() {
         data.invalid("must be a map");
     }
 }
@@ -154,11 +158,7 @@ fn makes_progress(rolling: At) {
 
 /// Older servers accept these, and leave it to the controller to fail.
 fn is_unchecked_in_stateful_set(spec: At, field: &str) -> bool {
-    match field {
-        "template" => spec.minor() < 33,
-        "volumeClaimTemplates" => spec.minor() < 33,
-        _ => false,
-    }
+    spec.minor() < 34 && matches!(field, "template" | "volumeClaimTemplates")
 }
 
 fn stateful_set(spec: At) {

@@ -13,6 +13,11 @@ pub const REACHABLE_IP: Syntax = Syntax {
     demand: "cannot be an unspecified, loopback or link-local address",
 };
 
+pub const USUAL_IP: Syntax = Syntax {
+    test: |text| text.parse::<IpAddr>().is_ok_and(|it| it.to_canonical().to_string() == text),
+    demand: "must be an IP address in its shortest, lower-case spelling",
+};
+
 pub const CIDR: Syntax = Syntax {
     test: |text| Network::parse(text).is_some(),
     demand: "must be a network, such as `10.0.0.0/8`",

@@ -12,7 +12,8 @@ pub fn check(versions: At) {
         let root = version.path("schema.openAPIV3Schema");
         let written_root = &written["schema"]["openAPIV3Schema"];
         if version.path("subresources.status").is_set() {
-            for keyword in ["enum", "patternProperties", "definitions"] {
+            for keyword in ["enum", "patternProperties", "definitions"].into_iter().chain(JUNCTORS)
+            {
                 forbid(root, written_root, keyword, AT_ROOT_WITH_STATUS);
             }
         }

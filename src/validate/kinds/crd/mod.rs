@@ -23,6 +23,7 @@ pub(super) const TYPES: &[Type] = &[
     Type::kind("apiextensions.v1.CustomResourceDefinition", DNS_SUBDOMAIN).and(|definition| {
         name_follows_spec(definition);
         approval(definition);
+        version::keeps_stored(definition);
     }),
     Type::named("apiextensions.v1.CustomResourceDefinitionSpec").fields(&[
         ("group", &[Required, Is(DNS_SUBDOMAIN), Is(WITH_DOT)]),

@@ -95,14 +95,18 @@ pub(super) fn storage(versions: At) {
     if versions.items().filter(|version| version.field("storage").is_true()).count() != 1 {
         versions.invalid("must have exactly one version with `storage: true`");
     }
-    let Some(old) = versions.old_object() else { return };
+}
+
+pub(super) fn keeps_stored(definition: At) {
+    let Some(old) = definition.old_object() else { return };
+    let versions = definition.path("spec.versions");
     let kept: HashSet<&str> = versions.items().map(|it| it.field("name").text()).collect();
     let former = items(&old["spec"]["versions"]).iter();
     let last_stored = former.filter(|it| it["storage"] == Value::Bool(true)).map(|it| &it["name"]);
     let mut stored = last_stored.chain(items(&versions.old_status()["storedVersions"]));
     if stored.any(|name| !kept.contains(text(name))) {
-        let message = "A version in which objects have been stored is gone from `versions`. Keep \
-            it until they are migrated, and it is taken out of `status.storedVersions`.";
-        versions.refuse(RefusalCode::Invalid, message);
+        let message = "A version in which objects have been stored is gone from `spec.versions`. \
+            Keep it until they are migrated, and it is taken out of `status.storedVersions`.";
+        definition.path("status.storedVersions").refuse(RefusalCode::Invalid, message);
     }
 }

@@ -1,29 +1,38 @@
 //! The annotations of a Pod that the server reads.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::Pod;
+use crate::apiserver::kinds::APP_ARMOR_ANNOTATION;
 use crate::validate::at::At;
-use crate::validate::syntax::PATH_BELOW;
+use crate::validate::kinds::common::JSON_LIST;
+use crate::validate::rule::Rule::Is;
+use crate::validate::syntax::{PATH_BELOW, Syntax};
 
-const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
 const POD_SECCOMP: &str = "seccomp.security.alpha.kubernetes.io/pod";
 const CONTAINER_SECCOMP: &str = "container.seccomp.security.alpha.kubernetes.io/";
+
+const SECCOMP_PROFILE: Syntax = Syntax {
+    test: |text| match text.strip_prefix("localhost/") {
+        Some(path) => PATH_BELOW.accepts(path),
+        None => matches!(text, "runtime/default" | "docker/default" | "unconfined"),
+    },
+    demand: "must be runtime/default, unconfined or localhost/ and a relative path",
+};
 
 pub(super) fn check(pod: Pod) {
     let annotations = pod.metadata.field("annotations");
     if annotations.is_empty() {
         return;
     }
-    let containers: HashMap<&str, At> =
-        pod.containers().map(|container| (container.field("name").text(), container)).collect();
+    let names: HashSet<&str> = pod.containers().map(|it| it.field("name").text()).collect();
     for (key, value) in annotations.entries() {
-        if let Some(name) = key.strip_prefix(APP_ARMOR) {
-            app_armor(value, containers.get(name).copied(), pod);
-        } else if let Some(name) = key.strip_prefix(CONTAINER_SECCOMP) {
-            seccomp(value, containers.get(name).copied());
-        } else if key == POD_SECCOMP {
-            seccomp(value, Some(pod.spec));
+        if let Some(name) = key.strip_prefix(APP_ARMOR_ANNOTATION) {
+            app_armor(value, names.contains(name));
+        } else if key == POD_SECCOMP || key.starts_with(CONTAINER_SECCOMP) {
+            value.check(&[Is(SECCOMP_PROFILE)]);
+        } else if key == "scheduler.alpha.kubernetes.io/tolerations" {
+            value.check(&[Is(JSON_LIST)]);
         } else if key == "controller.kubernetes.io/pod-deletion-cost" {
             deletion_cost(value);
         } else if key == "kubernetes.io/config.mirror" {
@@ -40,33 +49,37 @@ fn deletion_cost(cost: At) {
     }
 }
 
-fn app_armor(annotation: At, container: Option<At>, pod: Pod) {
+fn app_armor(annotation: At, has_container: bool) {
     let text = annotation.text();
     if !matches!(text, "" | "runtime/default" | "unconfined") && !text.starts_with("localhost/") {
         annotation.invalid("must be runtime/default, unconfined or localhost/PROFILE");
     }
-    let Some(container) = container else {
-        return annotation.invalid_key("must end in the name of one of the Pod's containers");
-    };
-    let own = container.path("securityContext.appArmorProfile");
-    // A Pod's container takes its own profile from the annotation. A template's does not.
-    let inherits = !own.is_set() && pod.is_template;
-    agrees(
-        annotation,
-        if inherits { pod.spec.path("securityContext.appArmorProfile") } else { own },
-    );
+    if !has_container {
+        annotation.invalid_key("must end in the name of one of the Pod's containers");
+    }
 }
 
-/// `holder` is the container or the Pod's spec that the annotation is about.
-fn seccomp(annotation: At, holder: Option<At>) {
-    let is_valid = match annotation.text().strip_prefix("localhost/") {
-        Some(path) => PATH_BELOW.accepts(path),
-        None => matches!(annotation.text(), "runtime/default" | "docker/default" | "unconfined"),
+/// Where an annotation and a field both name a profile, they have to agree.
+pub(super) fn check_profile_fields(pod: Pod) {
+    const APP_ARMOR: &str = "securityContext.appArmorProfile";
+    const SECCOMP: &str = "securityContext.seccompProfile";
+    let annotations = pod.metadata.field("annotations");
+    if annotations.is_empty() {
+        return;
+    }
+    let compare = |key: &str, profile: At| {
+        if annotations.has(key) {
+            agrees(annotations.field(key), profile);
+        }
     };
-    if !is_valid {
-        annotation.invalid("must be runtime/default, unconfined or localhost/ and a relative path");
-    } else if let Some(holder) = holder {
-        agrees(annotation, holder.path("securityContext.seccompProfile"));
+    compare(POD_SECCOMP, pod.spec.path(SECCOMP));
+    for container in pod.containers() {
+        let name = container.field("name").text();
+        compare(&format!("{CONTAINER_SECCOMP}{name}"), container.path(SECCOMP));
+        // A Pod's container takes its own profile from the annotation. A template's does not.
+        let inherits = pod.is_template && !container.path(APP_ARMOR).is_set();
+        let holder = if inherits { pod.spec } else { container };
+        compare(&format!("{APP_ARMOR_ANNOTATION}{name}"), holder.path(APP_ARMOR));
     }
 }
 

@@ -26,7 +26,6 @@ pub(super) const TYPES: &[Type] = &[
         ("activeDeadlineSeconds", &[Between(1, i32::MAX as i64)]),
         ("containers", &[Required]),
         ("dnsPolicy", &[OneOf(&["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"])]),
-        ("hostname", &[Is(DNS_LABEL)]),
         ("nodeName", &[Is(DNS_SUBDOMAIN)]),
         ("nodeSelector", LABELS),
         ("overhead", &[With(resources::overhead)]),
@@ -37,7 +36,6 @@ pub(super) const TYPES: &[Type] = &[
         ("runtimeClassName", &[Is(DNS_SUBDOMAIN)]),
         ("schedulingGates", &[UniqueBy("name")]),
         ("serviceAccountName", &[Is(DNS_SUBDOMAIN)]),
-        ("subdomain", &[Is(DNS_LABEL)]),
         ("volumes", &[UniqueBy("name")]),
     ]),
     Type::named("core.v1.HostAlias")
@@ -77,7 +75,13 @@ impl<'a> Pod<'a> {
 
     fn check(self) {
         refuse_repeats(self.containers().map(|container| container.field("name")));
+        // A StatefulSet gives its Pods these names itself.
+        if self.claim_templates.is_none() {
+            self.spec.field("hostname").check(&[Is(DNS_LABEL)]);
+            self.spec.field("subdomain").check(&[Is(DNS_LABEL)]);
+        }
         annotations::check(self);
+        annotations::check_profile_fields(self);
         container::check_roles(self);
         dns::check(self.spec);
         mounts::check(self);

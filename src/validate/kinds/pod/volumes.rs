@@ -39,8 +39,10 @@ pub const TYPES: &[Type] = &[
     Type::named("core.v1.SecretProjection").fields(&[("name", REQUIRED)]),
     Type::named("core.v1.SecretVolumeSource")
         .fields(&[("defaultMode", MODE), ("secretName", REQUIRED)]),
-    Type::named("core.v1.ServiceAccountTokenProjection")
-        .fields(&[("expirationSeconds", &[Between(600, 1 << 32)]), ("path", FILE)]),
+    Type::named("core.v1.ServiceAccountTokenProjection").fields(&[
+        ("expirationSeconds", &[Between(600, 1 << 32)]),
+        ("path", &[Required, Since(30, FILE)]),
+    ]),
     Type::named("core.v1.VolumeProjection").and(|projection| {
         projection.at_most_one_of(&["configMap", "downwardAPI", "secret", "serviceAccountToken"]);
     }),

@@ -31,7 +31,7 @@ pub fn spec(spec: At) {
     spec.path("resources.requests.storage").check(&[Required, With(positive)]);
     spec.field("selector").check(&[SELECTOR]);
     spec.field("storageClassName").check(CLASS_NAME);
-    spec.field("volumeAttributesClassName").check(CLASS_NAME);
+    spec.field("volumeAttributesClassName").check(&[Since(34, CLASS_NAME)]);
     spec.field("volumeMode").check(VOLUME_MODE);
 
     let (source, reference) = (spec.field("dataSource"), spec.field("dataSourceRef"));

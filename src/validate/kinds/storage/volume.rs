@@ -46,7 +46,6 @@ pub const TYPES: &[Type] = &[
             ("accessModes", ACCESS_MODES),
             ("persistentVolumeReclaimPolicy", &[OneOf(&["Retain", "Delete", "Recycle"])]),
             ("storageClassName", &[Is(DNS_SUBDOMAIN)]),
-            ("volumeAttributesClassName", &[NotEmpty, Is(DNS_SUBDOMAIN)]),
             ("volumeMode", VOLUME_MODE),
         ])
         .and(spec),
@@ -79,9 +78,6 @@ fn spec(spec: At) {
     if spec.has("local") {
         spec.field("nodeAffinity").require("for a local volume");
     }
-    if spec.has("volumeAttributesClassName") {
-        spec.field("csi").require("when `volumeAttributesClassName` is set");
-    }
     let path = spec.path("hostPath.path").text();
     let is_root = path.starts_with('/') && path.split('/').all(|part| matches!(part, "" | "."));
     let policy = spec.field("persistentVolumeReclaimPolicy");
@@ -99,11 +95,23 @@ fn volume(volume: At) {
         }
     }
     initiator_fits(spec.field("iscsi"), volume.path("metadata.name"));
-    if let Some(old) = volume.old_object()
-        && !old["spec"]["volumeAttributesClassName"].is_null()
-        && volume.minor() >= 34
-    {
-        spec.field("volumeAttributesClassName").require("once the volume has had one");
+    attributes_class(spec);
+}
+
+/// Its feature gate is off before 1.34, and the server then takes any name, but only on creation.
+fn attributes_class(spec: At) {
+    const NAME: &str = "volumeAttributesClassName";
+    let class = spec.field(NAME);
+    let old_class = spec.old_object().map(|old| &old["spec"][NAME]);
+    if spec.minor() < 34 {
+        if old_class.is_some_and(|old| old.is_null()) {
+            class.forbid("on a volume that exists, before Kubernetes 1.34");
+        }
+    } else if class.is_set() {
+        class.check(&[NotEmpty, Is(DNS_SUBDOMAIN)]);
+        spec.field("csi").require("when `volumeAttributesClassName` is set");
+    } else if old_class.is_some_and(|old| !old.is_null()) {
+        class.require("once the volume has had one");
     }
 }
 
