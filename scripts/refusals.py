@@ -2,6 +2,7 @@
 """Holds Driftgate's refusals against a real API server's, on edits of valid objects of every kind.
 
     scripts/kube scripts/refusals.py --edits 5000
+    scripts/kube scripts/refusals.py --combinations
     scripts/kube scripts/refusals.py --seed 7 --record verdicts.jsonl.gz --no-compare
     scripts/refusals.py --replay verdicts.jsonl.gz --kind Service
     scripts/refusals.py --replay verdicts.jsonl.gz --show ID
@@ -24,7 +25,8 @@ from random import Random
 from benchmark.programs import ROOT, serve
 from generate_schema import Schemas
 from oracle.api import ApiServer
-from refusing import catalogue
+from refusing import catalogue, combinations
+from refusing.catalogue import Seed
 from refusing.cluster import Cluster
 from refusing.compare import DISAGREEMENTS, Driftgate, Tally
 from refusing.record import Record, read, written
@@ -40,6 +42,7 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--seed", type=int, default=int(time.time()), help="a fresh one by default")
     add("--edits", type=int, default=5000)
+    add("--combinations", action="store_true", help="try the written edits, and no random ones")
     add("--kind", action="append", default=[], help="only this kind; may repeat")
     add(
         "--text", default="", help="only fields that hold this; in a replay, ids and complaints too"
@@ -59,18 +62,27 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def fresh_records(options: argparse.Namespace) -> Iterator[Record]:
-    server = ApiServer()
-    cluster, shapes = Cluster(server, options.only_kubectl), Shapes(Schemas(server))
-    seeds = catalogue.load(shapes, cluster.minor)
-    valid = [seed for seed in seeds if not seed.is_donor]
+def require_accepted(seeds: list[Seed], cluster: Cluster) -> None:
     faults = [
         f"The server refuses the seed {seed.name}: {complaint}"
-        for seed in valid
+        for seed in seeds
         if (complaint := cluster.apply(seed, seed.manifest, "client-side"))
     ]
     if faults:
         raise SystemExit("\n".join(faults))
+
+
+def fresh_records(options: argparse.Namespace) -> Iterator[Record]:
+    server = ApiServer()
+    cluster, shapes = Cluster(server, options.only_kubectl), Shapes(Schemas(server))
+    if options.combinations:
+        seeds = combinations.load(shapes, cluster.minor)
+        seeds = [seed for seed in seeds if not options.kind or seed.kind.name in options.kind]
+        require_accepted(seeds, cluster)
+        return cluster.records(list(combinations.trials(seeds)))
+    seeds = catalogue.load(shapes, cluster.minor)
+    valid = [seed for seed in seeds if not seed.is_donor]
+    require_accepted(valid, cluster)
     sweep = Sweep(shapes, seeds, Random(options.seed))
     kinds = shapes.schemas.kinds
     print(

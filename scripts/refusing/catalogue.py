@@ -49,6 +49,8 @@ class Seed:
     manifest: Json
     is_donor: bool
     stored_status: Json
+    edits: list[Json]
+    edits_start: tuple[str, ...]
 
 
 def with_pod(document: Json, pod_spec: Json, annotations: Json = None) -> Json:
@@ -95,17 +97,26 @@ def expanded(document: Json) -> Iterator[Json]:
             yield document | {"apiVersion": twin, "seed": f"{document['seed']}-beta"}
 
 
-def documents() -> Iterator[Json]:
-    for file in sorted(FOLDER.glob("*.yaml")):
+def pod_path(kind: str) -> tuple[str, ...]:
+    unusual = {
+        "Pod": (),
+        "PodTemplate": ("template",),
+        "CronJob": ("spec", "jobTemplate", "spec", "template"),
+    }
+    return unusual.get(kind, ("spec", "template"))
+
+
+def documents(folder: Path) -> Iterator[Json]:
+    for file in sorted(folder.glob("*.yaml")):
         for document in yaml.safe_load_all(file.read_text()):
             # The round trip parts the lists and maps that anchors share.
             yield from (json.loads(json.dumps(one)) for one in expanded(document))
 
 
-def load(shapes: Shapes, minor: int) -> list[Seed]:
+def load(shapes: Shapes, minor: int, folder: Path = FOLDER) -> list[Seed]:
     served = {(kind.api_version, kind.name): kind for kind in shapes.schemas.kinds}
     seeds = []
-    for document in documents():
+    for document in documents(folder):
         kind = served.get((document["apiVersion"], document["kind"]))
         if not kind or not document.get("since", minor) <= minor <= document.get("until", minor):
             continue
@@ -118,6 +129,8 @@ def load(shapes: Shapes, minor: int) -> list[Seed]:
                 manifest=shapes.pruned(document, kind.type),
                 is_donor=document.get("donor", False),
                 stored_status=document.get("storedStatus"),
+                edits=document.get("edits", []),
+                edits_start=pod_path(kind.name) if "podSpec" in document else (),
             )
         )
     return seeds
