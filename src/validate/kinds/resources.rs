@@ -1,6 +1,7 @@
 //! The names of resources, and what containers may request of them.
 
 use crate::data::value::Value;
+use crate::diagnostic::WarningCode;
 use crate::kube::quantity;
 use crate::validate::at::At;
 use crate::validate::syntax::*;
@@ -109,6 +110,10 @@ pub fn requirements(resources: At, names: Syntax) {
     resource_list(limits, names);
     resource_list(requests, names);
     huge_pages(&[limits, requests]);
+    for list in [limits, requests] {
+        whole_bytes(list.field("memory"));
+        whole_bytes(list.field("ephemeral-storage"));
+    }
     for (name, request) in requests.entries() {
         let limit = limits.field(name);
         if can_be_overcommitted(name) {
@@ -120,6 +125,13 @@ pub fn requirements(resources: At, names: Syntax) {
         } else if exceeds(request, limit) || exceeds(limit, request) {
             request.invalid("must equal its limit, since this resource cannot be overcommitted");
         }
+    }
+}
+
+fn whole_bytes(quantity: At) {
+    if quantity.amount().is_some_and(|amount| amount % UNIT != 0) {
+        let predicate = "is not a whole number of bytes. The suffix `m` means a thousandth";
+        quantity.warn(WarningCode::ServerWarning, predicate);
     }
 }
 
