@@ -3,18 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use super::refused_in;
 use crate::support::each;
 use crate::support::engine::post;
-
-/// The last field in the path of each refusal, with spaces between them.
-fn refused_in(request: Value) -> String {
-    let paths = each(&post("/v1/merge", request).ok()["refusals"], "path");
-    let last_field = |path: &String| {
-        let last = path.rsplit('.').next().unwrap();
-        last.split('[').next().unwrap().to_owned()
-    };
-    paths.iter().map(last_field).collect::<Vec<_>>().join(" ")
-}
 
 fn refused(local: &Value) -> String {
     refused_in(json!({"local": local, "mode": "server-side"}))
@@ -178,7 +169,7 @@ fn an_update_keeps_the_versions_that_hold_objects() {
     let mut older = remote["spec"]["versions"][0].clone();
     (older["name"], older["storage"]) = (json!("v1beta1"), json!(false));
     remote["spec"]["versions"].as_array_mut().unwrap().push(older);
-    for (stored, expected) in [(json!(["v1"]), ""), (json!(["v1beta1", "v1"]), "versions")] {
+    for (stored, expected) in [(json!(["v1"]), ""), (json!(["v1beta1", "v1"]), "storedVersions")] {
         remote["status"] = json!({"storedVersions": stored});
         assert_eq!(refused_in(json!({"local": local, "remote": remote})), expected);
     }
