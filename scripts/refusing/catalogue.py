@@ -50,7 +50,7 @@ class Seed:
     is_donor: bool
     stored_status: Json
     edits: list[Json]
-    edits_start: tuple[str, ...]
+    edits_at: str
 
 
 def with_pod(document: Json, pod_spec: Json, annotations: Json = None) -> Json:
@@ -97,13 +97,9 @@ def expanded(document: Json) -> Iterator[Json]:
             yield document | {"apiVersion": twin, "seed": f"{document['seed']}-beta"}
 
 
-def pod_path(kind: str) -> tuple[str, ...]:
-    unusual = {
-        "Pod": (),
-        "PodTemplate": ("template",),
-        "CronJob": ("spec", "jobTemplate", "spec", "template"),
-    }
-    return unusual.get(kind, ("spec", "template"))
+def pod_path(kind: str) -> str:
+    unusual = {"Pod": "", "PodTemplate": "template", "CronJob": "spec.jobTemplate.spec.template"}
+    return unusual.get(kind, "spec.template")
 
 
 def documents(folder: Path) -> Iterator[Json]:
@@ -130,7 +126,7 @@ def load(shapes: Shapes, minor: int, folder: Path = FOLDER) -> list[Seed]:
                 is_donor=document.get("donor", False),
                 stored_status=document.get("storedStatus"),
                 edits=document.get("edits", []),
-                edits_start=pod_path(kind.name) if "podSpec" in document else (),
+                edits_at=pod_path(kind.name) if "podSpec" in document else document.get("editsAt", ""),
             )
         )
     return seeds

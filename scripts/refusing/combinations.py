@@ -1,7 +1,7 @@
 """The edits in combinations/, for rules that need several fields, or one rare value, to show.
 
 A document there is a seed with `edits`. Each edit maps dotted paths to values, and null removes a
-field. In a document with podSpec, the paths start at the Pod or its template.
+field. The paths start at `editsAt`, or in a document with podSpec at the Pod or its template.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def trials(seeds: list[Seed]) -> Iterator[Trial]:
     for seed in seeds:
         for values in seed.edits:
             change = [
-                as_edit(seed.manifest, (*seed.edits_start, *steps(dotted)), value)
+                as_edit(seed.manifest, steps(f"{seed.edits_at}.{dotted}"), value)
                 for dotted, value in values.items()
             ]
             field = Field(seed.kind.name, str(change[0].path[-1]))
@@ -47,4 +47,4 @@ def trials(seeds: list[Seed]) -> Iterator[Trial]:
 
 
 def steps(dotted: str) -> Path:
-    return tuple(int(step) if step.isdigit() else step for step in dotted.split("."))
+    return tuple(int(step) if step.isdigit() else step for step in dotted.split(".") if step)

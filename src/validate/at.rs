@@ -1,5 +1,7 @@
 //! The cursor that rules are written with: a place in an object, which may be absent.
 
+use std::cell::Cell;
+
 use foldhash::HashSet;
 
 use super::Candidate;
@@ -11,10 +13,17 @@ use crate::kube::quantity;
 /// How many absent fields in a row a path names. Beyond that, it stops short.
 const ABSENT_NAMES: usize = 3;
 
+/// For all of one object. A step is about the work of comparing one value.
+const COSTLY_STEPS: usize = 500_000;
+
 /// What is the same at every place in one object.
 pub struct Setting<'a> {
     /// The minor version of Kubernetes, such as 34.
     pub minor: u8,
+    /// The cluster runs a version that has no table, and `minor` is the nearest that has.
+    pub is_version_guessed: bool,
+    /// What is left for the rules whose work grows faster than the object.
+    steps_left: Cell<usize>,
     /// The object that an update replaces, as stored. None on creation.
     pub old: Option<&'a Value>,
     /// None for a cluster-scoped kind, and where the manifest leaves it to its deployer.
@@ -30,6 +39,8 @@ impl<'a> Setting<'a> {
     pub fn of(candidate: &Candidate<'a>) -> Self {
         Self {
             minor: candidate.schemas.version().minor(),
+            is_version_guessed: candidate.schemas.cluster_version().is_guess(),
+            steps_left: Cell::new(COSTLY_STEPS),
             old: candidate.old.map(|old| old.stored),
             namespace: candidate.resource.namespace.as_deref(),
             old_status: candidate.old.map_or(&Value::Null, |old| old.status),
@@ -141,6 +152,17 @@ impl<'a> At<'a> {
         self.setting.minor
     }
 
+    pub fn is_version_guessed(self) -> bool {
+        self.setting.is_version_guessed
+    }
+
+    /// Whether the object's allowance for costly rules covers these steps too.
+    pub fn spend(self, steps: usize) -> bool {
+        let left = &self.setting.steps_left;
+        left.set(left.get().saturating_sub(steps));
+        left.get() > 0
+    }
+
     /// The whole object that an update replaces, as stored. None on creation.
     pub fn old_object(self) -> Option<&'a Value> {
         self.setting.old
@@ -196,6 +218,14 @@ impl<'a> At<'a> {
     /// "`name` is `value`, but {demand}."
     pub fn invalid(self, demand: impl Into<String>) {
         self.refuse_value(RefusalCode::Invalid, demand);
+    }
+
+    /// "`name` has `word`, but {demand}.", for one word of a long text.
+    pub fn invalid_word(self, word: &str, demand: String) {
+        self.report(
+            Outcome::Refused(RefusalCode::Invalid),
+            Wording::OfWord { demand, word: word.into() },
+        );
     }
 
     /// "The key `key` {demand}.", for an entry of a map.

@@ -40,6 +40,11 @@ pub(super) enum Wording {
     Whole(String),
     OfField(String),
     OfValue(String),
+    /// With the word in the value that is at fault, which is told only if the value is not hidden.
+    OfWord {
+        demand: String,
+        word: String,
+    },
     OfKey(String),
 }
 
@@ -115,7 +120,15 @@ impl Explainer {
             (Wording::OfValue(demand), Some(value)) => {
                 format!("{} is {value}, but {demand}.", subject(&path))
             }
-            (Wording::OfValue(predicate) | Wording::OfField(predicate), _) => {
+            (Wording::OfWord { demand, word }, Some(_)) => {
+                format!("{} has {}, but {demand}.", subject(&path), quoted(word))
+            }
+            (
+                Wording::OfValue(predicate)
+                | Wording::OfField(predicate)
+                | Wording::OfWord { demand: predicate, .. },
+                _,
+            ) => {
                 format!("{} {predicate}.", subject(&path))
             }
             (Wording::OfKey(demand), _) => {
@@ -126,7 +139,12 @@ impl Explainer {
         match finding.outcome {
             Outcome::Refused(reason) => {
                 budget::make_room_in(&self.found.refusals, 1);
-                self.found.refusals.push(Refusal { path, ..Refusal::new(reason, message) });
+                let is_of_key = matches!(finding.wording, Wording::OfKey(_));
+                self.found.refusals.push(Refusal {
+                    path,
+                    is_of_key,
+                    ..Refusal::new(reason, message)
+                });
             }
             Outcome::Warned(code) => {
                 let path = path.as_ref().map(FieldPath::to_string);

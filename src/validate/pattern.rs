@@ -28,7 +28,7 @@ pub fn check(pattern: &str) -> Result<(), Fault> {
 
 /// None where `regex_lite` might not answer as Go does, or would take long.
 pub fn matches(pattern: &str, text: &str) -> Option<bool> {
-    let reads_otherwise = ["\\<", "\\>", "\\b{"].iter().any(|it| pattern.contains(it));
+    let reads_otherwise = ["\\<", "\\>", "\\b{", "{ "].iter().any(|it| pattern.contains(it));
     let is_plain = text.is_ascii() && pattern.is_ascii() && !text.contains('\x0b');
     if reads_otherwise || !is_plain || pattern.len().max(text.len()) > MAX_TRIED_BYTES {
         return None;

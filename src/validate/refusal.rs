@@ -24,12 +24,22 @@ pub struct Refusal {
     /// Absent unless the manifest came as text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// The fault is in the last key of the path, and not in the value there.
+    #[serde(skip)]
+    pub is_of_key: bool,
 }
 
 impl Refusal {
     pub fn new(reason: RefusalCode, message: impl Into<String>) -> Self {
         budget::make_room(0);
-        Self { reason, message: message.into(), path: None, file: None, line: None }
+        Self {
+            reason,
+            message: message.into(),
+            path: None,
+            file: None,
+            line: None,
+            is_of_key: false,
+        }
     }
 
     pub fn at(self, path: FieldPath) -> Self {

@@ -1,6 +1,7 @@
 //! The few rules that need the manifest as it is written, since storing it hides their cause.
 
 use super::at::{At, Setting};
+use super::kinds::READS_STATEFUL_TEMPLATES;
 use super::{Candidate, Old, Refusal};
 use crate::apiserver::kinds::template_spec_fields;
 use crate::budget;
@@ -24,8 +25,8 @@ pub(super) fn check(candidate: &Candidate) -> Result<Vec<Refusal>> {
         keeps_binding(manifest, "nodeName");
         empty_lists(manifest.field("spec"));
     } else if let Some(fields) = template_spec_fields(shape)
-        // An older server does not look into a StatefulSet's template.
-        && (manifest.minor() >= 34 || !candidate.resource.is("apps", "StatefulSet"))
+        && (manifest.minor() >= READS_STATEFUL_TEMPLATES
+            || !candidate.resource.is("apps", "StatefulSet"))
     {
         empty_lists(fields.iter().fold(manifest, |at, name| at.field(name)));
     }

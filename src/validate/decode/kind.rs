@@ -66,7 +66,9 @@ fn advise(name: KindName, schemas: &Schemas) -> Advice {
         ),
         None => {
             let kinds = schemas.built_in_kinds().map(|known| known.kind);
-            let kind = nearest(name.kind, kinds).unwrap_or_default();
+            let Some(kind) = nearest(name.kind, kinds) else {
+                return about_version("If it is a custom resource, check its group.".into());
+            };
             let api_version = served_version(KindName { kind, ..name }, schemas).unwrap_or_default();
             let sentence = format!("The nearest kind is `{kind}`, in `{api_version}`.");
             Advice { field: "kind", sentence }

@@ -27,15 +27,12 @@ pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let hints_left = Cell::new(HINTS);
     let decoder = Decoder {
         is_server_side: candidate.is_server_side,
-        is_version_guessed: candidate.schemas.cluster_version().is_guess(),
         is_strict: true,
         hints_left: &hints_left,
     };
     let root = At::root(manifest, &setting);
     let metadata = root.field("metadata");
-    // A deployer decrypts such an object first, and its values cannot be known here.
-    let is_encrypted = manifest["sops"].is_object();
-    if candidate.kind.origin == Origin::BuiltIn && !is_encrypted {
+    if candidate.kind.origin == Origin::BuiltIn {
         decoder.value(root, shape, None);
     } else {
         decoder.value(metadata, shape.field("metadata"), None);
@@ -48,7 +45,6 @@ pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
 #[derive(Clone, Copy)]
 struct Decoder<'a> {
     is_server_side: bool,
-    is_version_guessed: bool,
     /// Whether the server looks for unknown fields here.
     is_strict: bool,
     hints_left: &'a Cell<usize>,
@@ -73,7 +69,7 @@ impl Decoder<'_> {
                 Form::List if at.value().is_array() => {
                     at.items().for_each(|item| self.value(item, shape.item(), parent));
                 }
-                Form::List => wrong_type(at, "a list"),
+                Form::List => wrong_form(at, "a list"),
                 _ => scalar::check(at, shape, self.is_server_side),
             },
         }
@@ -86,7 +82,7 @@ impl Decoder<'_> {
             _ if !is_described => {}
             Value::Null => {}
             Value::Object(_) => self.fields(at, shape, parent),
-            _ => wrong_type(at, "a map"),
+            _ => wrong_form(at, "a map"),
         }
     }
 
@@ -111,7 +107,7 @@ impl Decoder<'_> {
             0 => "is not a known field".into(),
             _ => field::explain(name, surroundings),
         };
-        if self.is_version_guessed {
+        if at.is_version_guessed() {
             at.warn(WarningCode::UnknownKubernetes, predicate);
         } else {
             at.refuse_field(RefusalCode::UnknownField, predicate);
@@ -119,11 +115,13 @@ impl Decoder<'_> {
     }
 }
 
-fn wrong_type(at: At, wanted: &str) {
-    let demand = match at.value() {
-        Value::Array(_) => format!("is a list, but must be {wanted}"),
-        Value::Object(_) => format!("is a map, but must be {wanted}"),
-        _ => format!("must be {wanted}"),
+/// The value is not quoted, since a `redact` rule for what should be inside it does not cover it.
+fn wrong_form(at: At, wanted: &str) {
+    let found = match at.value() {
+        Value::Array(_) => "a list",
+        Value::Object(_) => "a map",
+        Value::String(_) => "a string",
+        _ => "a single value",
     };
-    at.refuse_value(RefusalCode::WrongType, demand);
+    at.refuse_field(RefusalCode::WrongType, format!("is {found}, but must be {wanted}"));
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::spelling::{self, Precision};
-use super::wrong_type;
+use super::wrong_form;
 use crate::data::value::{Value, items};
-use crate::diagnostic::WarningCode;
+use crate::diagnostic::{RefusalCode, WarningCode};
 use crate::kube::quantity;
 use crate::kube::schema::{Decoding, Form, Shape};
 use crate::validate::at::At;
@@ -18,7 +18,10 @@ pub fn check(at: At, shape: Shape, is_server_side: bool) {
         let predicate = "does not fit in 32 bits, so a server-side apply stores another number";
         at.warn(WarningCode::ServerWarning, predicate);
     } else if let Some(wanted) = unmet(at.value(), shape, is_server_side) {
-        wrong_type(at, wanted);
+        match at.value() {
+            Value::Array(_) | Value::Object(_) => wrong_form(at, wanted),
+            _ => at.refuse_value(RefusalCode::WrongType, format!("must be {wanted}")),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use cel::IdedExpr;
 use cel::common::ast::operators as op;
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue};
 
-use super::{Sort, Variable, functions};
+use super::{RESERVED, Sort, Variable, functions};
 use crate::data::value::Value;
 use crate::validate::at::either;
 use crate::validate::pattern;
@@ -12,8 +12,26 @@ use crate::validate::pattern;
 /// What lies deeper in the tree is not looked at.
 const MAX_DEPTH: usize = 48;
 
-/// The error is a demand, which starts with a verb.
-type Checked<'a> = Result<Sort<'a>, String>;
+type Checked<'a> = Result<Sort<'a>, Fault>;
+
+pub struct Fault {
+    /// It starts with a verb, and has none of the expression's text.
+    pub demand: String,
+    /// The name in the expression that is to blame, if one is.
+    pub word: Option<String>,
+}
+
+impl Fault {
+    fn at(word: &str, demand: impl Into<String>) -> Self {
+        Self { demand: demand.into(), word: Some(word.into()) }
+    }
+}
+
+impl<Demand: Into<String>> From<Demand> for Fault {
+    fn from(demand: Demand) -> Self {
+        Self { demand: demand.into(), word: None }
+    }
+}
 
 const NO_SUCH_FIELD: &str = "cannot select a field that is not declared";
 const NO_SUCH_FUNCTION: &str = "cannot call a function that Kubernetes does not have";
@@ -22,6 +40,8 @@ const NOT_A_CONDITION: &str = "must have true or false wherever it has a conditi
 
 pub struct Checker<'a, 'v> {
     given: &'v [Variable<'a>],
+    /// The minor version of Kubernetes. None if it has no table, and so may have any function.
+    minor: Option<u8>,
     /// What the macros around this place declare, the innermost last.
     bound: Vec<(&'v str, Sort<'a>)>,
     used: Vec<&'a str>,
@@ -30,8 +50,8 @@ pub struct Checker<'a, 'v> {
 }
 
 impl<'a, 'v> Checker<'a, 'v> {
-    pub fn new(given: &'v [Variable<'a>]) -> Self {
-        Self { given, bound: Vec::new(), used: Vec::new(), depth: 0, has_seen_all: true }
+    pub fn new(given: &'v [Variable<'a>], minor: Option<u8>) -> Self {
+        Self { given, minor, bound: Vec::new(), used: Vec::new(), depth: 0, has_seen_all: true }
     }
 
     pub fn used_variables(self) -> Option<Vec<&'a str>> {
@@ -54,8 +74,8 @@ impl<'a, 'v> Checker<'a, 'v> {
             Expr::Literal(literal) => Ok(sort_of_literal(literal)),
             Expr::Ident(name) => self.variable(name),
             Expr::Select(select) => {
-                let field = self.sort_of(&select.operand)?.field(&select.field);
-                let field = field.ok_or(NO_SUCH_FIELD)?;
+                let operand = self.sort_of(&select.operand)?;
+                let field = self.field(operand, &select.field)?;
                 Ok(if select.test { Sort::Bool } else { field })
             }
             Expr::Call(call) => self.call(call),
@@ -77,8 +97,26 @@ impl<'a, 'v> Checker<'a, 'v> {
         }
     }
 
-    fn each(&mut self, nodes: &'v [IdedExpr]) -> Result<Vec<Sort<'a>>, String> {
+    fn each(&mut self, nodes: &'v [IdedExpr]) -> Result<Vec<Sort<'a>>, Fault> {
         nodes.iter().map(|node| self.sort_of(node)).collect()
+    }
+
+    fn field(&self, operand: Sort<'a>, name: &str) -> Checked<'a> {
+        let is_in_crd = self.given.iter().any(|variable| variable.name == "self");
+        if is_in_crd && operand.is_object() && RESERVED.contains(&name) {
+            self.needs(name, Some(functions::RESERVED_FIELDS))?;
+        }
+        operand.field(name).ok_or_else(|| Fault::at(name, NO_SUCH_FIELD))
+    }
+
+    /// `since` is the first minor version that has this word, unless all do.
+    fn needs(&self, word: &str, since: Option<u8>) -> Result<(), Fault> {
+        match (self.minor, since) {
+            (Some(minor), Some(since)) if minor < since => {
+                Err(Fault::at(word, format!("uses what no Kubernetes before 1.{since} compiles")))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn variable(&mut self, name: &str) -> Checked<'a> {
@@ -91,13 +129,17 @@ impl<'a, 'v> Checker<'a, 'v> {
             return Ok(variable.sort);
         }
         if functions::is_global(name) {
+            self.needs(name, functions::global_since(name))?;
             return Ok(Sort::Unknown);
         }
         let names = self.given.iter().map(|variable| format!("`{}`", variable.name));
-        Err(format!("can use no variable here other than {}", either(names)))
+        Err(Fault::at(name, format!("can use no variable here other than {}", either(names))))
     }
 
     fn comprehension(&mut self, comprehension: &'v ComprehensionExpr) -> Checked<'a> {
+        if let Some(second) = &comprehension.iter_var2 {
+            self.needs(second, Some(functions::TWO_VARIABLES))?;
+        }
         let item = match self.sort_of(&comprehension.iter_range)? {
             Sort::List(_) | Sort::Map(_) if comprehension.iter_var2.is_some() => Sort::Unknown,
             Sort::List(items) => Sort::of(items),
@@ -118,7 +160,11 @@ impl<'a, 'v> Checker<'a, 'v> {
     fn call(&mut self, call: &'v CallExpr) -> Checked<'a> {
         let receiver = call.target.as_ref().map(|target| self.sort_of(target)).transpose()?;
         let name = call.func_name.trim_start_matches('.');
+        self.needs(name, functions::function_since(name))?;
         if functions::binds_variables(name) {
+            if matches!(name, "all" | "exists") {
+                self.needs(name, Some(functions::TWO_VARIABLES))?;
+            }
             return self.binder(&call.args);
         }
         let arguments = self.each(&call.args)?;
@@ -131,14 +177,19 @@ impl<'a, 'v> Checker<'a, 'v> {
             if let (op::OPT_SELECT, [operand, _], Some(field)) =
                 (name, &arguments[..], call.args.get(1).and_then(literal_text))
             {
-                operand.field(field).ok_or(NO_SUCH_FIELD)?;
+                self.field(*operand, field)?;
             }
             operator(name, &arguments)
         } else {
             if let Some(receiver) = receiver {
                 method(receiver, name, &call.args)?;
             }
-            Ok(functions::result_of(name).ok_or(NO_SUCH_FUNCTION)?)
+            match functions::result_of(name) {
+                _ if is_default_of_dynamic(call, receiver) => Ok(Sort::Dynamic),
+                Some(sort) => Ok(sort),
+                None if self.minor.is_none() => Ok(Sort::Unknown),
+                None => Err(Fault::at(name, NO_SUCH_FUNCTION)),
+            }
         }
     }
 
@@ -158,6 +209,14 @@ impl<'a, 'v> Checker<'a, 'v> {
         self.bound.truncate(outer);
         Ok(Sort::Unknown)
     }
+}
+
+/// Such as `object.?spec.?paused.orValue(false)`, which is of no certain type.
+fn is_default_of_dynamic(call: &CallExpr, receiver: Option<Sort>) -> bool {
+    let is_optional = call.target.as_ref().is_some_and(
+        |target| matches!(&target.expr, Expr::Call(inner) if inner.func_name == op::OPT_SELECT),
+    );
+    call.func_name == "orValue" && is_optional && matches!(receiver, Some(Sort::Dynamic))
 }
 
 fn sort_of_literal(literal: &LiteralValue) -> Sort<'static> {
@@ -207,6 +266,7 @@ fn operator<'a>(name: &str, operands: &[Sort<'a>]) -> Checked<'a> {
         (op::CONDITIONAL, [condition, ..]) if is_no_condition(condition) => {
             Err(NOT_A_CONDITION.into())
         }
+        (op::CONDITIONAL, &[_, Sort::Dynamic, _] | &[_, _, Sort::Dynamic]) => Ok(Sort::Dynamic),
         (op::CONDITIONAL, &[_, left, right])
         | (op::ADD | op::SUBSTRACT | op::MULTIPLY | op::DIVIDE | op::MODULO, &[left, right]) => {
             common_sort(left, right)
@@ -228,7 +288,7 @@ fn operator<'a>(name: &str, operands: &[Sort<'a>]) -> Checked<'a> {
             common_sort(item, Sort::of(items)).map(|_| Sort::Bool)
         }
         (op::IN, _) => Ok(Sort::Bool),
-        (op::INDEX, &[Sort::Dynamic, _]) => Ok(Sort::Dynamic),
+        (op::INDEX | op::OPT_SELECT, &[Sort::Dynamic, _]) => Ok(Sort::Dynamic),
         (op::NEGATE, &[number]) if number.is_number() => Ok(number),
         (op::INDEX, &[Sort::List(inner) | Sort::Map(inner), _]) => Ok(Sort::of(inner)),
         _ => Ok(Sort::Unknown),

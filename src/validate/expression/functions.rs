@@ -1,4 +1,4 @@
-//! The functions that Kubernetes gives to CEL, in any version and place, by what they return.
+//! The functions that Kubernetes gives to CEL, in any place, by what they return and since when.
 
 use super::Sort;
 
@@ -25,6 +25,39 @@ const BINDERS: &str = "all bind exists existsOne exists_one optFlatMap optMap so
 /// Names that are no variables: types, and what stands before a dot in `sets.contains` and the like.
 const GLOBALS: &str = "bool bytes cel double format google int ip jsonpatch kubernetes list \
     lists map net null_type optional optional_type sets string strings type uint";
+
+/// Each with the first minor version that compiles it in a new object. The others are in all.
+const NEWER_FUNCTIONS: &[(u8, &str)] = &[
+    (30, "format"),
+    (31, "cidr ip isCIDR isIP"),
+    (32, "fieldSelector labelSelector"),
+    (
+        TWO_VARIABLES,
+        "existsOne first last transformList transformMap transformMapEntry unwrap unwrapOpt",
+    ),
+    (34, "isSemver semver"),
+    (35, "distinct flatten includes reverse slice sort sortBy"),
+];
+const NEWER_GLOBALS: &[(u8, &str)] =
+    &[(30, "sets strings"), (31, "ip"), (32, "format"), (35, "jsonpatch lists")];
+
+/// The first minor version in which a loop may have both a key and a value.
+pub const TWO_VARIABLES: u8 = 33;
+
+/// The first in which a CRD's rule may name a field such as `namespace` without underscores.
+pub const RESERVED_FIELDS: u8 = 32;
+
+pub fn function_since(name: &str) -> Option<u8> {
+    since(NEWER_FUNCTIONS, name)
+}
+
+pub fn global_since(name: &str) -> Option<u8> {
+    since(NEWER_GLOBALS, name)
+}
+
+fn since(table: &[(u8, &str)], name: &str) -> Option<u8> {
+    table.iter().find(|(_, words)| is_among(words, name)).map(|(minor, _)| *minor)
+}
 
 fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)

@@ -12,7 +12,7 @@ pub use sort::{Sort, is_hidden};
 
 use super::at::At;
 use super::syntax::{C_IDENTIFIER, Syntax};
-use check::Checker;
+use check::{Checker, Fault};
 use parse::{Unparsed, parse};
 
 pub const IDENTIFIER: Syntax = Syntax {
@@ -90,19 +90,24 @@ pub fn require<'a>(field: At, variables: &[Variable<'a>], wanted: Wanted) -> Opt
         field.missing();
         return None;
     }
-    let demand = match parse(field.text()) {
+    let fault: Fault = match parse(field.text()) {
         Err(Unparsed::TooLarge) => return None,
         Err(Unparsed::Syntax { line, column }) => {
-            format!("must be CEL, and has a syntax error at line {line}, column {column}")
+            format!("must be CEL, and has a syntax error at line {line}, column {column}").into()
         }
         Ok(tree) => {
-            let mut checker = Checker::new(variables);
+            let minor = (!field.is_version_guessed()).then(|| field.minor());
+            let mut checker = Checker::new(variables, minor);
             match checker.sort_of(&tree).map(|sort| wanted.unmet_demand(sort)) {
                 Ok(None) => return checker.used_variables(),
-                Ok(Some(demand)) | Err(demand) => demand,
+                Ok(Some(demand)) => demand.into(),
+                Err(fault) => fault,
             }
         }
     };
-    field.invalid(demand);
+    match fault.word {
+        Some(word) => field.invalid_word(&word, fault.demand),
+        None => field.invalid(fault.demand),
+    }
     None
 }

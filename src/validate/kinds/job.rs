@@ -149,7 +149,7 @@ fn failure_policy(spec: At) {
     let names: HashSet<&str> = containers.map(|it| it.field("name").text()).collect();
     for rule in spec.path("podFailurePolicy.rules").items() {
         if rule.field("action").is("FailIndex") && !spec.has("backoffLimitPerIndex") {
-            rule.field("action").invalid("can be so only with `backoffLimitPerIndex`");
+            rule.field("action").invalid("is allowed only with `backoffLimitPerIndex`");
         }
         let container = rule.path("onExitCodes.containerName");
         if container.is_set() && !names.contains(container.text()) {

@@ -25,6 +25,8 @@ mod workloads;
 
 use foldhash::HashMap;
 
+pub(super) use workloads::READS_STATEFUL_TEMPLATES;
+
 use super::rule::Type;
 use crate::budget::Table;
 use crate::kube::schema::Shape;

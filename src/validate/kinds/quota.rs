@@ -55,14 +55,15 @@ fn scopes<'a>(scopes: impl Iterator<Item = At<'a>> + Clone, hard: At) {
     let find = |name| scopes.clone().find(|scope| scope.is(name));
     for [one, opposite] in [["BestEffort", "NotBestEffort"], ["Terminating", "NotTerminating"]] {
         if let (Some(_), Some(scope)) = (find(one), find(opposite)) {
-            scope.invalid(format!("cannot be so together with {one}"));
+            scope.invalid(format!("is not allowed together with {one}"));
         }
     }
     for scope in SCOPES.iter().filter_map(|name| find(name)) {
         let mut limited =
             hard.entries().map(|(name, _)| name).filter(|it| is_standard_in_quota(it));
         if !limited.all(|resource| can_count(scope.text(), resource)) {
-            scope.invalid("cannot be so with a resource in `hard` that this scope does not count");
+            scope
+                .invalid("is not allowed with a resource in `hard` that this scope does not count");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Services.
 
-use std::net::IpAddr;
+use core::net::IpAddr;
 
 use foldhash::HashSet;
 
@@ -101,7 +101,7 @@ fn spec(spec: At) {
         spec.field("healthCheckNodePort").forbid(condition);
     }
     if has_node_ports && spec.field("clusterIP").is("None") {
-        spec.field("clusterIP").invalid("cannot be so when `type` is NodePort or LoadBalancer");
+        spec.field("clusterIP").invalid("is not allowed when `type` is NodePort or LoadBalancer");
     }
     ports(spec);
 }

@@ -152,13 +152,15 @@ fn makes_progress(rolling: At) {
     let unavailable = rolling.field("maxUnavailable");
     unavailable.check(COUNT_OR_SHARE);
     if is_none_at_all(unavailable) && is_none_at_all(rolling.field("maxSurge")) {
-        unavailable.invalid("cannot be so when `maxSurge` is 0 too");
+        unavailable.invalid("is not allowed when `maxSurge` is 0 too");
     }
 }
 
-/// Older servers accept these, and leave it to the controller to fail.
+/// Older servers accept a StatefulSet's templates unread, and leave it to the controller to fail.
+pub const READS_STATEFUL_TEMPLATES: u8 = 34;
+
 fn is_unchecked_in_stateful_set(spec: At, field: &str) -> bool {
-    spec.minor() < 34 && matches!(field, "template" | "volumeClaimTemplates")
+    spec.minor() < READS_STATEFUL_TEMPLATES && matches!(field, "template" | "volumeClaimTemplates")
 }
 
 fn stateful_set(spec: At) {

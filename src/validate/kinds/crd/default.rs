@@ -7,11 +7,9 @@ use crate::validate::at::At;
 use crate::validate::metadata;
 use crate::validate::pattern;
 
-/// The work on one default, in values and keywords' items. What lies beyond it is taken to fit.
-const MAX_STEPS: usize = 20_000;
-
-/// What compiling and trying one pattern counts as.
-const STEPS_PER_PATTERN: usize = 2000;
+/// What compiling one pattern counts as, and then trying it on each byte of a text.
+const STEPS_PER_PATTERN: usize = 200;
+const STEPS_PER_MATCHED_BYTE: usize = 30;
 
 /// The keywords of which we can also tell that a value meets them.
 const DECIDED: &[&str] = &[
@@ -32,34 +30,42 @@ pub fn check(schema: At, place: Place) {
     if let Some(where_barred) = place.bars_defaults {
         default.forbid(where_barred);
     } else if default.is_set() && !place.is_in_map {
-        Fitting { steps_left: MAX_STEPS }.value(default, schema.value(), place);
+        let reading = Reading { is_root: place.is_root, prunes: !place.is_in_header };
+        Fitting { default }.value(default, schema.value(), reading);
     }
 }
 
-struct Fitting {
-    steps_left: usize,
+/// How the server reads one value of a default.
+#[derive(Clone, Copy)]
+struct Reading {
+    is_root: bool,
+    /// Whether a field has to be in the schema. In metadata, the server knows the fields by itself.
+    prunes: bool,
 }
 
-impl Fitting {
-    fn spend(&mut self, steps: usize) -> bool {
+/// What lies beyond the object's allowance of steps is taken to fit.
+struct Fitting<'a> {
+    default: At<'a>,
+}
+
+impl Fitting<'_> {
+    fn spend(&self, steps: usize) -> bool {
         budget::make_room(0);
-        self.steps_left = self.steps_left.saturating_sub(steps);
-        self.steps_left > 0
+        self.default.spend(steps)
     }
 
-    fn value(&mut self, value: At, schema: &Value, place: Place) {
+    fn value(&self, value: At, schema: &Value, reading: Reading) {
         if !schema.is_object() {
             return;
         }
         if let Some(demand) = self.unmet_demand(value.value(), schema) {
             return value.invalid(demand);
         }
-        // In metadata, the server knows the fields by itself.
-        let prunes = !place.is_in_header && schema[PRESERVES].is_null();
+        let prunes = reading.prunes && schema[PRESERVES].is_null();
         for item in value.items() {
-            self.value(item, &schema["items"], Place::default());
+            self.value(item, &schema["items"], Reading { is_root: false, prunes });
         }
-        let is_resource = place.is_root || !schema[EMBEDDED].is_null();
+        let is_resource = reading.is_root || !schema[EMBEDDED].is_null();
         if is_resource {
             embedded(value);
         }
@@ -72,7 +78,7 @@ impl Fitting {
                 Some(inner) => self.value(
                     field,
                     inner,
-                    Place { is_in_header: is_header || place.is_in_header, ..Place::default() },
+                    Reading { is_root: false, prunes: reading.prunes && !is_header },
                 ),
                 None if prunes && !is_header => {
                     field.invalid_key("is in a default, but not among its schema's `properties`");
@@ -82,7 +88,7 @@ impl Fitting {
         }
     }
 
-    fn unmet_demand(&mut self, value: &Value, schema: &Value) -> Option<String> {
+    fn unmet_demand(&self, value: &Value, schema: &Value) -> Option<String> {
         let listed = items(&schema["enum"]).len() + items(&schema["required"]).len();
         if !self.spend(1 + listed + value.as_str().map_or(0, str::len) / 64) {
             return None;
@@ -96,17 +102,14 @@ impl Fitting {
     }
 
     /// False where we cannot tell.
-    fn surely_fits(&mut self, value: &Value, schema: &Value) -> bool {
+    fn surely_fits(&self, value: &Value, schema: &Value) -> bool {
         let is_simple = schema
             .as_object()
             .is_some_and(|it| it.keys().all(|name| DECIDED.contains(&name.as_str())));
-        is_simple
-            && !value.is_null()
-            && self.unmet_demand(value, schema).is_none()
-            && self.steps_left > 0
+        is_simple && !value.is_null() && self.unmet_demand(value, schema).is_none() && self.spend(0)
     }
 
-    fn broken_junctor(&mut self, value: &Value, schema: &Value) -> Option<&'static str> {
+    fn broken_junctor(&self, value: &Value, schema: &Value) -> Option<&'static str> {
         for junctor in ["anyOf", "oneOf"] {
             let choices = items(&schema[junctor]);
             if !choices.is_empty()
@@ -130,7 +133,7 @@ impl Fitting {
         is_broken.then_some("allOf")
     }
 
-    fn broken_keyword(&mut self, value: &Value, schema: &Value) -> Option<&'static str> {
+    fn broken_keyword(&self, value: &Value, schema: &Value) -> Option<&'static str> {
         let choices = items(&schema["enum"]);
         let is_equal =
             |it: &Value| it == value || number(it).is_some() && number(it) == number(value);
@@ -141,7 +144,8 @@ impl Fitting {
             Value::Number(_) => broken_by_number(number(value)?, schema),
             Value::String(content) => {
                 let pattern = text(&schema["pattern"]);
-                let is_tried = !pattern.is_empty() && self.spend(STEPS_PER_PATTERN);
+                let is_tried = !pattern.is_empty()
+                    && self.spend(STEPS_PER_PATTERN + STEPS_PER_MATCHED_BYTE * content.len());
                 if is_tried && pattern::matches(pattern, content) == Some(false) {
                     return Some("pattern");
                 }

@@ -89,7 +89,8 @@ fn kills_nothing(probe: At) {
 }
 
 fn handler(handler: At) {
-    if handler.minor() < 30 {
+    // On 1.29 a gate drops `sleep`, unless the object has had one, so it is no choice to offer.
+    if handler.minor() < 30 && !handler.has("sleep") {
         handler.exactly_one_of(&["exec", "httpGet", "tcpSocket"]);
     } else {
         handler.exactly_one_of(&["exec", "httpGet", "tcpSocket", "sleep"]);

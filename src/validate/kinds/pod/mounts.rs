@@ -56,7 +56,7 @@ fn mounts(container: At, volumes: &HashMap<&str, Source>) {
         }
         let propagation = mount.field("mountPropagation");
         if propagation.is("Bidirectional") && !is_privileged {
-            propagation.invalid("can be so only in a privileged container");
+            propagation.invalid("is allowed only in a privileged container");
         }
     }
 }

@@ -88,7 +88,8 @@ fn escalation(context: At) {
     let mut added = context.path("capabilities.add").items();
     let has_all = context.field("privileged").is_true() || added.any(|it| it.is("CAP_SYS_ADMIN"));
     if escalation.is_false() && has_all {
-        escalation.invalid("cannot be so in a container that is privileged or adds CAP_SYS_ADMIN");
+        escalation
+            .invalid("is not allowed in a container that is privileged or adds CAP_SYS_ADMIN");
     }
 }
 
@@ -119,7 +120,7 @@ fn host_namespaces(pod: Pod) {
     }
     for mount in pod.containers().map(|container| container.path("securityContext.procMount")) {
         if mount.is("Unmasked") {
-            mount.invalid("can be so only when the Pod has `hostUsers: false`");
+            mount.invalid("is allowed only when the Pod has `hostUsers: false`");
         }
     }
 }

@@ -82,7 +82,7 @@ fn spec(spec: At) {
     let is_root = path.starts_with('/') && path.split('/').all(|part| matches!(part, "" | "."));
     let policy = spec.field("persistentVolumeReclaimPolicy");
     if is_root && policy.is("Recycle") {
-        policy.invalid("cannot be so for the host's root folder");
+        policy.invalid("is not allowed for the host's root folder");
     }
 }
 
