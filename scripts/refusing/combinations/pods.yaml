@@ -92,6 +92,8 @@ edits:
 - {spec.serviceAccountName: a, spec.serviceAccount: Not_A_Name}
 - spec.serviceAccount: Not_A_Name
 - spec.imagePullSecrets: [{name: ""}, {name: Not_A_Name}]
+- spec.imagePullSecrets: [{}]
+- spec.imagePullSecrets: [{name: null}]
 - spec.tolerations: [{operator: Exists, effect: NoSchedule, tolerationSeconds: 1}]
 - spec.topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, matchLabelKeys: [app], labelSelector: {matchLabels: {app: web}}}]
 - spec.topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, matchLabelKeys: [other], labelSelector: {matchLabels: {other: a}}}]

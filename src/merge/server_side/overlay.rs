@@ -2,7 +2,7 @@
 
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, items, or_null, zip_fields};
-use crate::kube::schema::{Keyer, Shape};
+use crate::kube::schema::{Keyer, KubernetesVersion, Shape};
 use crate::redaction::{ListNames, PathBudget, Screened, Trail};
 
 pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
@@ -100,14 +100,7 @@ pub fn unkeyable_item(
             let names = ListNames::new(keyer, here, &[]);
             list.iter().enumerate().find_map(|(position, item)| {
                 let trail = Trail::Item(&trail, &names, position);
-                // An empty name is a key, though the server does not store it.
-                let has_key_field = || {
-                    keyer
-                        .key(item)
-                        .fields()
-                        .any(|(name, value)| value.is_some() || item[name] == "")
-                };
-                let has_key = keyer.is_set() || (item.is_object() && has_key_field());
+                let has_key = keyer.is_set() || (item.is_object() && has_key_field(item, keyer));
                 if !has_key || (list.len() > 1 && names.is_repeated(position)) {
                     return Some(paths.path(trail));
                 }
@@ -116,4 +109,11 @@ pub fn unkeyable_item(
         }
         _ => None,
     }
+}
+
+fn has_key_field(item: &Value, keyer: Keyer) -> bool {
+    // Its name has an empty default since 1.30, which the table lacks because it is never stored.
+    let has_default = keyer.item.type_name() == "core.v1.LocalObjectReference"
+        && keyer.item.version() >= KubernetesVersion::V1_30;
+    has_default || keyer.key(item).fields().any(|(name, value)| value.is_some() || item[name] == "")
 }

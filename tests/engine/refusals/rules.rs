@@ -89,7 +89,9 @@ fn a_suffix_alone_is_zero() {
 #[test]
 fn server_side_apply_takes_an_empty_name_but_no_repeat_even_in_an_atomic_list() {
     let server_side = |local: &Value| refused_in(json!({"local": local, "mode": "server-side"}));
-    assert_eq!(server_side(&with_pod(json!({"imagePullSecrets": [{"name": ""}]}))), "");
+    for unnamed in [json!({"name": ""}), json!({"name": null}), json!({})] {
+        assert_eq!(server_side(&with_pod(json!({"imagePullSecrets": [unnamed]}))), "");
+    }
 
     let endpoints = json!([{"addresses": ["10.0.0.1", "10.0.0.1"]}]);
     let rest = json!({"addressType": "IPv4", "endpoints": endpoints});
