@@ -1,13 +1,12 @@
 # Would Kubernetes 1.31 accept this?
-# It would. Misspell a field, or quote the port, to see a refusal with its line.
+# It would. Misspell a field, or quote the port, to see a refusal.
 kubernetesVersion: "1.31"
 desired:
-  files:
-    web.yaml: |
-      apiVersion: v1
-      kind: Service
-      metadata: {name: web}
-      spec:
-        selector: {app: web}
-        ports:
-          - port: 80
+  manifests:
+    apiVersion: v1
+    kind: Service
+    metadata: {name: web}
+    spec:
+      selector: {app: web}
+      ports:
+        - port: 80

@@ -103,6 +103,11 @@ impl Fleet {
         warnings
     }
 
+    /// A warning if the desired side has manifests that no target reads.
+    pub fn unclaimed_manifests(&self) -> Option<Warning> {
+        unclaimed::manifests(&self.targets, &self.sides.desired)
+    }
+
     /// Loads each target when its turn comes, and keeps only what `work` makes of it. Of several
     /// errors, the first target's is given, whichever thread gets there first.
     pub fn map_targets<T: Send>(

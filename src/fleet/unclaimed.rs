@@ -20,8 +20,7 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
     }
     let mut findings = BTreeMap::new();
     for (side, other) in [(Side::Running, &sides.desired), (Side::Desired, &sides.running)] {
-        let claimed: HashSet<FileId> =
-            targets.iter().flat_map(|target| &target.sides[side].files).copied().collect();
+        let claimed = claimed(targets, side);
         for (id, file) in sides[side].iter() {
             let is_read = claimed.contains(&id) || (is_from_config && is_config_name(&file.name));
             // Loose manifests have no README to compare one with.
@@ -39,6 +38,25 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
     let warning =
         |(name, finding)| Warning::new(WarningCode::UnclaimedChange, format!("{name} {finding}."));
     findings.into_iter().map(warning).collect()
+}
+
+/// For a desired side on its own, where no file is known to have changed.
+pub fn manifests(targets: &[Target], desired: &Files) -> Option<Warning> {
+    let claimed = claimed(targets, Side::Desired);
+    let unread = desired.iter().filter(|(id, _)| !claimed.contains(id)).map(|(_, file)| &file.name);
+    let mut unread = unread.filter(|name| is_manifest_name(name) && !is_config_name(name));
+    let first = unread.next()?;
+    let message = match unread.count() {
+        0 => format!("{first} is skipped or in no target, so it is not checked."),
+        more => {
+            format!("{first} and {more} more are skipped or in no target, so they are not checked.")
+        }
+    };
+    Some(Warning::new(WarningCode::NotChecked, message))
+}
+
+fn claimed(targets: &[Target], side: Side) -> HashSet<FileId> {
+    targets.iter().flat_map(|target| &target.sides[side].files).copied().collect()
 }
 
 /// What to say of a file, after its name. None if the other side has the same.

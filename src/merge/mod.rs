@@ -19,10 +19,10 @@ use utoipa::ToSchema;
 pub use annotation::{
     in_namespace, read as read_last_applied, recorded_in, write as write_last_applied,
 };
-pub use apply::Apply;
+pub use apply::{Applied, Apply};
 pub use conflict::{Conflict, ConflictReason};
 pub use field_manager::FieldManager;
-pub use refusals::{add_lines, assess, drop_refusals, is_about_text};
+pub use refusals::{add_lines, assess, is_about_text, is_due_to, take_ignored, take_refusals};
 pub use server_side::first_owner;
 pub use unknowns::Unknowns;
 pub use whole::{MergeObjects, MergeOptions, MergeResponse, merge};

@@ -1,29 +1,45 @@
 //! What the API server would refuse of an apply, and where the manifest has it. A merge and a plan
 //! share this step.
 
+use crate::apiserver::kinds::has_sops_record;
+use crate::budget;
 use crate::data::path::{FieldPath, Step};
-use crate::data::value::Value;
+use crate::data::value::{Value, text};
 use crate::data::yaml::Lines;
 use crate::diagnostic::{RefusalCode, Result};
 use crate::kube::schema::Shape;
 use crate::kube::{Object, PathTree, name_by_position};
 use crate::validate::{self, Assessment, Candidate, Refusal};
 
-/// An update leaves the `ignored` fields as they are, so what the manifest has there is never sent.
-pub fn assess(candidate: &Candidate, ignored: &PathTree) -> Result<Assessment> {
+/// A deployer decrypts what SOPS has encrypted, so the server never sees that.
+pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = validate::assess(candidate)?;
-    if let Some(old) = candidate.old
-        && !ignored.is_empty()
-        && !assessment.refusals.is_empty()
-    {
-        let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
-        let ignored = ignored.by_position(manifest, shape);
-        drop_refusals(&mut assessment.refusals, manifest, shape, |refusal, path| {
-            // The rules see the value that stays, which is known only if a cluster gave it.
-            ignored.covers(path) && (is_about_text(refusal) || !old.is_from_cluster)
+    let manifest = candidate.manifest;
+    if has_sops_record(manifest) {
+        take_refusals(&mut assessment.refusals, manifest, candidate.kind.shape, |refusal, path| {
+            path.after(&["sops"]).is_some()
+                || is_due_to(refusal, path, manifest, |text| text.starts_with("ENC["))
         });
     }
     Ok(assessment)
+}
+
+/// An update leaves the `ignored` fields as they are. This takes out the refusals of what the
+/// manifest has there, and returns them.
+pub fn take_ignored(
+    refusals: &mut Vec<Refusal>,
+    candidate: &Candidate,
+    ignored: &PathTree,
+) -> Vec<Refusal> {
+    let Some(old) = candidate.old.filter(|_| !ignored.is_empty() && !refusals.is_empty()) else {
+        return Vec::new();
+    };
+    let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
+    let ignored = ignored.by_position(manifest, shape);
+    take_refusals(refusals, manifest, shape, |refusal, path| {
+        // The rules see the value that stays, which is known only if a cluster gave it.
+        ignored.covers(path) && (is_about_text(refusal) || !old.is_from_cluster)
+    })
 }
 
 /// Whether the server cannot even read the manifest, whatever that is applied to.
@@ -32,15 +48,52 @@ pub fn is_about_text(refusal: &Refusal) -> bool {
     matches!(refusal.reason, UnknownKind | UnknownField | WrongType)
 }
 
-/// `is_dropped` also gets the refusal's path in the manifest, with items by their positions.
-pub fn drop_refusals(
+/// `is_taken` also gets the refusal's path in the manifest, with items by their positions.
+pub fn take_refusals(
     refusals: &mut Vec<Refusal>,
     manifest: &Value,
     shape: Shape,
-    mut is_dropped: impl FnMut(&Refusal, &FieldPath) -> bool,
-) {
+    mut is_taken: impl FnMut(&Refusal, &FieldPath) -> bool,
+) -> Vec<Refusal> {
     let mut paths = paths_as_written(refusals, manifest, shape).into_iter();
-    refusals.retain(|refusal| paths.next().is_none_or(|path| !is_dropped(refusal, &path)));
+    refusals
+        .extract_if(.., |refusal| paths.next().is_some_and(|path| is_taken(refusal, &path)))
+        .collect()
+}
+
+/// Whether a refusal may go once the placeholders at its path are filled in.
+pub fn is_due_to(
+    refusal: &Refusal,
+    path: &FieldPath,
+    manifest: &Value,
+    is_placeholder: impl Fn(&str) -> bool,
+) -> bool {
+    let value = value_at(manifest, path);
+    match refusal.reason {
+        _ if refusal.is_of_key => path.fields().last().is_some_and(is_placeholder),
+        RefusalCode::UnknownField => false,
+        // Nothing that is filled in makes a list of a map.
+        RefusalCode::WrongType => is_placeholder(text(value)),
+        _ => !path.0.is_empty() && has_text(value, &is_placeholder),
+    }
+}
+
+/// Null if the manifest lacks it.
+fn value_at<'a>(manifest: &'a Value, path: &FieldPath) -> &'a Value {
+    path.0.iter().fold(manifest, |value, step| match step {
+        Step::Field(name) => &value[name],
+        Step::Index(position) => &value[*position],
+        Step::Keys(_) | Step::Member(_) | Step::Every => &Value::Null,
+    })
+}
+
+fn has_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
+    budget::check();
+    match value {
+        Value::Object(map) => map.values().any(|field| has_text(field, test)),
+        Value::Array(list) => list.iter().any(|item| has_text(item, test)),
+        scalar => test(text(scalar)),
+    }
 }
 
 /// `lines` are those of the text that the manifest came in. Without them, each refusal gets the line

@@ -195,11 +195,12 @@ impl Merger<'_> {
                 is_from_cluster,
             }),
             is_server_side: options.mode == Mode::ServerSide,
+            changes_nothing: false,
             last_applied_bytes: text(or_null(kept.last_applied.as_ref())).len(),
             redaction: &self.redaction,
         };
-        let Assessment { mut refusals, warnings: of_server } =
-            refusals::assess(&candidate, &ignored)?;
+        let Assessment { mut refusals, warnings: of_server } = refusals::assess(&candidate)?;
+        refusals::take_ignored(&mut refusals, &candidate, &ignored);
         warnings.extend(of_server);
         if let Some(remote) = &remote {
             let status = or_null(kept.status.as_ref());

@@ -13,14 +13,14 @@ use super::{
 use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
 use crate::data::path::FieldPath;
-use crate::data::value::{Text, Value};
+use crate::data::value::Value;
 use crate::deployer::{Handling, Overwrite};
 use crate::diagnostic::{Result, WarningCode};
 use crate::diff::{self, Change, Op};
 use crate::fleet::{Live, Subject};
 use crate::kube::PathTree;
 use crate::kube::schema::Origin;
-use crate::merge::{Apply, Mode, Unknowns};
+use crate::merge::{Applied, Apply, Mode, Unknowns};
 use crate::validate::{Assessment, Old};
 use crate::warning::Warning;
 
@@ -98,24 +98,24 @@ impl Applier<'_> {
             return Ok(AppliedResource::quiet(plan));
         };
         let method = Method::choose(self.options, subject, &desired.sent, None)?;
-        let request = Request { method: &method, stored: &desired.stored, old: None };
-        let Assessment { refusals, warnings } = match plan.action {
-            _ if subject.ignoring.whole_object && subject.running.is_some() => {
-                Assessment::default()
-            }
-            Action::Unchanged => refusals::of_idle_edit(subject, request)?,
-            _ => refusals::assess(subject, request)?,
-        };
+        if subject.ignoring.whole_object && subject.running.is_some() {
+            return Ok(AppliedResource::quiet(plan));
+        }
+        let changes_nothing = plan.action == Action::Unchanged;
+        let request = Request { changes_nothing, ..Request::creation(&method, &desired.stored) };
+        let Assessment { refusals, warnings } = refusals::assess(subject, request)?;
         plan.refusals = refusals;
+        plan.keys_lost = dangling::keys_lost(subject, Action::Create, None, desired)?;
         Ok(AppliedResource { plan, warnings })
     }
 
     fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
         if subject.is_untouched && !self.has_live {
-            return Ok(AppliedResource::quiet(ResourcePlan::new(
-                subject.resource,
-                Action::Unchanged,
-            )));
+            let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
+            return Ok(AppliedResource {
+                plan,
+                warnings: Vec::from_iter(refusals::of_untouched(subject)),
+            });
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
@@ -170,6 +170,41 @@ impl Applier<'_> {
         Ok(AppliedResource { plan, warnings })
     }
 
+    /// What the cluster holds after an update in place, with what the manifest does not say.
+    pub fn merged(&self, subject: &Subject) -> Result<Option<Value>> {
+        let Some(desired) = subject.desired_body()? else { return Ok(None) };
+        let running = running_as_live_is(subject)?;
+        let existing = Existing { running: running.as_deref(), live: subject.live.as_ref() };
+        let method = Method::choose(self.options, subject, &desired.sent, existing.live)?;
+        let recorded = applied_last(method.mode, existing)?;
+        let applied = self.merge(subject, &method, desired, recorded.as_deref(), existing)?;
+        Ok(Some(applied.merged.sent))
+    }
+
+    fn merge(
+        &self,
+        subject: &Subject,
+        method: &Method,
+        desired: &Body,
+        recorded: Option<&Body>,
+        existing: Existing,
+    ) -> Result<Applied> {
+        let mode = method.mode;
+        let apply = Apply {
+            kind: subject.kind,
+            mode,
+            field_manager: &method.manager,
+            ignore_converged: self.options.ignore_converged,
+            local: desired,
+            recorded: recorded.filter(|_| mode != Mode::ServerSide),
+            remote: existing.remote(),
+            last_applied: existing.last_applied(),
+            ignored: &*not_applied(subject, mode, desired)?,
+            redaction: &subject.redaction,
+        };
+        apply.run(method.owners(subject, desired, existing.running, existing.live))
+    }
+
     fn apply_desired(
         &self,
         subject: &Subject,
@@ -177,22 +212,8 @@ impl Applier<'_> {
         existing: Existing,
     ) -> Result<AppliedResource> {
         let method = Method::choose(self.options, subject, &desired.sent, existing.live)?;
-        let mode = method.mode;
-        let recorded = applied_last(mode, existing)?;
-        let apply = Apply {
-            kind: subject.kind,
-            mode,
-            field_manager: &method.manager,
-            ignore_converged: self.options.ignore_converged,
-            local: desired,
-            recorded: recorded.as_deref().filter(|_| mode != Mode::ServerSide),
-            remote: existing.remote(),
-            last_applied: existing.last_applied(),
-            ignored: &*not_applied(subject, mode, desired)?,
-            redaction: &subject.redaction,
-        };
-        let applied =
-            apply.run(method.owners(subject, desired, existing.running, existing.live))?;
+        let recorded = applied_last(method.mode, existing)?;
+        let applied = self.merge(subject, &method, desired, recorded.as_deref(), existing)?;
 
         let mut plan = ResourcePlan::new(subject.resource, Action::Create);
         plan.changes = applied.changes;
@@ -224,7 +245,8 @@ impl Applier<'_> {
         let assessment = assess(subject, plan.action, &method, desired, existing, &applied.merged)?;
         plan.refusals = assessment.refusals;
         warnings.extend(assessment.warnings);
-        plan.keys_lost = keys_lost(subject, desired, existing, &applied.merged);
+        plan.keys_lost =
+            dangling::keys_lost(subject, plan.action, existing.remote(), &applied.merged)?;
 
         // An object that the snapshot lacks has still had its running manifest's privileges.
         let stages = Stages {
@@ -389,27 +411,26 @@ fn assess(
         server_metadata,
         is_from_cluster,
     });
-    let request = Request { method, stored: &merged.stored, old };
-    match action {
+    let overwrite = subject.tool().and_then(|tool| (tool.overwrite)(&desired.sent));
+    match (action, old) {
         _ if is_paused => Ok(Assessment::default()),
-        Action::Unchanged if subject.is_untouched => Ok(Assessment::default()),
-        Action::Unchanged => refusals::of_idle_edit(subject, request),
-        Action::Replace => {
-            refusals::assess(subject, Request { stored: &desired.stored, old: None, ..request })
+        (Action::Unchanged, _) if subject.is_untouched => {
+            let warnings = Vec::from_iter(refusals::of_untouched(subject));
+            Ok(Assessment { refusals: Vec::new(), warnings })
         }
-        _ => refusals::assess(subject, request),
-    }
-}
-
-fn keys_lost(subject: &Subject, desired: &Body, existing: Existing, merged: &Body) -> Vec<Text> {
-    match (existing.running, existing.remote()) {
-        _ if !is_config(subject.resource) => Vec::new(),
-        // The merge leaves an encrypted Secret's data as live has it.
-        (Some(running), _) if subject.is_encrypted() => {
-            dangling::keys_lost(&running.stored, &desired.stored)
+        (Action::Replace, _) => {
+            refusals::assess(subject, Request::creation(method, &desired.stored))
         }
-        (_, Some(remote)) => dangling::keys_lost(remote.stored, &merged.stored),
-        (_, None) => Vec::new(),
+        (Action::Update, Some(old)) if overwrite.is_some() => {
+            refusals::of_overwrite(subject, method, desired, old)
+        }
+        _ => {
+            let changes_nothing = action == Action::Unchanged;
+            refusals::assess(
+                subject,
+                Request { method, stored: &merged.stored, old, changes_nothing },
+            )
+        }
     }
 }
 

@@ -8,10 +8,11 @@ use foldhash::HashMap;
 
 use super::apply::Applier;
 use super::containers::Containers;
-use super::dangling::{self, Survivor};
+use super::dangling::{self, Afterwards, Survivor};
 use super::refusals::Locator;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
 use crate::budget;
+use crate::data::value::Value;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
@@ -45,8 +46,7 @@ struct Findings {
     warnings: Vec<Warning>,
     /// The tools under which the answer would differ, where no deployer is named.
     tools_that_matter: Vec<&'static str>,
-    /// The side that has it as the cluster will.
-    afterwards: Option<Side>,
+    afterwards: Option<Afterwards>,
 }
 
 struct TargetFindings {
@@ -109,9 +109,11 @@ impl Pass<'_> {
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
             // What is not planned stays as the cluster has it.
             let planned = found.as_ref().filter(|found| found.plan.is_some());
-            if let Some(side) = planned.map_or(Some(Side::Live), |found| found.afterwards) {
+            if let Some(afterwards) =
+                planned.map_or(Some(Afterwards::Stays(Side::Live)), |found| found.afterwards)
+            {
                 budget::make_room_in(&survivors, 1);
-                survivors.push(Survivor { pair, side });
+                survivors.push(Survivor { pair, afterwards });
             }
             let Some(mut found) = found else { continue };
             budget::make_room_in(&warnings, found.warnings.len());
@@ -131,7 +133,14 @@ impl Pass<'_> {
             }
         }
         warnings.extend(deleted.take_orphans_along(&mut resources));
-        warnings.extend(dangling::find(loaded, &resources, &survivors, &self.proposal.filters)?);
+        let merge = |pair: &Pair| self.merged(loaded, pair);
+        warnings.extend(dangling::find(
+            loaded,
+            &resources,
+            &survivors,
+            &self.proposal.filters,
+            merge,
+        )?);
         warnings.extend(follow_chart_sources(&mut judgements));
         warnings.extend(warnings::about_target(target));
         let verdict =
@@ -146,6 +155,13 @@ impl Pass<'_> {
         let (namespace, ambiguous_kinds) = (target.namespace().into(), ambiguous_kinds(&resources));
         let plan = TargetPlan { verdict, namespace, resources, ambiguous_kinds };
         Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
+    }
+
+    fn merged(&self, target: &LoadedTarget, pair: &Pair) -> Result<Option<Value>> {
+        match (&self.applier, Subject::new(target, pair, &self.proposal.filters)?) {
+            (Some(applier), Some(subject)) => applier.merged(&subject),
+            _ => Ok(None),
+        }
     }
 
     /// None for an object that no manifest is for.
@@ -172,7 +188,7 @@ impl Pass<'_> {
             && let Some(mut applied) = applier.apply(&subject)?
         {
             locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));
-            found.afterwards = dangling::side_afterwards(&subject, applied.plan.action);
+            found.afterwards = Afterwards::of(&subject, &applied.plan);
             self.answer.add(applied.plan.size())?;
             found.warnings.extend(applied.warnings);
             // Any other warning tells why nothing happens.

@@ -1,14 +1,15 @@
 //! The step that asks what the API server would refuse of what a deployer sends it.
 
 use super::method::Method;
+use crate::apiserver::{Body, Update, immutable_fields};
 use crate::budget;
-use crate::data::path::{FieldPath, Step};
-use crate::data::value::{Value, text};
+use crate::data::value::Value;
 use crate::data::yaml::Lines;
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
+use crate::diff;
 use crate::fleet::{File, Subject};
 use crate::merge::{self, Mode};
-use crate::validate::{Assessment, Candidate, Old, Refusal};
+use crate::validate::{self, Assessment, Candidate, MAX_ANNOTATION_BYTES, Old, Refusal};
 use crate::warning::Warning;
 
 /// What the server is asked to do with a subject's desired manifest.
@@ -19,6 +20,14 @@ pub struct Request<'a> {
     pub stored: &'a Value,
     /// None on creation.
     pub old: Option<Old<'a>>,
+    /// The server still has to read such an edit, as of a misspelt field in `status`.
+    pub changes_nothing: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn creation(method: &'a Method<'a>, stored: &'a Value) -> Self {
+        Self { method, stored, old: None, changes_nothing: false }
+    }
 }
 
 /// The refusals have no file or line yet, and the warnings name no resource.
@@ -33,23 +42,58 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
         stored: request.stored,
         old: request.old,
         is_server_side: request.method.mode == Mode::ServerSide,
+        changes_nothing: request.changes_nothing,
         last_applied_bytes: last_applied_bytes(subject, manifest, request),
         redaction: &subject.redaction,
     };
-    let mut assessment = merge::assess(&candidate, &subject.ignored)?;
-    if !assessment.refusals.is_empty() {
-        spare_what_is_filled_in(&mut assessment, subject, manifest);
+    let Assessment { mut refusals, mut warnings } = merge::assess(&candidate)?;
+    for refusal in merge::take_ignored(&mut refusals, &candidate, &subject.ignored) {
+        warnings
+            .push(in_doubt("This is ignored, but a deployer that sends it is refused", refusal));
+    }
+    for refusal in take_due_to_variables(&mut refusals, subject, manifest) {
+        warnings
+            .push(in_doubt("This depends on a variable, and is refused as it is written", refusal));
+    }
+    if refusals.is_empty() && !request.changes_nothing {
+        warnings.extend(too_large_for_kubectl(subject, manifest, request.method));
+    }
+    Ok(Assessment { refusals, warnings })
+}
+
+/// For a deployer that sends the whole object in place of the old one, as `kubectl replace` does.
+/// That drops what controllers have set, and it does not fall back to deleting the object.
+pub fn of_overwrite(
+    subject: &Subject,
+    method: &Method,
+    desired: &Body,
+    old: Old,
+) -> Result<Assessment> {
+    let (shape, redaction) = (subject.kind.shape, &subject.redaction);
+    let new = Body::replacing(desired.sent.clone(), old.stored, shape)?.stored;
+    let mut assessment =
+        assess(subject, Request { old: Some(old), ..Request::creation(method, &new) })?;
+    if !subject.is_encrypted() {
+        let changes = diff::changes(old.stored, &new, shape, redaction)?;
+        let update = Update { old: old.stored, status: old.status, new: &new };
+        for path in immutable_fields(update, &changes, subject.kind, redaction) {
+            let message = "A mark has this object replaced whole, which would change a field that \
+                cannot change. Remove the mark, or put the live value in the manifest.";
+            assessment.refusals.push(Refusal::new(RefusalCode::Immutable, message).at(path));
+        }
     }
     Ok(assessment)
 }
 
-/// For an edit that changes nothing in the object as stored, such as a misspelt field in `status`.
-/// The server still has to read it.
-pub fn of_idle_edit(subject: &Subject, request: Request) -> Result<Assessment> {
-    let Assessment { mut refusals, mut warnings } = assess(subject, request)?;
-    refusals.retain(merge::is_about_text);
-    warnings.retain(|warning| warning.code == WarningCode::UnknownKubernetes);
-    Ok(Assessment { refusals, warnings })
+/// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API.
+pub fn of_untouched(subject: &Subject) -> Option<Warning> {
+    let refusal = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas)?;
+    Some(in_doubt("This does not change, but applying it again is refused", refusal))
+}
+
+fn in_doubt(why: &str, refusal: Refusal) -> Warning {
+    let message = format!("{why}: {}", refusal.message);
+    Refusal { message, ..refusal }.into_warning(WarningCode::NotChecked)
 }
 
 fn last_applied_bytes(subject: &Subject, manifest: &Value, request: Request) -> usize {
@@ -58,59 +102,49 @@ fn last_applied_bytes(subject: &Subject, manifest: &Value, request: Request) -> 
     let live_has_one = live.is_some_and(|live| live.last_applied.is_some());
     let is_written = subject.tool().is_none_or(|tool| tool.writes_last_applied(manifest))
         && mode.writes_last_applied(manager, live_has_one);
-    if !is_written {
-        return 0;
-    }
+    if is_written { annotation_bytes(subject, manifest, *mode) } else { 0 }
+}
+
+fn annotation_bytes(subject: &Subject, manifest: &Value, mode: Mode) -> usize {
     let sent = merge::in_namespace(manifest.clone(), subject.resource);
-    merge::write_last_applied(&sent, *mode).len()
+    merge::write_last_applied(&sent, mode).len()
 }
 
-/// The server never sees SOPS's ciphertext, or a variable that the deployer substitutes.
-fn spare_what_is_filled_in(assessment: &mut Assessment, subject: &Subject, manifest: &Value) {
-    let is_encrypted = manifest["sops"].is_object();
-    let is_ciphertext = |text: &str| is_encrypted && text.starts_with("ENC[");
-    let is_variable =
-        |text: &str| subject.tool().is_some_and(|tool| (tool.substitutes)(manifest, text));
-    let Assessment { refusals, warnings } = assessment;
-    merge::drop_refusals(refusals, manifest, subject.kind.shape, |refusal, path| {
-        if is_encrypted && path.after(&["sops"]).is_some() {
-            return true;
-        }
-        if path.0.is_empty() || refusal.reason == RefusalCode::UnknownField {
-            return false;
-        }
-        let value = value_at(manifest, path);
-        let has_variable = has_text(value, &is_variable);
-        if has_variable {
-            warnings.push(not_checked(refusal));
-        }
-        has_variable || has_text(value, &is_ciphertext)
-    });
+/// Only these kinds grow so large, and measuring takes a copy.
+fn too_large_for_kubectl(subject: &Subject, manifest: &Value, method: &Method) -> Option<Warning> {
+    let may_be_large =
+        matches!(&*subject.resource.kind, "ConfigMap" | "Secret" | "CustomResourceDefinition");
+    let is_way_unknown = subject.tool().is_none() && method.mode == Mode::ThreeWay;
+    let is_too_large = may_be_large
+        && is_way_unknown
+        && annotation_bytes(subject, manifest, Mode::ClientSide) > MAX_ANNOTATION_BYTES;
+    let message = "This is too large for the last-applied annotation, so a client-side apply is \
+        refused. Name the `deployer` or the `mode`.";
+    is_too_large.then(|| Warning::new(WarningCode::NotChecked, message))
 }
 
-fn not_checked(refusal: &Refusal) -> Warning {
-    let message = "This holds a variable, so it is not checked. The API server would refuse it as \
-        it is written.";
-    let path = refusal.path.as_ref().map(FieldPath::to_string);
-    Warning { path, ..Warning::new(WarningCode::NotChecked, message) }
-}
-
-/// Null if the manifest lacks it.
-fn value_at<'a>(manifest: &'a Value, path: &FieldPath) -> &'a Value {
-    path.0.iter().fold(manifest, |value, step| match step {
-        Step::Field(name) => &value[name],
-        Step::Index(position) => &value[*position],
-        Step::Keys(_) | Step::Member(_) | Step::Every => &Value::Null,
-    })
-}
-
-fn has_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
-    budget::check();
-    match value {
-        Value::Object(map) => map.values().any(|field| has_text(field, test)),
-        Value::Array(list) => list.iter().any(|item| has_text(item, test)),
-        scalar => test(text(scalar)),
+/// The server never sees a variable that the deployer substitutes.
+fn take_due_to_variables(
+    refusals: &mut Vec<Refusal>,
+    subject: &Subject,
+    manifest: &Value,
+) -> Vec<Refusal> {
+    let Some(tool) = subject.tool().filter(|_| !refusals.is_empty()) else { return Vec::new() };
+    let is_variable = |text: &str| (tool.substitutes)(manifest, text);
+    let mut taken =
+        merge::take_refusals(refusals, manifest, subject.kind.shape, |refusal, path| {
+            merge::is_due_to(refusal, path, manifest, is_variable)
+        });
+    // A variable in a `type` or a volume's name also misleads the rules of the fields around it.
+    let misleads_rules = |refusal: &Refusal| {
+        let mut fields = refusal.path.iter().flat_map(|path| path.fields());
+        !merge::is_about_text(refusal)
+            && !fields.any(|name| matches!(name, "metadata" | "selector"))
+    };
+    if taken.iter().any(misleads_rules) {
+        taken.extend(refusals.extract_if(.., |refusal| misleads_rules(refusal)));
     }
+    taken
 }
 
 /// Gives refusals their files and lines. A target's objects come file by file, so it keeps one.

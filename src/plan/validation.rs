@@ -71,6 +71,7 @@ pub fn validate(proposal: &Proposal, options: &ApplyOptions) -> Result<Validatio
         budget::make_room_in(&all.warnings, found.warnings.len());
         all.warnings.append(&mut found.warnings);
     }
+    all.warnings.extend(fleet.unclaimed_manifests());
     all.warnings.extend(filters.unused());
     all.valid = all.refusals.is_empty();
     Ok(all)
@@ -118,8 +119,7 @@ impl Validator<'_> {
             ignored: &PathTree::default(),
             redaction: &subject.redaction,
         };
-        let assess =
-            |stored| refusals::assess(subject, Request { method: &method, stored, old: None });
+        let assess = |stored| refusals::assess(subject, Request::creation(&method, stored));
         match apply.run(Vec::new()) {
             Ok(applied) => assess(&applied.merged.stored),
             // A plan cannot go on from here, but this is one object's fault like any other.

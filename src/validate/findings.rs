@@ -120,15 +120,11 @@ impl Explainer {
             (Wording::OfValue(demand), Some(value)) => {
                 format!("{} is {value}, but {demand}.", subject(&path))
             }
-            (Wording::OfWord { demand, word }, Some(_)) => {
-                format!("{} has {}, but {demand}.", subject(&path), quoted(word))
+            (Wording::OfWord { demand, word }, value) => {
+                let word = if value.is_some() { quoted(word) } else { "a name".into() };
+                format!("{} has {word}, but {demand}.", subject(&path))
             }
-            (
-                Wording::OfValue(predicate)
-                | Wording::OfField(predicate)
-                | Wording::OfWord { demand: predicate, .. },
-                _,
-            ) => {
+            (Wording::OfValue(predicate) | Wording::OfField(predicate), _) => {
                 format!("{} {predicate}.", subject(&path))
             }
             (Wording::OfKey(demand), _) => {

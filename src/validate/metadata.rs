@@ -9,7 +9,7 @@ use crate::data::value::Value;
 use crate::diagnostic::RefusalCode;
 
 /// The keys and values of one object's annotations, together.
-const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+pub const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
 pub const LABELS: &[Rule] = &[Keys(QUALIFIED_NAME), Each(&[Is(LABEL_VALUE)])];
 pub const ANNOTATIONS: &[Rule] = &[With(|annotations| check_annotations(annotations, 0))];

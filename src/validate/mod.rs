@@ -16,6 +16,8 @@ mod written;
 
 use foldhash::HashSet;
 
+pub use decode::unserved_kind;
+pub use metadata::MAX_ANNOTATION_BYTES;
 pub use refusal::Refusal;
 
 use crate::data::path::Step;
@@ -40,6 +42,8 @@ pub struct Candidate<'a> {
     /// None on creation.
     pub old: Option<Old<'a>>,
     pub is_server_side: bool,
+    /// Applying leaves the stored object as it is, so only the manifest's own text can be at fault.
+    pub changes_nothing: bool,
     /// The length of the last-applied annotation that applying leaves. Zero if it leaves none.
     pub last_applied_bytes: usize,
     pub redaction: &'a Redaction<'a>,
@@ -69,6 +73,9 @@ pub struct Assessment {
 pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = decode::check(candidate)?;
     assessment.refusals.extend(written::check(candidate)?);
+    if candidate.changes_nothing {
+        return Ok(assessment);
+    }
     assessment.warnings.extend(version::warnings(candidate)?);
 
     let mut by_rules = object::check(candidate, &version::without_gated_fields(candidate))?;

@@ -5,7 +5,8 @@ use utoipa::ToSchema;
 
 use crate::budget;
 use crate::data::path::FieldPath;
-use crate::diagnostic::{Code, RefusalCode};
+use crate::diagnostic::{Code, RefusalCode, WarningCode};
+use crate::warning::Warning;
 
 /// Something that the API server would refuse.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
@@ -51,6 +52,14 @@ impl Refusal {
         let message = "This field cannot change once the object exists. Undo the change, or delete \
             the object and create it again.";
         Self::new(RefusalCode::Immutable, message).at(path)
+    }
+
+    /// For where it is not certain that the server is asked, or that it would say so.
+    pub fn into_warning(self, code: WarningCode) -> Warning {
+        Warning {
+            path: self.path.as_ref().map(FieldPath::to_string),
+            ..Warning::new(code, self.message)
+        }
     }
 
     /// How many values it counts as, against the limit on an answer.

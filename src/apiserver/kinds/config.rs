@@ -53,7 +53,12 @@ pub fn is_config(resource: &Resource) -> bool {
 }
 
 pub fn is_sops_encrypted(resource: &Resource, object: &Value) -> bool {
-    is_secret(resource) && object["sops"].is_object()
+    is_secret(resource) && has_sops_record(object)
+}
+
+/// SOPS can encrypt any kind, though only a Secret's values are compared as ciphertext.
+pub fn has_sops_record(object: &Value) -> bool {
+    object["sops"].is_object()
 }
 
 /// Moves a Secret's `stringData` into its `data`, as the server does.

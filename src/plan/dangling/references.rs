@@ -1,6 +1,6 @@
 //! The places in which one object names another that it needs.
 
-use crate::data::value::{Value, text};
+use crate::data::value::{Value, items, text};
 use crate::kube::{Identity, group_of};
 
 /// A map that names an object. It may also have a `namespace`, a `key` or `items` with keys, and
@@ -126,17 +126,30 @@ impl Reference {
     }
 }
 
-/// The Secret that a controller makes from this object, as when one takes a Secret's place.
-pub fn secret_made_from<'a>(identity: Identity<'a>, object: &'a Value) -> Option<Identity<'a>> {
+/// The Secrets that a controller makes from this object, as when one takes a Secret's place.
+pub fn secrets_made_from<'a>(identity: Identity<'a>, object: &'a Value) -> Vec<Identity<'a>> {
     let spec = &object["spec"];
-    let name = match (identity.group, identity.kind) {
-        ("bitnami.com", "SealedSecret") => identity.name,
+    let annotations = &object["metadata"]["annotations"];
+    let has_issuer = ["cert-manager.io/cluster-issuer", "cert-manager.io/issuer"]
+        .iter()
+        .any(|key| !annotations[*key].is_null());
+    let names = match (identity.group, identity.kind) {
+        ("bitnami.com", "SealedSecret") => vec![identity.name],
         ("external-secrets.io", "ExternalSecret") => {
-            spec["target"]["name"].as_str().unwrap_or(identity.name)
+            vec![spec["target"]["name"].as_str().unwrap_or(identity.name)]
         }
-        ("cert-manager.io", "Certificate") => text(&spec["secretName"]),
-        ("secrets.hashicorp.com", _) => text(&spec["destination"]["name"]),
-        _ => return None,
+        ("cert-manager.io", "Certificate") => vec![text(&spec["secretName"])],
+        ("secrets.hashicorp.com", _) => vec![text(&spec["destination"]["name"])],
+        ("networking.k8s.io", "Ingress") if has_issuer => {
+            items(&spec["tls"]).iter().map(|tls| text(&tls["secretName"])).collect()
+        }
+        (GATEWAY, "Gateway") if has_issuer => {
+            let listeners = items(&spec["listeners"]).iter();
+            let references =
+                listeners.flat_map(|listener| items(&listener["tls"]["certificateRefs"]));
+            references.map(|reference| text(&reference["name"])).collect()
+        }
+        _ => Vec::new(),
     };
-    Some(Identity { group: "", kind: SECRET, name, ..identity })
+    names.into_iter().map(|name| Identity { group: "", kind: SECRET, name, ..identity }).collect()
 }

@@ -1,7 +1,7 @@
 //! The walk that finds what one object needs of the things that a plan removes.
 
-use super::Removed;
 use super::references::{self, IN_POD_SPEC, OLD_SERVICE_ACCOUNT, POD_SPECS, Reference};
+use super::removed::Removed;
 use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::{items, text};

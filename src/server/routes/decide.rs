@@ -133,10 +133,10 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
 /// What will this change do, to each object of each target?
 ///
 /// Gives the strategy, each object's action and changes, and what the API server would refuse. With
-/// `live` snapshots of the clusters it also finds hand edits,
-/// and `failOn` makes it a gate. With `Accept: text/markdown` the answer is a
-/// pull-request comment, and with `Accept: text/html` it is the whole plan as one self-contained
-/// page, on a 409 too. To upload files, choose the body `multipart/form-data`.
+/// `live` snapshots of the clusters it also finds hand edits, and `failOn` makes it a gate. With
+/// `Accept: text/markdown` the answer is a pull-request comment, and with `Accept: text/html` it is
+/// the whole plan as one self-contained page, on a 409 too. To upload files, choose the body
+/// `multipart/form-data`.
 #[utoipa::path(post, path = "/v1/plan", tag = "decide",
     request_body(content((PlanRequest = "application/json"), (Upload = "multipart/form-data"))),
     responses(

@@ -3,22 +3,31 @@
 use super::nearest::nearest;
 use crate::data::path::FieldPath;
 use crate::diagnostic::{RefusalCode, WarningCode};
-use crate::kube::group_of;
-use crate::kube::schema::{Elsewhere, KindName, Origin, Schemas};
+use crate::kube::schema::{Elsewhere, Kind, KindName, Origin, Schemas};
+use crate::kube::{Resource, group_of};
 use crate::validate::findings::quoted;
 use crate::validate::{Assessment, Candidate, Refusal};
-use crate::warning::Warning;
 
 pub fn check(candidate: &Candidate, assessment: &mut Assessment) {
-    let (resource, schemas) = (candidate.resource, candidate.schemas);
+    let Some(refusal) = unserved_kind(candidate.resource, candidate.kind, candidate.schemas) else {
+        return;
+    };
+    if candidate.schemas.cluster_version().is_guess() {
+        assessment.warnings.push(refusal.into_warning(WarningCode::UnknownKubernetes));
+    } else {
+        assessment.refusals.insert(0, refusal);
+    }
+}
+
+pub fn unserved_kind(resource: &Resource, kind: Kind, schemas: &Schemas) -> Option<Refusal> {
     // kubectl reads `/v1` as `v1`.
     let api_version = resource.api_version.strip_prefix('/').unwrap_or(&resource.api_version);
     let name = KindName { api_version, kind: &resource.kind };
-    if candidate.kind.origin != Origin::Unknown
+    if kind.origin != Origin::Unknown
         || schemas.serves(name)
         || !claims_to_be_built_in(name, schemas)
     {
-        return;
+        return None;
     }
     let Advice { field, sentence } = advise(name, schemas);
     let message = format!(
@@ -27,12 +36,7 @@ pub fn check(candidate: &Candidate, assessment: &mut Assessment) {
         quoted(name.kind),
         quoted(name.api_version),
     );
-    let path = FieldPath::of_fields(&[field]);
-    if schemas.cluster_version().is_guess() {
-        assessment.warnings.push(Warning::new(WarningCode::UnknownKubernetes, message).at(path));
-    } else {
-        assessment.refusals.insert(0, Refusal::new(RefusalCode::UnknownKind, message).at(path));
-    }
+    Some(Refusal::new(RefusalCode::UnknownKind, message).at(FieldPath::of_fields(&[field])))
 }
 
 fn claims_to_be_built_in(name: KindName, schemas: &Schemas) -> bool {

@@ -8,6 +8,7 @@ mod spelling;
 
 use std::cell::Cell;
 
+pub use kind::unserved_kind;
 pub(super) use scalar::wrap_integers;
 
 use super::at::{At, Setting};

@@ -113,7 +113,7 @@ impl<'a, 'v> Checker<'a, 'v> {
     fn needs(&self, word: &str, since: Option<u8>) -> Result<(), Fault> {
         match (self.minor, since) {
             (Some(minor), Some(since)) if minor < since => {
-                Err(Fault::at(word, format!("uses what no Kubernetes before 1.{since} compiles")))
+                Err(Fault::at(word, format!("cannot use that before Kubernetes 1.{since}")))
             }
             _ => Ok(()),
         }

@@ -228,6 +228,12 @@ fn provoke(service: &Service, operation: &Operation, example: &Value) -> Answer 
             request["failOnConflict"] = true.into();
             with_json(request)
         }
+        "Refused" => {
+            let mut request = operation.request("merge-three-way");
+            request["failOnRefusal"] = true.into();
+            request["local"]["metadata"]["labels"] = json!({"team": "web shop"});
+            with_json(request)
+        }
         other => panic!("nothing here provokes {other}"),
     }
 }

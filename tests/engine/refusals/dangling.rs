@@ -185,3 +185,62 @@ fn a_path_names_no_item_by_a_redacted_key() {
     let paths = on_dropping(&core("ConfigMap"), &reading_settings(), redact);
     assert_eq!(paths, ["spec.template.spec.containers[0].envFrom[0].configMapRef.name"]);
 }
+
+#[test]
+fn an_object_needs_what_applying_leaves_in_it() {
+    let (settings, plain) = (core("ConfigMap"), deployment("web:1"));
+    let source = json!({"envFrom": [{"configMapRef": {"name": "it"}}]});
+    let edited = deployment_with(source);
+    let live = json!({"live": {"manifests": [settings, edited]}});
+    assert_eq!(on_dropping(&settings, &plain, live).len(), 1);
+
+    let ignore = json!({"ignore": [{"paths": ["spec.template.spec.containers[*].envFrom"]}]});
+    for (options, expected) in [(ignore, 1), (json!({}), 0)] {
+        let warnings = dangling(json!([settings, edited]), plain.clone(), options);
+        assert_eq!(each(&warnings, "code").len(), expected);
+    }
+}
+
+#[test]
+fn a_key_is_lost_however_its_holder_is_applied() {
+    let variable = json!({"name": "A", "valueFrom": {"secretKeyRef": {"name": "db", "key": "a"}}});
+    let needer = deployment_with(json!({"env": [variable]}));
+    let hook = json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}});
+    for (more, options) in [
+        (json!({}), json!({"live": {"manifests": [needer]}})),
+        (hook, json!({"deployer": "helm"})),
+        (json!({"immutable": true}), json!({"mode": "client-side"})),
+    ] {
+        let holder =
+            |data| with(object("v1", "Secret", "db", json!({"stringData": data})), more.clone());
+        let (old, new) = (holder(json!({"a": "1", "b": "1"})), holder(json!({"b": "2"})));
+        let warnings = dangling(json!([old, needer]), json!([new, needer]), options);
+        assert_eq!(each(&warnings, "code").len(), 1, "{more}");
+    }
+}
+
+#[test]
+fn a_job_that_has_ended_needs_nothing() {
+    let settings = core("ConfigMap");
+    let pod = pod_with(
+        json!({"restartPolicy": "Never", "volumes": [{"name": "a", "configMap": {"name": "it"}}]}),
+    );
+    let job = object("batch/v1", "Job", "migrate", json!({"spec": {"template": {"spec": pod}}}));
+    for (status, expected) in [
+        (json!({"active": 1}), 1),
+        (json!({"completionTime": "2030-01-01T00:00:00Z"}), 0),
+        (json!({"conditions": [{"type": "Failed", "status": "True"}]}), 0),
+    ] {
+        let live = json!({"live": {"manifests": [settings, with(job.clone(), json!({"status": status}))]}});
+        assert_eq!(on_dropping(&settings, &job, live).len(), expected, "{status}");
+    }
+}
+
+#[test]
+fn an_issuer_makes_an_ingresss_secret_anew() {
+    let spec = json!({"spec": {"tls": [{"secretName": "it"}]}});
+    let ingress = object("networking.k8s.io/v1", "Ingress", "web", spec);
+    let issued = json!({"metadata": {"annotations": {"cert-manager.io/cluster-issuer": "a"}}});
+    assert_eq!(on_dropping(&core("Secret"), &ingress, json!({})).len(), 1);
+    assert_eq!(on_dropping(&core("Secret"), &with(ingress, issued), json!({})).len(), 0);
+}

@@ -213,3 +213,19 @@ fn what_sops_encrypted_is_not_read() {
     let encrypted = json!({"data": {"a": "ENC[AES256_GCM,data:x]"}, "sops": {"mac": "x"}});
     assert_eq!(reasons(&object("v1", "Secret", "db", encrypted), "client-side"), NONE);
 }
+
+#[test]
+fn a_value_where_a_list_or_map_belongs_is_not_quoted() {
+    let local = deployment_with(json!({"args": "--password hunter2"}));
+    assert_eq!(message(&local), "`args` is a string, but must be a list.");
+}
+
+#[test]
+fn a_hint_names_only_a_field_that_is_like_the_wrong_one() {
+    let spec = json!({"spec": {"backend": {}, "rules": [{}]}});
+    let ingress = object("networking.k8s.io/v1", "Ingress", "web", spec);
+    assert!(message(&ingress).contains("The nearest is `defaultBackend`"));
+    let binary = with(secret("a"), json!({"binaryData": {}}));
+    assert!(message(&binary).contains("`data`"));
+    assert_eq!(message(&with(secret("a"), json!({"spec": {}}))), "`spec` is not a known field.");
+}

@@ -289,3 +289,30 @@ fn a_signing_request_holds_a_request_in_pem() {
     ]);
     check(signing, rows);
 }
+
+#[test]
+fn a_function_needs_its_version_and_a_fault_names_its_word() {
+    let local = crd(&schema_with_rule(&json!("isIP('a')")));
+    let messages = |more: Value| {
+        let request = crate::support::objects::with(json!({"local": local}), more);
+        each(&post("/v1/merge", request).ok()["refusals"], "message")
+    };
+    assert_eq!(messages(json!({"kubernetesVersion": "1.31"})), [""; 0]);
+    assert_eq!(
+        messages(json!({"kubernetesVersion": "1.30"})),
+        ["`rule` has \"isIP\", but cannot use that before Kubernetes 1.31."]
+    );
+    assert_eq!(
+        messages(json!({"kubernetesVersion": "1.30", "redact": [{"paths": ["spec"]}]})),
+        ["`rule` has a name, but cannot use that before Kubernetes 1.31."]
+    );
+}
+
+#[test]
+fn a_list_that_keeps_unknown_fields_keeps_them_in_its_defaults_items() {
+    let list = json!({
+        "type": "array", "x-kubernetes-preserve-unknown-fields": true,
+        "items": {"type": "object"}, "default": [{"a": 1}],
+    });
+    assert_eq!(refused(&crd(&json!({"type": "object", "properties": {"list": list}}))), "");
+}

@@ -2,6 +2,7 @@
 
 mod dangling;
 mod decoding;
+mod doubts;
 mod extensions;
 mod plan;
 mod rules;
