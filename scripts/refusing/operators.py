@@ -200,7 +200,8 @@ def graft(spot: Spot) -> list[Change]:
     donated = spot.supplies.donated.get(spot.place.field, [])
     grafts = spot.supplies.random.sample(donated, min(len(donated), 8))
     if isinstance(spot.place.value, list):
-        grafts += [spot.place.value + items[:1] for items in grafts]
+        # A field of no fixed type may be a list here and a map in another seed.
+        grafts += [spot.place.value + items[:1] for items in grafts if isinstance(items, list)]
     return spot.setting(grafts)
 
 
