@@ -88,7 +88,7 @@ fn value_at<'a>(manifest: &'a Value, path: &FieldPath) -> &'a Value {
 }
 
 fn has_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
-    budget::check();
+    budget::make_room(0);
     match value {
         Value::Object(map) => map.values().any(|field| has_text(field, test)),
         Value::Array(list) => list.iter().any(|item| has_text(item, test)),

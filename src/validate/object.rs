@@ -25,7 +25,7 @@ fn walk(at: At, shape: Shape) {
     match shape.form() {
         Form::List => at.items().for_each(|item| walk(item, shape.item())),
         Form::Map if at.value().is_object() => {
-            budget::check();
+            budget::make_room(0);
             let rules = kinds::rules_of(shape);
             if let Some(rules) = rules {
                 rules.check(at);

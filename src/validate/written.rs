@@ -69,7 +69,7 @@ fn is_the_same_object(metadata: At, old: Old) {
 fn repeats_in_atomic_lists(at: At, shape: Shape, is_in_atomic: bool) {
     match shape.form() {
         Form::Map => {
-            budget::check();
+            budget::make_room(0);
             for (name, field) in at.entries() {
                 repeats_in_atomic_lists(field, shape.field(name), is_in_atomic);
             }

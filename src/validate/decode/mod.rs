@@ -88,7 +88,7 @@ impl Decoder<'_> {
     }
 
     fn fields(self, at: At, shape: Shape, parent: Option<Shape>) {
-        budget::check();
+        budget::make_room(0);
         for (name, field) in at.entries() {
             match shape.named_field(name) {
                 Some(known) => self.value(field, known, Some(shape)),
