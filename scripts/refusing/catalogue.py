@@ -97,9 +97,12 @@ def expanded(document: Json) -> Iterator[Json]:
             yield document | {"apiVersion": twin, "seed": f"{document['seed']}-beta"}
 
 
-def pod_path(kind: str) -> str:
+def edits_at(document: Json) -> str:
+    """Where the paths of its written edits start."""
+    if "podSpec" not in document:
+        return str(document.get("editsAt", ""))
     unusual = {"Pod": "", "PodTemplate": "template", "CronJob": "spec.jobTemplate.spec.template"}
-    return unusual.get(kind, "spec.template")
+    return unusual.get(document["kind"], "spec.template")
 
 
 def documents(folder: Path) -> Iterator[Json]:
@@ -126,7 +129,7 @@ def load(shapes: Shapes, minor: int, folder: Path = FOLDER) -> list[Seed]:
                 is_donor=document.get("donor", False),
                 stored_status=document.get("storedStatus"),
                 edits=document.get("edits", []),
-                edits_at=pod_path(kind.name) if "podSpec" in document else document.get("editsAt", ""),
+                edits_at=edits_at(document),
             )
         )
     return seeds
