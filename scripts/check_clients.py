@@ -123,18 +123,21 @@ def run_examples(subject: Subject, operation: Operation) -> None:
 
 
 def send_form(operation: Operation) -> None:
-    """Chooses two plain files, and edits nothing else."""
+    """Chooses a plain file for running and desired, and edits nothing else."""
     operation.choose_media_type("multipart/form-data")
     rows = operation.body.locator("tr[data-property-name]")
     expect(rows).to_have_count(len(FORM_FIELDS[operation.route]))
     fields = [row.get_attribute("data-property-name") for row in rows.all()]
     assert fields == FORM_FIELDS[operation.route], fields
     for side, folder in {"running": "before", "desired": "after"}.items():
-        operation.body.locator(f'tr[data-property-name="{side}"] input[type=file]').set_input_files(
-            ROOT / f"examples/shop/rendered/{folder}/eu-1/web.yaml"
-        )
+        if side in fields:
+            chooser = operation.body.locator(f'tr[data-property-name="{side}"] input[type=file]')
+            chooser.set_input_files(ROOT / f"examples/shop/rendered/{folder}/eu-1/web.yaml")
     answer = operation.execute()
-    assert answer.json()["versions"], answer.text()
+    if operation.route == "/v1/validate":
+        assert answer.json()["counts"]["accepted"], answer.text()
+    else:
+        assert answer.json()["versions"], answer.text()
     # An unfilled `live` that passed for an empty cluster would make every object missing.
     assert "NotInSnapshot" not in answer.text(), operation.route
     expect(operation.block.get_by_role("button", name="Reset")).to_be_hidden()
@@ -219,6 +222,8 @@ def generated(subject: Subject) -> None:
     assert (
         call("decide.decide_strategy", body=strategy).targets[0].reasons[0].code == "ImageChanged"
     )
+    validation = example("ValidateRequest", "/v1/validate", "validate")
+    assert call("decide.validate_manifests", body=validation).counts.accepted == 1
     assert len(call("decide.list_versions", body=strategy).versions) == 2
     assert (
         call(

@@ -48,12 +48,14 @@ def config(name: str, data: Json) -> Json:
 
 
 def deployment(name: str, image: str) -> Json:
-    pod = {"spec": {"containers": [{"name": "app", "image": image}]}}
+    labels = {"app": "web"}
+    containers = [{"name": "app", "image": image}]
+    pod = {"metadata": {"labels": labels}, "spec": {"containers": containers}}
     return {
         "apiVersion": "apps/v1",
         "kind": "Deployment",
         "metadata": {"name": name},
-        "spec": {"template": pod},
+        "spec": {"selector": {"matchLabels": labels}, "template": pod},
     }
 
 
