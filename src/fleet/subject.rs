@@ -8,7 +8,7 @@ use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
-use crate::deployer::{Handling, Marked, Tool};
+use crate::deployer::{Handling, Marked, Overwrite, Tool};
 use crate::diagnostic::Result;
 use crate::diff::{each_place, remove_changed};
 use crate::filters::{Filtered, Filters, Ignoring};
@@ -177,6 +177,11 @@ impl<'a> Subject<'a> {
 
     pub fn tool(&self) -> Option<&'static Tool> {
         self.target.tool()
+    }
+
+    /// What its deployer does in place of applying the desired manifest, if anything.
+    pub fn overwrite(&self) -> Option<Overwrite> {
+        (self.tool()?.overwrite)(self.marked.desired?)
     }
 
     /// Whether an ignore rule or the deployer leaves the object as it is, if there is one.

@@ -41,7 +41,7 @@ fn text_of(value: &Value) -> Option<Cow<'_, str>> {
 pub fn amount(value: &Value) -> Option<i128> {
     let text = text_of(value)?;
     // A template that lacks its number leaves a suffix alone, such as `Mi`.
-    if is_readable(&text) && !text.contains(|c: char| c.is_ascii_digit()) {
+    if !text.contains(|c: char| c.is_ascii_digit()) && is_readable(&text) {
         return Some(0);
     }
     let quantity = Quantity::parse(&text)?;

@@ -97,10 +97,10 @@ impl Applier<'_> {
         let Some(desired) = subject.desired_body()?.filter(|_| !subject.is_untouched) else {
             return Ok(AppliedResource::quiet(plan));
         };
-        let method = Method::choose(self.options, subject, &desired.sent, None)?;
         if subject.ignoring.whole_object && subject.running.is_some() {
             return Ok(AppliedResource::quiet(plan));
         }
+        let method = Method::choose(self.options, subject, &desired.sent, None)?;
         let changes_nothing = plan.action == Action::Unchanged;
         let request = Request { changes_nothing, ..Request::creation(&method, &desired.stored) };
         let Assessment { refusals, warnings } = refusals::assess(subject, request)?;
@@ -411,7 +411,6 @@ fn assess(
         server_metadata,
         is_from_cluster,
     });
-    let overwrite = subject.tool().and_then(|tool| (tool.overwrite)(&desired.sent));
     match (action, old) {
         _ if is_paused => Ok(Assessment::default()),
         (Action::Unchanged, _) if subject.is_untouched => {
@@ -421,7 +420,7 @@ fn assess(
         (Action::Replace, _) => {
             refusals::assess(subject, Request::creation(method, &desired.stored))
         }
-        (Action::Update, Some(old)) if overwrite.is_some() => {
+        (Action::Update, Some(old)) if subject.overwrite().is_some() => {
             refusals::of_overwrite(subject, method, desired, old)
         }
         _ => {

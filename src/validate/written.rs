@@ -46,11 +46,11 @@ fn copied_from_a_cluster(metadata: At, candidate: &Candidate) {
         }
     }
     if let Some(old) = candidate.old {
-        is_the_same_object(metadata, old);
+        keeps_server_metadata(metadata, old);
     }
 }
 
-fn is_the_same_object(metadata: At, old: Old) {
+fn keeps_server_metadata(metadata: At, old: Old) {
     // Without a uid, the old object's metadata is not as a server has it.
     let Some(kept) = old.server_metadata.filter(|kept| kept.contains_key("uid")) else { return };
     for name in ["deletionGracePeriodSeconds", "deletionTimestamp"] {

@@ -158,13 +158,12 @@ fn shrinks_too_far(edit: &Edit) -> bool {
 
 /// A claim with no class may gain one, and a class may move from the annotation to the field.
 fn refuses_class(edit: &Edit) -> bool {
-    let annotated =
-        |claim: &Value| text(&claim["metadata"]["annotations"][CLASS_ANNOTATION]).to_owned();
-    let (old_annotation, new_annotation) = (annotated(edit.old()), annotated(edit.new_object()));
+    let [old_annotation, new_annotation] = [edit.old(), edit.new_object()]
+        .map(|claim| text(&claim["metadata"]["annotations"][CLASS_ANNOTATION]));
     let has_no_field = edit.old_spec()["storageClassName"].is_null();
     let moves = has_no_field
         && !old_annotation.is_empty()
-        && edit.new_spec()["storageClassName"] == old_annotation.as_str()
+        && edit.new_spec()["storageClassName"] == old_annotation
         && (new_annotation.is_empty() || new_annotation == old_annotation);
     if edit.is_under(&["spec"]) {
         !(moves || (has_no_field && old_annotation.is_empty()))

@@ -52,7 +52,9 @@ fn expressions(rule: At, schema: At, place: Place) {
     };
     if !used.contains(&"oldSelf") {
         // Before 1.30, a feature gate drops the field.
-        optional.check(&[Since(30, &[With(|it| it.forbid("unless `rule` uses `oldSelf`"))])]);
+        if rule.minor() >= 30 {
+            optional.forbid("unless `rule` uses `oldSelf`");
+        }
     } else if place.is_in_unkeyed_list {
         let demand = "cannot use `oldSelf` inside a list whose `x-kubernetes-list-type` is not map";
         rule.field("rule").invalid(demand);

@@ -64,7 +64,12 @@ pub(super) fn check_profile_fields(pod: Pod) {
     const APP_ARMOR: &str = "securityContext.appArmorProfile";
     const SECCOMP: &str = "securityContext.seccompProfile";
     let annotations = pod.metadata.field("annotations");
-    if annotations.is_empty() {
+    let names_a_profile = |key: &str| {
+        key == POD_SECCOMP
+            || key.starts_with(CONTAINER_SECCOMP)
+            || key.starts_with(APP_ARMOR_ANNOTATION)
+    };
+    if !annotations.entries().any(|(key, _)| names_a_profile(key)) {
         return;
     }
     let compare = |key: &str, profile: At| {
