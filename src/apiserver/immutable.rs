@@ -8,7 +8,7 @@ use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::diff::{self, Change};
 use crate::kube::schema::{Kind, KubernetesVersion, Origin, Shape};
-use crate::redaction::{ListNames, PathBudget, Redaction, Screened, Trail};
+use crate::redaction::Redaction;
 
 /// An object before and after an update, both as stored.
 #[derive(Clone, Copy)]
@@ -93,39 +93,31 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// The fields at which the server refuses an update that makes these changes.
+/// The fields at which the server refuses an update that makes these changes. Those of a custom kind
+/// are up to its rules: see `validate::frozen_fields`.
 pub fn immutable_fields(
     update: Update,
     changes: &[Change],
     kind: Kind,
     redaction: &Redaction,
 ) -> Vec<FieldPath> {
+    if kind.origin != Origin::BuiltIn {
+        return Vec::new();
+    }
+    let (known, version) = (KnownKind::of(kind.shape), kind.shape.version());
+    let formerly = known.immutable_until.iter();
+    let still_immutable: Vec<&str> =
+        formerly.filter(|(_, last)| version <= *last).map(|(path, _)| *path).collect();
+    let ungated = ungated_changes(update, kind.shape, redaction);
     let mut found = Vec::new();
-    if kind.origin == Origin::BuiltIn {
-        let known = KnownKind::of(kind.shape);
-        let formerly = known.immutable_until.iter();
-        let still_immutable: Vec<&str> = formerly
-            .filter(|(_, last)| kind.shape.version() <= *last)
-            .map(|(path, _)| *path)
-            .collect();
-        let ungated = ungated_changes(update, kind.shape, redaction);
-        for change in ungated.as_deref().unwrap_or(changes) {
-            let edit = Edit {
-                update,
-                fields: change.path.fields().collect(),
-                version: kind.shape.version(),
-            };
-            if edit.is_under(known.immutable)
-                || edit.is_under(&still_immutable)
-                || (known.refuses)(&edit)
-            {
-                found.push(change.path.clone());
-            }
+    for change in ungated.as_deref().unwrap_or(changes) {
+        let edit = Edit { update, fields: change.path.fields().collect(), version };
+        if edit.is_under(known.immutable)
+            || edit.is_under(&still_immutable)
+            || (known.refuses)(&edit)
+        {
+            found.push(change.path.clone());
         }
-    } else {
-        let (paths, new) = (PathBudget::default(), redaction.screen(update.new));
-        let mut report = |trail: Trail| found.push(paths.path(trail));
-        immutable_by_crd(update.old, new.root(), kind.shape, Trail::Root, &mut report);
     }
     found
 }
@@ -135,53 +127,5 @@ fn ungated_changes(update: Update, shape: Shape, redaction: &Redaction) -> Optio
     match without_gated_fields(update.new, update.old, shape) {
         Cow::Borrowed(_) => None,
         Cow::Owned(kept) => diff::changes(update.old, &kept, shape, redaction).ok(),
-    }
-}
-
-/// Reports each changed field that a CRD fixes with `self == oldSelf`. Such a rule only applies
-/// where both objects have a value.
-fn immutable_by_crd(
-    old: &Value,
-    new: Screened,
-    shape: Shape,
-    trail: Trail,
-    report: &mut impl FnMut(Trail),
-) {
-    if old.is_null() || new.raw().is_null() || old == new.raw() {
-        return;
-    }
-    let is_immutable = shape.constraints().is_immutable;
-    if let (Value::Array(old_items), Value::Array(new_items), Some(keyer)) =
-        (old, new.raw(), shape.keyer())
-    {
-        let partners = keyer.pair(new_items, old_items);
-        // To CEL, keyed lists and sets are equal in any order.
-        let is_kept = |(item, partner): (&Value, &Option<usize>)| {
-            partner.is_some_and(|at| old_items[at] == *item)
-        };
-        let is_equal =
-            || old_items.len() == new_items.len() && new_items.iter().zip(&partners).all(is_kept);
-        if is_immutable && !is_equal() {
-            return report(trail);
-        }
-        let names = ListNames::new(keyer, new, old_items);
-        for (position, partner) in partners.into_iter().enumerate() {
-            if let Some(at) = partner {
-                let trail = Trail::Item(&trail, &names, position);
-                immutable_by_crd(&old_items[at], new.item(position), keyer.item, trail, report);
-            }
-        }
-    } else if is_immutable && !diff::same(old, new.raw(), shape) {
-        report(trail);
-    } else {
-        for (name, field) in new.fields() {
-            immutable_by_crd(
-                &old[name],
-                field,
-                shape.field(name),
-                Trail::Field(&trail, name),
-                report,
-            );
-        }
     }
 }

@@ -25,6 +25,14 @@ pub enum RefusalCode {
     Duplicate,
     /// A field changes that cannot change once the object exists.
     Immutable,
+    /// A CEL rule of the CRD is false, or ends in an error.
+    RuleFailed,
+    /// A ValidatingAdmissionPolicy denies the request.
+    PolicyDenied,
+    /// A Pod breaks the Pod Security level of its Namespace, or a Namespace names a level that there is not.
+    PodSecurity,
+    /// A Pod or a claim is outside the bounds of a LimitRange.
+    OutOfLimitRange,
 }
 
 impl Code for RefusalCode {}

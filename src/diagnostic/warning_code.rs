@@ -65,6 +65,10 @@ pub enum WarningCode {
     NotInSnapshot,
     /// The live object is as Argo CD or Flux last applied it, which is not as running has it.
     NotSynced,
+    /// The API server accepts a workload, but Pod Security or a LimitRange would refuse its Pods.
+    PodsRefused,
+    /// The object fails a ValidatingAdmissionPolicy that is bound with `Warn`.
+    PolicyWarning,
     /// An object newly runs privileged, on the host's namespaces or paths or with added capabilities,
     /// or it grants wildcards or binds `cluster-admin`.
     PrivilegeGained,

@@ -31,6 +31,7 @@ pub struct Subject<'a> {
     /// The fields that keep their value.
     pub ignored: PathTree,
     pub redaction: Redaction<'a>,
+    pub filters: &'a Filters,
     /// Running and desired are equal as written.
     pub is_untouched: bool,
     /// Normalising is costly and most subjects never need it, so these are made on first use.
@@ -78,6 +79,7 @@ impl<'a> Subject<'a> {
             ignored: PathTree::default(),
             running_body: OnceCell::new(),
             desired_body: OnceCell::new(),
+            filters,
             target,
             resource,
             kind,

@@ -118,6 +118,10 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
 }
 
 impl Object {
+    pub fn is_crd(&self) -> bool {
+        self.resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+
     /// Whether it was read from a cluster, as opposed to written by someone.
     pub fn is_from_cluster(&self) -> bool {
         let metadata = &self.value["metadata"];

@@ -6,7 +6,7 @@ use crate::budget;
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, text};
 use crate::data::yaml::Lines;
-use crate::diagnostic::{RefusalCode, Result};
+use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::kube::schema::Shape;
 use crate::kube::{Object, PathTree, name_by_position};
 use crate::validate::{self, Assessment, Candidate, Refusal};
@@ -16,10 +16,21 @@ pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = validate::assess(candidate)?;
     let manifest = candidate.manifest;
     if has_sops_record(manifest) {
-        take_refusals(&mut assessment.refusals, manifest, candidate.kind.shape, |refusal, path| {
-            path.after(&["sops"]).is_some()
-                || is_due_to(refusal, path, manifest, |text| text.starts_with("ENC["))
-        });
+        let taken = take_refusals(
+            &mut assessment.refusals,
+            manifest,
+            candidate.kind.shape,
+            |refusal, path| {
+                path.after(&["sops"]).is_some()
+                    || is_due_to(refusal, path, manifest, |text| text.starts_with("ENC["))
+            },
+        );
+        // An expression may have failed for any of the values that it can read.
+        let why = "This may depend on what SOPS has encrypted, and is refused as it is written";
+        let of_expressions = taken.into_iter().filter(is_of_expression);
+        assessment
+            .warnings
+            .extend(of_expressions.map(|it| it.into_warning_after(WarningCode::NotChecked, why)));
     }
     Ok(assessment)
 }
@@ -48,6 +59,10 @@ pub fn is_about_text(refusal: &Refusal) -> bool {
     matches!(refusal.reason, UnknownKind | UnknownField | WrongType)
 }
 
+pub fn is_of_expression(refusal: &Refusal) -> bool {
+    matches!(refusal.reason, RefusalCode::RuleFailed | RefusalCode::PolicyDenied)
+}
+
 /// `is_taken` also gets the refusal's path in the manifest, with items by their positions.
 pub fn take_refusals(
     refusals: &mut Vec<Refusal>,
@@ -74,7 +89,7 @@ pub fn is_due_to(
         RefusalCode::UnknownField => false,
         // Nothing that is filled in makes a list of a map.
         RefusalCode::WrongType => is_placeholder(text(value)),
-        _ => !path.0.is_empty() && has_text(value, &is_placeholder),
+        _ => (!path.0.is_empty() || is_of_expression(refusal)) && has_text(value, &is_placeholder),
     }
 }
 

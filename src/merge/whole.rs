@@ -20,7 +20,7 @@ use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
 use crate::redaction::{Redaction, Unredacted};
-use crate::validate::{Assessment, Candidate, Old, Refusal};
+use crate::validate::{Assessment, Candidate, Context, Given, Old, Refusal, Wanted};
 use crate::warning::Warning;
 
 pub struct MergeObjects {
@@ -43,6 +43,7 @@ pub struct MergeOptions {
     pub server_defaults: bool,
     pub filters: Filters,
     pub schemas: Schemas,
+    pub context: Given,
 }
 
 /// What applying one object leaves.
@@ -182,11 +183,14 @@ impl Merger<'_> {
         warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
 
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
+        let wanted = Wanted::among(options.context.objects.iter());
+        let namespace = self.resource.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let candidate = Candidate {
             resource: self.resource,
             kind: self.kind,
             schemas: &options.schemas,
             manifest: &manifest.value,
+            sent: &merged.sent,
             stored: &merged.stored,
             old: remote.as_ref().map(|remote| Old {
                 stored: &remote.stored,
@@ -196,8 +200,10 @@ impl Merger<'_> {
             }),
             is_server_side: options.mode == Mode::ServerSide,
             changes_nothing: false,
-            last_applied_bytes: text(or_null(kept.last_applied.as_ref())).len(),
+            last_applied: text(or_null(kept.last_applied.as_ref())),
             redaction: &self.redaction,
+            context: &Context::new(&options.context, &wanted, &options.schemas, namespace),
+            filters: &options.filters,
         };
         let Assessment { mut refusals, warnings: of_server } = refusals::assess(&candidate)?;
         refusals::take_ignored(&mut refusals, &candidate, &ignored);

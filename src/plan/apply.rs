@@ -62,6 +62,16 @@ impl<'a> Existing<'a> {
         }
     }
 
+    /// The same, as the server's rules see it.
+    fn old(self, subject: &Subject) -> Option<Old<'a>> {
+        Some(Old {
+            stored: self.remote()?.stored,
+            status: self.live.map_or(&Value::Null, |live| &live.status),
+            server_metadata: self.live.map(|live| &live.metadata),
+            is_from_cluster: self.live.is_some() || subject.is_running_a_dump(),
+        })
+    }
+
     fn last_applied(self) -> Option<&'a Value> {
         self.live?.last_applied.as_ref()
     }
@@ -102,7 +112,7 @@ impl Applier<'_> {
         }
         let method = Method::choose(self.options, subject, &desired.sent, None)?;
         let changes_nothing = plan.action == Action::Unchanged;
-        let request = Request { changes_nothing, ..Request::creation(&method, &desired.stored) };
+        let request = Request { changes_nothing, ..Request::creation(&method, desired) };
         let Assessment { refusals, warnings } = refusals::assess(subject, request)?;
         plan.refusals = refusals;
         plan.keys_lost = dangling::keys_lost(subject, Action::Create, None, desired)?;
@@ -112,10 +122,7 @@ impl Applier<'_> {
     fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
         if subject.is_untouched && !self.has_live {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
-            return Ok(AppliedResource {
-                plan,
-                warnings: Vec::from_iter(refusals::of_untouched(subject)),
-            });
+            return Ok(AppliedResource { plan, warnings: refusals::of_untouched(subject)? });
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
@@ -166,6 +173,16 @@ impl Applier<'_> {
         {
             plan.drift = drift::find(subject, &unwatched(subject, live), running, live)?;
             warnings.extend(edits::attribute(&mut plan, subject, live)?);
+        }
+        let may_exist = !self.has_live || subject.live.is_some();
+        if action == Action::Delete && may_exist && !subject.target.context.is_empty() {
+            let existing =
+                Existing { running: subject.running_body()?, live: subject.live.as_ref() };
+            if let Some(old) = existing.old(subject) {
+                let assessment = refusals::of_deletion(subject, old)?;
+                plan.refusals = assessment.refusals;
+                warnings.extend(assessment.warnings);
+            }
         }
         Ok(AppliedResource { plan, warnings })
     }
@@ -222,7 +239,7 @@ impl Applier<'_> {
         }
         plan.changes.extend(encrypted_changes(subject, desired, existing)?);
         plan.conflicts = applied.conflicts;
-        choose_action(&mut plan, subject, existing, &applied.merged);
+        choose_action(&mut plan, subject, existing, &applied.merged)?;
 
         let mut warnings = Vec::new();
         if let Some(live) = existing.live {
@@ -372,15 +389,20 @@ fn encrypted_changes(subject: &Subject, desired: &Body, existing: Existing) -> R
 }
 
 /// Sets the action by the plan's changes, along with the immutable fields that force a `replace`.
-fn choose_action(plan: &mut ResourcePlan, subject: &Subject, existing: Existing, merged: &Body) {
-    plan.action = match existing.remote() {
+fn choose_action(
+    plan: &mut ResourcePlan,
+    subject: &Subject,
+    existing: Existing,
+    merged: &Body,
+) -> Result<()> {
+    plan.action = match existing.old(subject) {
         None => Action::Create,
         Some(_) if plan.changes.is_empty() => Action::Unchanged,
-        Some(remote) => {
-            let status = existing.live.map_or(&Value::Null, |live| &live.status);
-            let update = Update { old: remote.stored, status, new: &merged.stored };
+        Some(old) => {
+            let update = Update { old: old.stored, status: old.status, new: &merged.stored };
             plan.immutable_fields =
                 immutable_fields(update, &plan.changes, subject.kind, &subject.redaction);
+            plan.immutable_fields.extend(refusals::frozen_fields(subject, merged, old)?);
             let overwrite = subject.tool().and_then(|tool| (tool.overwrite)(&merged.sent));
             if plan.immutable_fields.is_empty() && overwrite != Some(Overwrite::Recreate) {
                 Action::Update
@@ -389,6 +411,7 @@ fn choose_action(plan: &mut ResourcePlan, subject: &Subject, existing: Existing,
             }
         }
     };
+    Ok(())
 }
 
 /// What the API server says to the request that carries this action out.
@@ -402,33 +425,23 @@ fn assess(
 ) -> Result<Assessment> {
     let is_paused =
         subject.tool().zip(subject.marked.live).is_some_and(|(tool, live)| (tool.is_paused)(live));
-    let is_from_cluster = existing.live.is_some() || subject.is_running_a_dump();
-    let status = existing.live.map_or(&Value::Null, |live| &live.status);
-    let server_metadata = existing.live.map(|live| &live.metadata);
-    let old = existing.remote().map(|remote| Old {
-        stored: remote.stored,
-        status,
-        server_metadata,
-        is_from_cluster,
-    });
+    let old = existing.old(subject);
     match (action, old) {
         _ if is_paused => Ok(Assessment::default()),
         (Action::Unchanged, _) if subject.is_untouched => {
-            let warnings = Vec::from_iter(refusals::of_untouched(subject));
-            Ok(Assessment { refusals: Vec::new(), warnings })
+            Ok(Assessment { refusals: Vec::new(), warnings: refusals::of_untouched(subject)? })
         }
-        (Action::Replace, _) => {
-            refusals::assess(subject, Request::creation(method, &desired.stored))
+        (Action::Replace, Some(old)) => {
+            let mut assessment = refusals::of_deletion(subject, old)?;
+            assessment.append(refusals::assess(subject, Request::creation(method, desired))?);
+            Ok(assessment)
         }
         (Action::Update, Some(old)) if subject.overwrite().is_some() => {
             refusals::of_overwrite(subject, method, desired, old)
         }
         _ => {
             let changes_nothing = action == Action::Unchanged;
-            refusals::assess(
-                subject,
-                Request { method, stored: &merged.stored, old, changes_nothing },
-            )
+            refusals::assess(subject, Request { method, body: merged, old, changes_nothing })
         }
     }
 }

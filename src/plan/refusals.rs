@@ -1,8 +1,9 @@
 //! The step that asks what the API server would refuse of what a deployer sends it.
 
 use super::method::Method;
-use crate::apiserver::{Body, Update, immutable_fields};
+use crate::apiserver::{Body, Update, View, immutable_fields};
 use crate::budget;
+use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::data::yaml::Lines;
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
@@ -16,8 +17,8 @@ use crate::warning::Warning;
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub method: &'a Method<'a>,
-    /// The body that it would leave, as stored.
-    pub stored: &'a Value,
+    /// The body that it would leave.
+    pub body: &'a Body,
     /// None on creation.
     pub old: Option<Old<'a>>,
     /// The server still has to read such an edit, as of a misspelt field in `status`.
@@ -25,26 +26,51 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn creation(method: &'a Method<'a>, stored: &'a Value) -> Self {
-        Self { method, stored, old: None, changes_nothing: false }
+    pub fn creation(method: &'a Method<'a>, body: &'a Body) -> Self {
+        Self { method, body, old: None, changes_nothing: false }
     }
+}
+
+/// For a request that has no manifest of its own.
+fn candidate<'a>(subject: &'a Subject, body: View<'a>, old: Option<Old<'a>>) -> Candidate<'a> {
+    Candidate {
+        resource: subject.resource,
+        kind: subject.kind,
+        schemas: &subject.target.schemas,
+        manifest: body.sent,
+        sent: body.sent,
+        stored: body.stored,
+        old,
+        is_server_side: false,
+        changes_nothing: false,
+        last_applied: "",
+        redaction: &subject.redaction,
+        context: &subject.target.context,
+        filters: subject.filters,
+    }
+}
+
+/// What an update would change, and a CRD's rule freezes.
+pub fn frozen_fields(subject: &Subject, merged: &Body, old: Old) -> Result<Vec<FieldPath>> {
+    validate::frozen_fields(&candidate(subject, merged.view(), Some(old)))
+}
+
+pub fn of_deletion(subject: &Subject, old: Old) -> Result<Assessment> {
+    let body = View { sent: old.stored, stored: old.stored };
+    validate::assess_deletion(&candidate(subject, body, Some(old)))
 }
 
 /// The refusals have no file or line yet, and the warnings name no resource.
 pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
     let Some(desired) = subject.desired else { return Ok(Assessment::default()) };
     let manifest = &desired.value;
+    let last_applied = last_applied(subject, manifest, request);
     let candidate = Candidate {
-        resource: subject.resource,
-        kind: subject.kind,
-        schemas: &subject.target.schemas,
         manifest,
-        stored: request.stored,
-        old: request.old,
         is_server_side: request.method.mode == Mode::ServerSide,
         changes_nothing: request.changes_nothing,
-        last_applied_bytes: last_applied_bytes(subject, manifest, request),
-        redaction: &subject.redaction,
+        last_applied: &last_applied,
+        ..candidate(subject, request.body.view(), request.old)
     };
     let Assessment { mut refusals, mut warnings } = merge::assess(&candidate)?;
     for refusal in merge::take_ignored(&mut refusals, &candidate, &subject.ignored) {
@@ -70,12 +96,12 @@ pub fn of_overwrite(
     old: Old,
 ) -> Result<Assessment> {
     let (shape, redaction) = (subject.kind.shape, &subject.redaction);
-    let new = Body::replacing(desired.sent.clone(), old.stored, shape)?.stored;
+    let new = Body::replacing(desired.sent.clone(), old.stored, shape)?;
     let mut assessment =
         assess(subject, Request { old: Some(old), ..Request::creation(method, &new) })?;
     if !subject.is_encrypted() {
-        let changes = diff::changes(old.stored, &new, shape, redaction)?;
-        let update = Update { old: old.stored, status: old.status, new: &new };
+        let changes = diff::changes(old.stored, &new.stored, shape, redaction)?;
+        let update = Update { old: old.stored, status: old.status, new: &new.stored };
         for path in immutable_fields(update, &changes, subject.kind, redaction) {
             let message = "A mark has this object replaced whole, which would change a field that \
                 cannot change. Remove the mark, or put the live value in the manifest.";
@@ -85,29 +111,47 @@ pub fn of_overwrite(
     Ok(assessment)
 }
 
-/// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API.
-pub fn of_untouched(subject: &Subject) -> Option<Warning> {
-    let refusal = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas)?;
-    Some(in_doubt("This does not change, but applying it again is refused", refusal))
+/// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API, and
+/// the plan may bring a policy, a label or a limit that it breaks.
+pub fn of_untouched(subject: &Subject) -> Result<Vec<Warning>> {
+    let mut found = Assessment::default();
+    if subject.target.context.has_news()
+        && let Some(body) = subject.desired_body()?
+    {
+        let old = Old {
+            stored: &body.stored,
+            status: &Value::Null,
+            server_metadata: None,
+            is_from_cluster: false,
+        };
+        found = validate::assess_against_news(&candidate(subject, body.view(), Some(old)))?;
+    }
+    let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
+    for refusal in unserved.into_iter().chain(found.refusals) {
+        found
+            .warnings
+            .push(in_doubt("This does not change, but applying it again is refused", refusal));
+    }
+    Ok(found.warnings)
 }
 
 fn in_doubt(why: &str, refusal: Refusal) -> Warning {
-    let message = format!("{why}: {}", refusal.message);
-    Refusal { message, ..refusal }.into_warning(WarningCode::NotChecked)
+    refusal.into_warning_after(WarningCode::NotChecked, why)
 }
 
-fn last_applied_bytes(subject: &Subject, manifest: &Value, request: Request) -> usize {
+/// Empty if applying leaves none.
+fn last_applied(subject: &Subject, manifest: &Value, request: Request) -> String {
     let Method { mode, manager, .. } = request.method;
     let live = subject.live.as_ref().filter(|_| request.old.is_some());
     let live_has_one = live.is_some_and(|live| live.last_applied.is_some());
     let is_written = subject.tool().is_none_or(|tool| tool.writes_last_applied(manifest))
         && mode.writes_last_applied(manager, live_has_one);
-    if is_written { annotation_bytes(subject, manifest, *mode) } else { 0 }
+    if is_written { annotation(subject, manifest, *mode) } else { String::new() }
 }
 
-fn annotation_bytes(subject: &Subject, manifest: &Value, mode: Mode) -> usize {
+fn annotation(subject: &Subject, manifest: &Value, mode: Mode) -> String {
     let sent = merge::in_namespace(manifest.clone(), subject.resource);
-    merge::write_last_applied(&sent, mode).len()
+    merge::write_last_applied(&sent, mode)
 }
 
 /// Only these kinds grow so large, and measuring takes a copy.
@@ -117,7 +161,7 @@ fn too_large_for_kubectl(subject: &Subject, manifest: &Value, method: &Method) -
     let is_way_unknown = subject.tool().is_none() && method.mode == Mode::ThreeWay;
     let is_too_large = may_be_large
         && is_way_unknown
-        && annotation_bytes(subject, manifest, Mode::ClientSide) > MAX_ANNOTATION_BYTES;
+        && annotation(subject, manifest, Mode::ClientSide).len() > MAX_ANNOTATION_BYTES;
     let message = "This is too large for the last-applied annotation, so a client-side apply is \
         refused. Name the `deployer` or the `mode`.";
     is_too_large.then(|| Warning::new(WarningCode::NotChecked, message))
@@ -141,7 +185,7 @@ fn take_due_to_variables(
         !merge::is_about_text(refusal)
             && !fields.any(|name| matches!(name, "metadata" | "selector"))
     };
-    if taken.iter().any(misleads_rules) {
+    if taken.iter().any(|refusal| misleads_rules(refusal) && !merge::is_of_expression(refusal)) {
         taken.extend(refusals.extract_if(.., |refusal| misleads_rules(refusal)));
     }
     taken

@@ -7,6 +7,7 @@ use super::method::Method;
 use super::pass::in_resource;
 use super::refusals::{self, Locator, Request};
 use super::{ApplyOptions, Proposal};
+use crate::apiserver::Body;
 use crate::budget;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
@@ -119,12 +120,12 @@ impl Validator<'_> {
             ignored: &PathTree::default(),
             redaction: &subject.redaction,
         };
-        let assess = |stored| refusals::assess(subject, Request::creation(&method, stored));
+        let assess = |body: &Body| refusals::assess(subject, Request::creation(&method, body));
         match apply.run(Vec::new()) {
-            Ok(applied) => assess(&applied.merged.stored),
+            Ok(applied) => assess(&applied.merged),
             // A plan cannot go on from here, but this is one object's fault like any other.
             Err(error) if error.code == ErrorCode::ApplyRefused => {
-                let mut assessment = assess(&desired.stored)?;
+                let mut assessment = assess(desired)?;
                 let message = format!("The {}.", error.detail);
                 assessment.refusals.push(Refusal::new(RefusalCode::Invalid, message));
                 Ok(assessment)

@@ -48,7 +48,7 @@ pub enum FailOn {
     Change,
     /// An object gains a privilege, as the warning `PrivilegeGained` says.
     Privilege,
-    /// The API server would refuse an object.
+    /// The API server would refuse an object, or its Pods, as the warning `PodsRefused` says.
     Refusal,
     /// An object still needs something that the plan removes, as the warning `DanglingReference` says.
     Dangling,
@@ -120,7 +120,7 @@ pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) ->
     let mut found = Vec::new();
     for gate in gates {
         if gate == FailOn::Dangling {
-            found.extend(warnings.iter().filter_map(of_dangling_reference));
+            found.extend(of_warnings(gate, warnings, WarningCode::DanglingReference));
         }
         for target in targets {
             let violation = |resource, message| Violation {
@@ -142,16 +142,30 @@ pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) ->
                 }
             }
         }
+        if gate == FailOn::Refusal {
+            let mut of_pods: Vec<_> =
+                of_warnings(gate, warnings, WarningCode::PodsRefused).collect();
+            of_pods.dedup_by(|it, first| {
+                (&it.target, &it.resource) == (&first.target, &first.resource)
+            });
+            found.append(&mut of_pods);
+        }
     }
     found
 }
 
-fn of_dangling_reference(warning: &Warning) -> Option<Violation> {
-    budget::make_room(0);
-    (warning.code == WarningCode::DanglingReference).then(|| Violation {
-        rule: FailOn::Dangling,
-        target: warning.target.clone().unwrap_or_default(),
-        resource: warning.resource.clone(),
-        message: warning.message.clone(),
+fn of_warnings(
+    rule: FailOn,
+    warnings: &[Warning],
+    code: WarningCode,
+) -> impl Iterator<Item = Violation> {
+    warnings.iter().filter(move |warning| warning.code == code).map(move |warning| {
+        budget::make_room(0);
+        Violation {
+            rule,
+            target: warning.target.clone().unwrap_or_default(),
+            resource: warning.resource.clone(),
+            message: warning.message.clone(),
+        }
     })
 }

@@ -19,6 +19,7 @@ pub use screen::{Screen, Screened};
 pub use shown::{REDACTED, Shown, Unredacted};
 pub use trail::{ListNames, PathBudget, Trail};
 
+use crate::data::path::FieldPath;
 use crate::data::value::Value;
 use crate::kube::PathTree;
 use crate::kube::schema::Shape;
@@ -42,6 +43,19 @@ pub struct Redaction<'s> {
 impl<'s> Redaction<'s> {
     pub fn new(hidden: Hidden, shape: Shape<'s>) -> Self {
         Self { hidden, shape }
+    }
+
+    /// For an object that is made from another, whose hidden places are not known in it.
+    pub fn all_or_nothing(hides_all: bool, shape: Shape<'s>) -> Self {
+        let mut hidden = Hidden::default();
+        if hides_all {
+            hidden.paths.add(&FieldPath::default());
+        }
+        Self::new(hidden, shape)
+    }
+
+    pub fn hides_part_of(&self, object: &Value) -> bool {
+        !self.hides_nothing() && !self.mask(object).is_clear()
     }
 
     pub fn hides_nothing(&self) -> bool {

@@ -1,10 +1,9 @@
 //! The cursor that rules are written with: a place in an object, which may be absent.
 
-use std::cell::Cell;
-
 use foldhash::HashSet;
 
 use super::Candidate;
+use super::evaluate::Evaluator;
 use super::findings::{Finding, Findings, Outcome, Wording};
 use crate::data::value::{Value, items, text};
 use crate::diagnostic::{RefusalCode, WarningCode};
@@ -13,17 +12,13 @@ use crate::kube::quantity;
 /// How many absent fields in a row a path names. Beyond that, it stops short.
 const ABSENT_NAMES: usize = 3;
 
-/// For all of one object. A step is about the work of comparing one value.
-const COSTLY_STEPS: usize = 500_000;
-
 /// What is the same at every place in one object.
 pub struct Setting<'a> {
     /// The minor version of Kubernetes, such as 34.
     pub minor: u8,
     /// The cluster runs a version that has no table, and `minor` is the nearest that has.
     pub is_version_guessed: bool,
-    /// What is left for the rules whose work grows faster than the object.
-    steps_left: Cell<usize>,
+    evaluator: Evaluator<'a>,
     /// The object that an update replaces, as stored. None on creation.
     pub old: Option<&'a Value>,
     /// None for a cluster-scoped kind, and where the manifest leaves it to its deployer.
@@ -40,7 +35,7 @@ impl<'a> Setting<'a> {
         Self {
             minor: candidate.schemas.version().minor(),
             is_version_guessed: candidate.schemas.cluster_version().is_guess(),
-            steps_left: Cell::new(COSTLY_STEPS),
+            evaluator: Evaluator::new(candidate.context.programs),
             old: candidate.old.map(|old| old.stored),
             namespace: candidate.resource.namespace.as_deref(),
             old_status: candidate.old.map_or(&Value::Null, |old| old.status),
@@ -65,7 +60,7 @@ impl<'a> At<'a> {
         Self { nearest: object, absent: [None; ABSENT_NAMES], setting }
     }
 
-    fn inner(self, value: &'a Value) -> Self {
+    pub fn inner(self, value: &'a Value) -> Self {
         Self::root(value, self.setting)
     }
 
@@ -156,11 +151,8 @@ impl<'a> At<'a> {
         self.setting.is_version_guessed
     }
 
-    /// Whether the object's allowance for costly rules covers these steps too.
-    pub fn spend(self, steps: usize) -> bool {
-        let left = &self.setting.steps_left;
-        left.set(left.get().saturating_sub(steps));
-        left.get() > 0
+    pub fn evaluator(self) -> &'a Evaluator<'a> {
+        &self.setting.evaluator
     }
 
     /// The whole object that an update replaces, as stored. None on creation.
@@ -198,6 +190,27 @@ impl<'a> At<'a> {
     /// With whole sentences of its own.
     pub fn refuse(self, reason: RefusalCode, message: impl Into<String>) {
         self.report(Outcome::Refused(reason), Wording::Whole(message.into()));
+    }
+
+    /// The same, at the field that these names lead to from here.
+    pub fn refuse_below(self, names: &[String], reason: RefusalCode, message: String) {
+        let place: At = names.iter().fold(self, |at, name| at.field(name));
+        place.refuse(reason, message);
+    }
+
+    /// A list or a map is not quoted, nor what stands where one should: a `redact` rule for what
+    /// should be inside does not cover that.
+    pub fn wrong_type(self, wanted: &str) {
+        let wants_parts = matches!(wanted, "a list" | "a map");
+        let found = match self.value() {
+            Value::Null => "null",
+            Value::Array(_) => "a list",
+            Value::Object(_) => "a map",
+            Value::String(_) if wants_parts => "a string",
+            _ if wants_parts => "a single value",
+            _ => return self.refuse_value(RefusalCode::WrongType, format!("must be {wanted}")),
+        };
+        self.refuse_field(RefusalCode::WrongType, format!("is {found}, but must be {wanted}"));
     }
 
     /// "`name` is `value`, but {demand}.", where the demand starts with a verb: "must be even".

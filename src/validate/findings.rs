@@ -179,3 +179,18 @@ pub fn quoted(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(QUOTED_BYTES)];
     if start.len() < text.len() { format!("{start:?}…") } else { format!("{start:?}") }
 }
+
+/// A name, a pattern or an expression from a CRD or a policy, on one line and between backticks.
+pub fn as_code(text: &str) -> String {
+    const MOST_BYTES: usize = 300;
+    let start = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let line = start.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'");
+    format!("`{line}{}`", if start.len() < text.len() { "…" } else { "" })
+}
+
+/// The message that a CRD or a policy has for its users.
+pub fn as_prose(message: &str) -> String {
+    const MOST_BYTES: usize = 2000;
+    let start = &message[..message.floor_char_boundary(MOST_BYTES)];
+    if start.len() < message.len() { format!("{start}…") } else { start.into() }
+}

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::at::At;
 use super::rule::Rule::{self, *};
 use super::syntax::*;
-use crate::data::value::Value;
+use crate::data::value::{Value, items, text};
 use crate::diagnostic::RefusalCode;
 
 /// The keys and values of one object's annotations, together.
@@ -93,18 +93,18 @@ pub fn selector_with_any_values(selector: At) {
     }
 }
 
-pub fn selects(selector: At, labels: &Value) -> bool {
-    let mut wanted = selector.field("matchLabels").entries();
-    let mut expressions = selector.field("matchExpressions").items();
-    wanted.all(|(key, value)| labels[key] == *value.value())
-        && expressions.all(|expression| meets(expression, labels))
+/// No selector at all selects everything.
+pub fn selects(selector: &Value, labels: &Value) -> bool {
+    let mut wanted = selector["matchLabels"].as_object().into_iter().flatten();
+    wanted.all(|(key, value)| labels[key] == *value)
+        && items(&selector["matchExpressions"]).iter().all(|expression| meets(expression, labels))
 }
 
 /// True for an operator that there is not, which is refused by itself.
-fn meets(expression: At, labels: &Value) -> bool {
-    let label = &labels[expression.field("key").text()];
-    let is_listed = || expression.field("values").items().any(|value| value.value() == label);
-    match expression.field("operator").text() {
+fn meets(expression: &Value, labels: &Value) -> bool {
+    let label = &labels[text(&expression["key"])];
+    let is_listed = || items(&expression["values"]).contains(label);
+    match text(&expression["operator"]) {
         "In" => is_listed(),
         "NotIn" => !is_listed(),
         "Exists" => !label.is_null(),
@@ -116,7 +116,7 @@ fn meets(expression: At, labels: &Value) -> bool {
 /// A workload's selector has to select its pod template's labels.
 pub fn is_selected(labels: At, selector: At) {
     has_labels(labels, selector.field("matchLabels"));
-    if !selector.field("matchExpressions").items().all(|it| meets(it, labels.value())) {
+    if !selector.field("matchExpressions").items().all(|it| meets(it.value(), labels.value())) {
         labels.invalid("of the pod template must meet the `matchExpressions` of `selector`");
     }
 }

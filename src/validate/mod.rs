@@ -1,7 +1,11 @@
-//! What the API server would refuse: first what it cannot decode, and then what breaks its rules.
+//! What the API server would refuse: first what it cannot decode, then what breaks its rules or a
+//! CRD's, and then what admission turns down.
 
+mod admission;
 mod at;
+mod custom;
 mod decode;
+mod evaluate;
 mod expression;
 mod findings;
 mod kinds;
@@ -14,17 +18,27 @@ mod syntax;
 mod version;
 mod written;
 
-use foldhash::HashSet;
+use std::borrow::Cow;
 
+use foldhash::HashSet;
+use indexmap::IndexSet;
+
+pub use admission::{
+    Context, Given, Known, Standing, Wanted, assess_against_news, assess_deletion,
+};
+pub use custom::frozen_fields;
 pub use decode::unserved_kind;
+pub use evaluate::Programs;
 pub use metadata::MAX_ANNOTATION_BYTES;
 pub use refusal::Refusal;
 
+use crate::budget;
 use crate::data::path::Step;
-use crate::data::value::{Map, Value};
+use crate::data::value::{Map, Value, text};
 use crate::diagnostic::{RefusalCode, Result};
-use crate::kube::Resource;
-use crate::kube::schema::{Kind, Schemas};
+use crate::filters::Filters;
+use crate::kube::schema::{Kind, Origin, Schemas};
+use crate::kube::{DEFAULT_NAMESPACE, Resource};
 use crate::redaction::Redaction;
 use crate::warning::Warning;
 
@@ -37,16 +51,80 @@ pub struct Candidate<'a> {
     pub schemas: &'a Schemas,
     /// As its author wrote it, with its status and all of its metadata.
     pub manifest: &'a Value,
-    /// The body that applying leaves, as stored.
+    /// The body that applying leaves, as it is sent and as it is stored.
+    pub sent: &'a Value,
     pub stored: &'a Value,
     /// None on creation.
     pub old: Option<Old<'a>>,
     pub is_server_side: bool,
     /// Applying leaves the stored object as it is, so only the manifest's own text can be at fault.
     pub changes_nothing: bool,
-    /// The length of the last-applied annotation that applying leaves. Zero if it leaves none.
-    pub last_applied_bytes: usize,
+    /// The last-applied annotation that applying leaves. Empty if it leaves none.
+    pub last_applied: &'a str,
     pub redaction: &'a Redaction<'a>,
+    pub context: &'a Context<'a>,
+    /// They say what is hidden in the objects of the context.
+    pub filters: &'a Filters,
+}
+
+impl<'a> Candidate<'a> {
+    fn is_defined_by_crd(&self) -> bool {
+        self.kind.origin == Origin::Custom
+            && self.kind.definition.is_some_and(|it| it.crd.is_some())
+    }
+
+    /// Empty for a cluster-scoped kind.
+    fn namespace(&self) -> &'a str {
+        match self.resource.namespace.as_deref() {
+            None if self.schemas.is_namespaced(self.resource)
+                && self.kind.origin != Origin::Unknown =>
+            {
+                DEFAULT_NAMESPACE
+            }
+            namespace => namespace.unwrap_or_default(),
+        }
+    }
+
+    /// Where no schema says, it is guessed as kubectl guesses it.
+    fn plural(&self) -> Cow<'a, str> {
+        if !self.kind.plural.is_empty() {
+            return self.kind.plural.into();
+        }
+        let singular = self.resource.kind.to_lowercase();
+        let is_vowel = |c| "aeiou".contains(c);
+        Cow::Owned(match singular.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(is_vowel) => format!("{stem}ies"),
+            _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => {
+                singular + "es"
+            }
+            _ => singular + "s",
+        })
+    }
+
+    /// A name such as the server makes of a `generateName`. None if the object has its own.
+    fn generated_name(&self) -> Option<String> {
+        const LONGEST_START: usize = 58;
+        let metadata = &self.stored["metadata"];
+        let start =
+            metadata["generateName"].as_str().filter(|_| text(&metadata["name"]).is_empty())?;
+        Some(format!("{}x7k2p", &start[..start.floor_char_boundary(LONGEST_START)]))
+    }
+
+    /// If so, no message may be computed from it.
+    fn has_hidden_values(&self) -> bool {
+        if self.redaction.hides_nothing() {
+            return false;
+        }
+        let old = self.old.map(|old| {
+            let mut whole = old.stored.clone();
+            if !old.status.is_null() {
+                whole["status"] = old.status.clone();
+            }
+            whole
+        });
+        let mut versions = [self.manifest, self.stored].into_iter().chain(&old);
+        versions.any(|version| self.redaction.hides_part_of(version))
+    }
 }
 
 /// The object that an update replaces.
@@ -69,7 +147,22 @@ pub struct Assessment {
     pub warnings: Vec<Warning>,
 }
 
-/// Immutable fields are left to the caller: a merge refuses them, and a plan replaces the object.
+impl Assessment {
+    pub fn append(&mut self, mut other: Self) {
+        budget::make_room_in(&self.refusals, other.refusals.len());
+        self.refusals.append(&mut other.refusals);
+        budget::make_room_in(&self.warnings, other.warnings.len());
+        self.warnings.append(&mut other.warnings);
+    }
+
+    fn drop_repeats(&mut self) {
+        self.refusals = IndexSet::<_>::from_iter(self.refusals.drain(..)).into_iter().collect();
+        self.warnings = IndexSet::<_>::from_iter(self.warnings.drain(..)).into_iter().collect();
+    }
+}
+
+/// A built-in kind's immutable fields are left to the caller: a merge refuses them, and a plan
+/// replaces the object.
 pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = decode::check(candidate)?;
     assessment.refusals.extend(written::check(candidate)?);
@@ -79,10 +172,11 @@ pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     assessment.warnings.extend(version::warnings(candidate)?);
 
     let mut by_rules = object::check(candidate, &version::without_gated_fields(candidate))?;
-    drop_echoes(&mut by_rules.refusals, &assessment.refusals);
     drop_tolerated(&mut by_rules.refusals, candidate)?;
-    assessment.refusals.extend(by_rules.refusals);
-    assessment.warnings.extend(by_rules.warnings);
+    by_rules.append(custom::check(candidate)?);
+    by_rules.append(admission::check(candidate)?);
+    drop_echoes(&mut by_rules.refusals, &assessment.refusals);
+    assessment.append(by_rules);
     Ok(assessment)
 }
 
@@ -103,7 +197,7 @@ fn drop_tolerated(refusals: &mut Vec<Refusal>, candidate: &Candidate) -> Result<
         && old.is_from_cluster
         && !refusals.is_empty()
     {
-        let unchanged = Candidate { manifest: old.stored, last_applied_bytes: 0, ..*candidate };
+        let unchanged = Candidate { manifest: old.stored, last_applied: "", ..*candidate };
         let tolerated = HashSet::from_iter(object::check(&unchanged, old.stored)?.refusals);
         refusals.retain(|refusal| !tolerated.contains(refusal));
     }

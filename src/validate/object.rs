@@ -56,7 +56,7 @@ fn check_metadata(metadata: At, candidate: &Candidate) {
         metadata.field("namespace").invalid(DNS_LABEL.demand);
     }
     metadata.field("labels").check(metadata::LABELS);
-    let last_applied = match candidate.last_applied_bytes {
+    let last_applied = match candidate.last_applied.len() {
         0 => 0,
         bytes => LAST_APPLIED.len() + bytes,
     };

@@ -18,6 +18,10 @@ pub struct Refusal {
     /// The field that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<FieldPath>,
+    /// What refuses it: the name of an admission policy or a LimitRange, or a Pod Security level
+    /// such as `baseline:latest`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<String>,
     /// The file that holds the manifest, if it came in one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -37,6 +41,7 @@ impl Refusal {
             reason,
             message: message.into(),
             path: None,
+            policy: None,
             file: None,
             line: None,
             is_of_key: false,
@@ -60,6 +65,11 @@ impl Refusal {
             path: self.path.as_ref().map(FieldPath::to_string),
             ..Warning::new(code, self.message)
         }
+    }
+
+    /// The same, with a clause before its message that says why it is only a warning.
+    pub fn into_warning_after(self, code: WarningCode, why: &str) -> Warning {
+        Self { message: format!("{why}: {}", self.message), ..self }.into_warning(code)
     }
 
     /// How many values it counts as, against the limit on an answer.

@@ -11,6 +11,7 @@ use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::kube::{Manifests, Object};
 use crate::merge::{self, FieldManager, MergeObjects, MergeOptions, MergeResponse, Mode};
+use crate::validate::Given;
 
 /// One manifest, and the live object that it is applied to.
 #[derive(Debug, Deserialize, ToSchema)]
@@ -45,6 +46,9 @@ pub struct MergeRequest {
     kubernetes_version: Option<ClusterVersion>,
     /// CustomResourceDefinitions whose schemas apply.
     crds: Option<Manifests>,
+    /// Other objects in the cluster: Namespaces, LimitRanges, admission policies, their bindings
+    /// and params, webhook configurations and CRDs.
+    context: Option<Manifests>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
@@ -58,7 +62,9 @@ pub struct MergeRequest {
 
 impl MergeRequest {
     pub fn run(self) -> Result<UngatedMerge> {
-        let definitions = Definitions { crds: self.crds, openapi: self.openapi };
+        let context = Given::read(self.context)?;
+        let definitions =
+            Definitions { crds: self.crds, openapi: self.openapi, context: &context.objects };
         let options = MergeOptions {
             mode: self.mode,
             field_manager: FieldManager::new(self.field_manager)?,
@@ -67,6 +73,7 @@ impl MergeRequest {
             server_defaults: self.server_defaults,
             filters: Filters::new(self.ignore, self.redact)?,
             schemas: Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?,
+            context,
         };
         let local_text = self.local.0.as_str().map(String::from);
         let Some(local) = self.local.into_single("/local")? else {

@@ -5,7 +5,7 @@ use url::Url;
 use utoipa::ToSchema;
 
 use super::StrategyRequest;
-use super::strategy::FilesInput;
+use super::strategy::{ClusterFields, FilesInput};
 use crate::api::answers::PlanResponse;
 use crate::api::{Problem, Submission, Uploads};
 use crate::data::null_as_empty;
@@ -15,7 +15,7 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::Manifests;
-use crate::kube::schema::{ClusterVersion, Definitions};
+use crate::kube::schema::ClusterVersion;
 use crate::merge::{FieldManager, Mode};
 use crate::plan::{self, ApplyOptions, FailOn, Plan, Reader};
 use crate::report;
@@ -73,6 +73,9 @@ pub struct PlanRequest {
     field_manager: Option<String>,
     /// CustomResourceDefinitions whose schemas apply, beside those among the manifests.
     crds: Option<Manifests>,
+    /// Other objects in the clusters, beside those among the manifests: Namespaces, LimitRanges, admission policies, their bindings
+    /// and params, webhook configurations and CRDs.
+    context: Option<Manifests>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
@@ -127,7 +130,8 @@ impl PlanRequest {
             let message = "conflicts and drift cannot be seen without `live`";
             return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/failOn"));
         }
-        let definitions = Definitions { crds: self.crds, openapi: self.openapi };
+        let cluster =
+            ClusterFields { crds: self.crds, openapi: self.openapi, context: self.context };
         let shared = StrategyRequest {
             running: self.running,
             desired: self.desired,
@@ -144,7 +148,7 @@ impl PlanRequest {
             ignore: self.ignore,
             redact: self.redact,
         };
-        let proposal = shared.into_proposal(self.live, uploads, definitions)?;
+        let proposal = shared.into_proposal(self.live, uploads, cluster)?;
         let plan = plan::plan(&proposal, &options, &self.fail_on)?;
         Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes, details_url })
     }

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use crate::api::answers::{StrategyResponse, VersionsResponse};
 use crate::api::{Submission, Uploads};
 use crate::data::null_as_empty;
+use crate::data::value::Value;
 use crate::deployer::Deployer;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
@@ -19,6 +20,7 @@ use crate::kube::Manifests;
 use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::plan::{self, Proposal};
 use crate::strategy::RuleSet;
+use crate::validate::Given;
 
 // `Running` is optional only in the request for versions, which takes a strategy's body as it is.
 /// The manifests before and after a change.
@@ -108,16 +110,27 @@ impl SideField for Option<FilesInput> {
     }
 }
 
+/// What a plan or a validation is told of its clusters.
+#[derive(Default)]
+pub(super) struct ClusterFields {
+    pub crds: Option<Manifests>,
+    pub openapi: Option<Value>,
+    pub context: Option<Manifests>,
+}
+
 impl<Running> StrategyRequest<Running> {
     pub(super) fn into_proposal(
         self,
         live: Option<FilesInput>,
         uploads: Uploads,
-        definitions: Definitions,
+        cluster: ClusterFields,
     ) -> Result<Proposal>
     where
         Running: SideField,
     {
+        let context = Given::read(cluster.context)?;
+        let definitions =
+            Definitions { crds: cluster.crds, openapi: cluster.openapi, context: &context.objects };
         let schemas = Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?;
         let running = self.running.into_files(Side::Running, uploads.running)?;
         let live = live.into_files(Side::Live, uploads.live)?;
@@ -134,7 +147,7 @@ impl<Running> StrategyRequest<Running> {
             allow_empty: self.allow_empty,
             schemas: schemas.into(),
         };
-        let fleet = Fleet::new(BySide { running, desired, live }, &layout)?;
+        let fleet = Fleet::new(BySide { running, desired, live }, &layout, context)?;
         Ok(Proposal { fleet, filters, rule_set: self.rules, commit_message: self.commit_message })
     }
 }
@@ -142,7 +155,7 @@ impl<Running> StrategyRequest<Running> {
 pub fn decide_strategy(submission: Submission) -> Result<StrategyResponse> {
     let (request, uploads): (StrategyRequest, _) =
         read(submission, &[Side::Running, Side::Desired])?;
-    let proposal = request.into_proposal(None, uploads, Definitions::default())?;
+    let proposal = request.into_proposal(None, uploads, ClusterFields::default())?;
     plan::decide(&proposal).map(StrategyResponse::from)
 }
 
@@ -152,7 +165,7 @@ pub fn list_versions(submission: Submission) -> Result<VersionsResponse> {
     // Versions are desired's alone, so a running side is accepted and not read.
     request.running = None;
     uploads.running = None;
-    let proposal = request.into_proposal(None, uploads, Definitions::default())?;
+    let proposal = request.into_proposal(None, uploads, ClusterFields::default())?;
     plan::decide(&proposal).map(VersionsResponse::from)
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::StrategyRequest;
-use super::strategy::{FilesInput, refuse_upload};
+use super::strategy::{ClusterFields, FilesInput, refuse_upload};
 use crate::api::{Submission, Uploads};
 use crate::data::null_as_empty;
 use crate::data::value::Value;
@@ -13,7 +13,7 @@ use crate::diagnostic::Result;
 use crate::filters::RedactRule;
 use crate::fleet::{Side, TargetInput};
 use crate::kube::Manifests;
-use crate::kube::schema::{ClusterVersion, Definitions};
+use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
 use crate::plan::{self, ApplyOptions, Reader, Validation};
 use crate::strategy::RuleSet;
@@ -42,6 +42,9 @@ pub struct ValidateRequest {
     mode: Option<Mode>,
     /// CustomResourceDefinitions whose schemas apply, beside those among the manifests.
     crds: Option<Manifests>,
+    /// Other objects in the clusters, beside those among the manifests: Namespaces, LimitRanges, admission policies, their bindings
+    /// and params, webhook configurations and CRDs.
+    context: Option<Manifests>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
@@ -61,7 +64,8 @@ impl ValidateRequest {
             prune: true,
             reader: Reader::Program,
         };
-        let definitions = Definitions { crds: self.crds, openapi: self.openapi };
+        let cluster =
+            ClusterFields { crds: self.crds, openapi: self.openapi, context: self.context };
         let shared = StrategyRequest::<Option<FilesInput>> {
             running: None,
             desired: self.desired,
@@ -78,7 +82,7 @@ impl ValidateRequest {
             ignore: Vec::new(),
             redact: self.redact,
         };
-        plan::validate(&shared.into_proposal(None, uploads, definitions)?, &options)
+        plan::validate(&shared.into_proposal(None, uploads, cluster)?, &options)
     }
 }
 

@@ -40,7 +40,7 @@ impl BuiltIn {
                 (&["kind", api_version, kind, ..], Some(elsewhere)) => {
                     catalogue.other_versions.add(api_version, kind, elsewhere);
                 }
-                (&["kind", api_version, kind, _plural, scope, type_name, ref flags @ ..], None) => {
+                (&["kind", api_version, kind, plural, scope, type_name, ref flags @ ..], None) => {
                     let root = node(&mut catalogue, type_name);
                     let entry = KindEntry {
                         api_version: api_version.into(),
@@ -49,6 +49,8 @@ impl BuiltIn {
                         namespaced: Some(scope == "namespaced"),
                         has_status: flags.contains(&"status"),
                         has_equal_versions: false,
+                        plural: plural.into(),
+                        definition: None,
                     };
                     catalogue.add_kind(kind, entry);
                     catalogue

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::node::{Form, Node};
 use super::other_versions::OtherVersions;
-use super::{Deprecation, Kind, KubernetesVersion, Origin, Shape};
+use super::{Definition, Deprecation, Kind, KubernetesVersion, Origin, Shape};
 use crate::budget;
 use crate::data::value::Text;
 
@@ -48,6 +48,8 @@ pub(super) struct KindEntry {
     pub namespaced: Option<bool>,
     pub has_status: bool,
     pub has_equal_versions: bool,
+    pub plural: Text,
+    pub definition: Option<Box<Definition>>,
 }
 
 impl Catalogue {
@@ -127,6 +129,7 @@ impl Catalogue {
         let entry = self.versions(kind).iter().rfind(|entry| entry.api_version == api_version)?;
         let shape = self.shape(entry.node);
         let KindEntry { origin, has_status, has_equal_versions, .. } = *entry;
-        Some(Kind { shape, origin, has_status, has_equal_versions })
+        let (plural, definition) = (entry.plural.as_str(), entry.definition.as_deref());
+        Some(Kind { shape, origin, has_status, has_equal_versions, plural, definition })
     }
 }

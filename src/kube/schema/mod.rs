@@ -2,6 +2,7 @@
 
 mod builtin;
 mod catalogue;
+mod definition;
 mod items;
 mod node;
 mod openapi;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub use super::version::{ClusterVersion, KubernetesVersion};
 pub use builtin::BuiltIn;
+pub use definition::{CrdVersion, Definition};
 pub use items::{Keyer, Repeats};
 pub use node::{Decoding, Form, Gate};
 pub use other_versions::Elsewhere;
@@ -22,7 +24,7 @@ pub use shape::Shape;
 use crate::data::value::Value;
 use crate::data::yaml;
 use crate::diagnostic::Result;
-use crate::kube::{Manifests, Resource, group_of};
+use crate::kube::{Manifests, Object, Resource, group_of};
 use catalogue::{Catalogue, UNKNOWN_KIND};
 
 /// Where a kind's schema came from.
@@ -42,13 +44,19 @@ pub struct Kind<'s> {
     pub has_status: bool,
     /// Its CRD has no conversion, so its versions differ in nothing but `apiVersion`.
     pub has_equal_versions: bool,
+    /// Its name in a URL, such as `deployments`. Empty if no schema says.
+    pub plural: &'s str,
+    /// Only a custom kind has one.
+    pub definition: Option<&'s Definition>,
 }
 
 /// The schemas that a request brings, not yet read.
 #[derive(Default)]
-pub struct Definitions {
+pub struct Definitions<'a> {
     pub crds: Option<Manifests>,
     pub openapi: Option<Value>,
+    /// Other objects in the cluster, among which there may be more CRDs.
+    pub context: &'a [Object],
 }
 
 /// The kinds that one cluster knows: built-in ones, under those that a request or a target brings.
@@ -75,6 +83,9 @@ impl Schemas {
         let mut schemas = Self::of(version.into());
         if let Some(document) = definitions.openapi {
             schemas.add_openapi(document).map_err(|error| error.at_pointer("/openapi"))?;
+        }
+        for crd in definitions.context.iter().filter(|object| object.is_crd()) {
+            schemas.add_crd(&crd.value).map_err(|error| error.at(crd.place.clone()))?;
         }
         if let Some(crds) = definitions.crds {
             for crd in crds.into_objects("/crds")? {
@@ -130,6 +141,8 @@ impl Schemas {
             origin: Origin::Unknown,
             has_status: true,
             has_equal_versions: false,
+            plural: "",
+            definition: None,
         })
     }
 

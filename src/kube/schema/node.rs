@@ -1,4 +1,4 @@
-//! What a schema says about one value: its form, how it merges, how it is stored, what it must obey.
+//! What a schema says about one value: its form, how it merges and how it is stored.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,6 @@ pub(super) struct Node {
     pub decoding: Decoding,
     pub merging: Merging,
     pub storage: Storage,
-    pub constraints: Constraints,
 }
 
 impl Node {
@@ -106,13 +105,6 @@ impl Gate {
     pub fn acts_in(self, kind: &str) -> bool {
         self.kinds.is_none_or(|kinds| kinds.split(',').any(|listed| listed == kind))
     }
-}
-
-/// What the server refuses.
-#[derive(Clone, Debug, Default)]
-pub struct Constraints {
-    /// A CRD rule says `self == oldSelf`.
-    pub is_immutable: bool,
 }
 
 /// How a list merges.

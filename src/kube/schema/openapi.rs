@@ -1,8 +1,9 @@
 //! Shapes from a CustomResourceDefinition, or from an OpenAPI v2 or v3 document.
 
-use super::Origin;
 use super::catalogue::{Catalogue, KindEntry};
+use super::definition::{api_version, without_prose};
 use super::node::{Decoding, Form, List, Node};
+use super::{CrdVersion, Definition, Origin};
 use crate::data::value::{Map, Value, items, text};
 use crate::diagnostic::limits::{self, MAX_DEPTH, MAX_LIST_KEYS};
 use crate::diagnostic::{Error, ErrorCode, Result};
@@ -19,16 +20,22 @@ pub(super) fn read_crd(catalogue: &mut Catalogue, crd: &Value) -> Result<()> {
             "expected a CustomResourceDefinition with spec.group and spec.names.kind",
         ));
     }
+    let served = CrdVersion::served_by(spec);
     for version in items(&spec["versions"]) {
         let schema = &version["schema"]["openAPIV3Schema"];
         let node = Reader::new(catalogue, None).root(schema, "")?;
         let entry = KindEntry {
-            api_version: format!("{group}/{}", text(&version["name"])),
+            api_version: api_version(spec, version),
             node,
             origin: if schema.is_object() { Origin::Custom } else { Origin::Unknown },
             namespaced: Some(spec["scope"] != "Cluster"),
             has_status: version["subresources"]["status"].is_object(),
             has_equal_versions: spec["conversion"]["strategy"] != "Webhook",
+            plural: text(&spec["names"]["plural"]).into(),
+            definition: Some(Box::new(Definition {
+                schema: without_prose(schema),
+                crd: Some(CrdVersion::read(version, served.clone())),
+            })),
         };
         catalogue.add_kind(kind, entry);
     }
@@ -58,6 +65,10 @@ pub(super) fn read_document(catalogue: &mut Catalogue, document: &Value) -> Resu
                 namespaced: None,
                 has_status: built_in.is_none_or(|kind| kind.has_status),
                 has_equal_versions: false,
+                plural: built_in.map_or("", |kind| kind.plural).into(),
+                definition: built_in
+                    .is_none()
+                    .then(|| Box::new(Definition { schema: without_prose(schema), crd: None })),
             };
             reader.catalogue.add_kind(kind, entry);
         }
@@ -242,10 +253,5 @@ fn read_extensions(node: &mut Node, schema: &Value) -> Result<()> {
     if !schema["default"].is_null() {
         node.storage.default = Some(schema["default"].clone());
     }
-    node.constraints.is_immutable |=
-        items(&schema["x-kubernetes-validations"]).iter().any(|validation| {
-            let rule: String = text(&validation["rule"]).split_whitespace().collect();
-            rule == "self==oldSelf" || rule == "oldSelf==self"
-        });
     Ok(())
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::catalogue::KindEntry;
 use super::{Elsewhere, Schemas};
-use crate::kube::group_of;
+use crate::kube::{Resource, group_of};
 
 /// The groups of Kubernetes itself that some version's table has no kind of.
 const OTHER_BUILT_IN_GROUPS: [&str; 5] = [
@@ -50,6 +51,26 @@ impl Schemas {
     /// Whether the table, a CRD or an OpenAPI document has it, with a schema or without.
     pub fn serves(&self, name: KindName) -> bool {
         self.catalogues().any(|catalogue| catalogue.kind(name.api_version, name.kind).is_some())
+    }
+
+    /// Those of the CRD that has the last word on this kind. None if it has no CRD.
+    pub fn crd_versions(&self, resource: &Resource) -> Option<&[String]> {
+        let definitions = self.entries_of(resource).filter_map(|entry| entry.definition.as_ref());
+        definitions.filter_map(|definition| definition.crd.as_ref()).map(|crd| &*crd.served).next()
+    }
+
+    /// The API versions of its group in which the cluster serves this kind.
+    pub fn served_versions(&self, resource: &Resource) -> Vec<&str> {
+        match self.crd_versions(resource) {
+            Some(versions) => versions.iter().map(String::as_str).collect(),
+            None => self.entries_of(resource).map(|entry| entry.api_version.as_str()).collect(),
+        }
+    }
+
+    /// Of every version of the kind, the strongest first.
+    fn entries_of(&self, resource: &Resource) -> impl Iterator<Item = &KindEntry> {
+        let entries = self.catalogues().flat_map(|it| it.versions(&resource.kind).iter().rev());
+        entries.filter(|entry| group_of(&entry.api_version) == group_of(&resource.api_version))
     }
 
     /// For a kind that is not served, the versions of Kubernetes that do serve it.

@@ -1,7 +1,7 @@
 //! A handle on one node of a schema, from which a walk reaches the nodes inside it.
 
 use super::catalogue::{Catalogue, FREE, Fields, UNKNOWN};
-use super::node::{Constraints, Decoding, Form, Merging, Node, Storage};
+use super::node::{Decoding, Form, Merging, Node, Storage};
 use super::{Elsewhere, Keyer, KubernetesVersion};
 use crate::data::path::Step;
 use crate::data::value::Value;
@@ -41,10 +41,6 @@ impl<'s> Shape<'s> {
 
     pub fn storage(self) -> &'s Storage {
         &self.node.storage
-    }
-
-    pub fn constraints(self) -> &'s Constraints {
-        &self.node.constraints
     }
 
     pub fn form(self) -> Form {

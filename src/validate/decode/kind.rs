@@ -1,18 +1,20 @@
-//! Kinds that no CRD can explain, because they claim to be Kubernetes' own.
+//! Kinds that are surely not served: their CRD lacks the version, or they claim to be Kubernetes' own.
 
 use super::nearest::nearest;
 use crate::data::path::FieldPath;
 use crate::diagnostic::{RefusalCode, WarningCode};
 use crate::kube::schema::{Elsewhere, Kind, KindName, Origin, Schemas};
 use crate::kube::{Resource, group_of};
-use crate::validate::findings::quoted;
+use crate::validate::at::either;
+use crate::validate::findings::{as_code, quoted};
 use crate::validate::{Assessment, Candidate, Refusal};
 
 pub fn check(candidate: &Candidate, assessment: &mut Assessment) {
     let Some(refusal) = unserved_kind(candidate.resource, candidate.kind, candidate.schemas) else {
         return;
     };
-    if candidate.schemas.cluster_version().is_guess() {
+    let is_built_in = candidate.schemas.crd_versions(candidate.resource).is_none();
+    if is_built_in && candidate.schemas.cluster_version().is_guess() {
         assessment.warnings.push(refusal.into_warning(WarningCode::UnknownKubernetes));
     } else {
         assessment.refusals.insert(0, refusal);
@@ -20,6 +22,9 @@ pub fn check(candidate: &Candidate, assessment: &mut Assessment) {
 }
 
 pub fn unserved_kind(resource: &Resource, kind: Kind, schemas: &Schemas) -> Option<Refusal> {
+    if let Some(served) = schemas.crd_versions(resource) {
+        return (!served.contains(&resource.api_version)).then(|| unserved_by_crd(served));
+    }
     // kubectl reads `/v1` as `v1`.
     let api_version = resource.api_version.strip_prefix('/').unwrap_or(&resource.api_version);
     let name = KindName { api_version, kind: &resource.kind };
@@ -37,6 +42,18 @@ pub fn unserved_kind(resource: &Resource, kind: Kind, schemas: &Schemas) -> Opti
         quoted(name.api_version),
     );
     Some(Refusal::new(RefusalCode::UnknownKind, message).at(FieldPath::of_fields(&[field])))
+}
+
+fn unserved_by_crd(served: &[String]) -> Refusal {
+    const NAMED: usize = 5;
+    let message = match served {
+        [] => "The CRD serves no API version.".into(),
+        _ => format!(
+            "The CRD does not serve this API version. Use {}.",
+            either(served.iter().take(NAMED).map(|version| as_code(version)))
+        ),
+    };
+    Refusal::new(RefusalCode::UnknownKind, message).at(FieldPath::of_fields(&["apiVersion"]))
 }
 
 fn claims_to_be_built_in(name: KindName, schemas: &Schemas) -> bool {

@@ -4,7 +4,6 @@ mod field;
 mod kind;
 mod nearest;
 mod scalar;
-mod spelling;
 
 use std::cell::Cell;
 
@@ -35,6 +34,8 @@ pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let metadata = root.field("metadata");
     if candidate.kind.origin == Origin::BuiltIn {
         decoder.value(root, shape, None);
+    } else if candidate.is_defined_by_crd() {
+        decoder.custom(root, shape, None);
     } else {
         decoder.value(metadata, shape.field("metadata"), None);
     }
@@ -70,7 +71,7 @@ impl Decoder<'_> {
                 Form::List if at.value().is_array() => {
                     at.items().for_each(|item| self.value(item, shape.item(), parent));
                 }
-                Form::List => wrong_form(at, "a list"),
+                Form::List => at.wrong_type("a list"),
                 _ => scalar::check(at, shape, self.is_server_side),
             },
         }
@@ -83,7 +84,7 @@ impl Decoder<'_> {
             _ if !is_described => {}
             Value::Null => {}
             Value::Object(_) => self.fields(at, shape, parent),
-            _ => wrong_form(at, "a map"),
+            _ => at.wrong_type("a map"),
         }
     }
 
@@ -94,6 +95,34 @@ impl Decoder<'_> {
                 Some(known) => self.value(field, known, Some(shape)),
                 None if shape.is_collection() => self.value(field, shape.item(), None),
                 None => self.unknown(field, name, Surroundings { shape, parent }),
+            }
+        }
+    }
+
+    /// A custom resource is read as plain JSON, and its values are judged once it is merged. Only a
+    /// server-side apply, which merges by the schema, needs their forms to be right first.
+    fn custom(self, at: At, shape: Shape, parent: Option<Shape>) {
+        budget::make_room(0);
+        if self.is_server_side
+            && let Some(wanted) = scalar::unmergeable(at.value(), shape)
+        {
+            return at.wrong_type(wanted);
+        }
+        if shape.form() == Form::List {
+            at.items().for_each(|item| self.custom(item, shape.item(), parent));
+        }
+        for (name, field) in at.entries() {
+            match shape.named_field(name) {
+                // Only `metadata` has a built-in type.
+                Some(known) if !known.type_name().is_empty() => {
+                    self.value(field, known, Some(shape))
+                }
+                Some(known) => self.custom(field, known, Some(shape)),
+                None if shape.storage().prunes_unknown => {
+                    self.unknown(field, name, Surroundings { shape, parent });
+                }
+                None if shape.is_collection() => self.custom(field, shape.item(), None),
+                None => {}
             }
         }
     }
@@ -114,15 +143,4 @@ impl Decoder<'_> {
             at.refuse_field(RefusalCode::UnknownField, predicate);
         }
     }
-}
-
-/// The value is not quoted, since a `redact` rule for what should be inside it does not cover it.
-fn wrong_form(at: At, wanted: &str) {
-    let found = match at.value() {
-        Value::Array(_) => "a list",
-        Value::Object(_) => "a map",
-        Value::String(_) => "a string",
-        _ => "a single value",
-    };
-    at.refuse_field(RefusalCode::WrongType, format!("is {found}, but must be {wanted}"));
 }

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::spelling::{self, Precision};
-use super::wrong_form;
 use crate::data::value::{Value, items};
-use crate::diagnostic::{RefusalCode, WarningCode};
+use crate::diagnostic::WarningCode;
 use crate::kube::quantity;
 use crate::kube::schema::{Decoding, Form, Shape};
 use crate::validate::at::At;
+use crate::validate::syntax::{Precision, is_base64, is_time};
 
 const INT32: &str = "a whole number from -2147483648 to 2147483647";
 
@@ -18,11 +17,24 @@ pub fn check(at: At, shape: Shape, is_server_side: bool) {
         let predicate = "does not fit in 32 bits, so a server-side apply stores another number";
         at.warn(WarningCode::ServerWarning, predicate);
     } else if let Some(wanted) = unmet(at.value(), shape, is_server_side) {
-        match at.value() {
-            Value::Array(_) | Value::Object(_) => wrong_form(at, wanted),
-            _ => at.refuse_value(RefusalCode::WrongType, format!("must be {wanted}")),
-        }
+        at.wrong_type(wanted);
     }
+}
+
+/// For a custom resource: what the value would have to be, if a server-side apply cannot merge it.
+pub fn unmergeable(value: &Value, shape: Shape) -> Option<&'static str> {
+    let (is_met, wanted) = match (shape.decoding(), shape.form()) {
+        _ if value.is_null() => return None,
+        (Decoding::Bool, _) => (matches!(value, Value::Bool(_)), "true or false"),
+        (Decoding::Int32 | Decoding::Int64 | Decoding::Number, _) => {
+            (matches!(value, Value::Number(_)), "a number")
+        }
+        (Decoding::ByForm, Form::String) => (value.is_string(), "a string"),
+        (_, Form::List) => (value.is_array(), "a list"),
+        (_, Form::Map) => (value.is_object(), "a map"),
+        _ => return None,
+    };
+    (!is_met).then_some(wanted)
 }
 
 /// What the value would have to be, if it is not that.
@@ -30,7 +42,7 @@ fn unmet(value: &Value, shape: Shape, is_server_side: bool) -> Option<&'static s
     let text = value.as_str();
     let is_number = matches!(value, Value::Number(_));
     let is_int32 = value.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
-    let is_time = |precision| text.is_some_and(|text| spelling::is_time(text, precision));
+    let is_time = |precision| text.is_some_and(|text| is_time(text, precision));
     let (is_met, wanted) = match (shape.decoding(), shape.form()) {
         (Decoding::Bool, _) => (matches!(value, Value::Bool(_)), "true or false, without quotes"),
         (Decoding::Int32 | Decoding::Int64, _) if text.is_some() => {
@@ -53,7 +65,7 @@ fn unmet(value: &Value, shape: Shape, is_server_side: bool) -> Option<&'static s
             "a quantity such as 2, 250m, 512Mi or 1G",
         ),
         (_, Form::Bytes) => (
-            text.is_some_and(spelling::is_base64) || (!is_server_side && is_list_of_bytes(value)),
+            text.is_some_and(is_base64) || (!is_server_side && is_list_of_bytes(value)),
             "base64, with its padding",
         ),
         _ => return None,

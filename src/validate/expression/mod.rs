@@ -8,12 +8,13 @@ mod functions;
 mod parse;
 mod sort;
 
-pub use sort::{Sort, is_hidden};
+pub use parse::parse;
+pub use sort::{Sort, is_hidden, unescaped};
 
 use super::at::At;
 use super::syntax::{C_IDENTIFIER, Syntax};
 use check::{Checker, Fault};
-use parse::{Unparsed, parse};
+use parse::Unparsed;
 
 pub const IDENTIFIER: Syntax = Syntax {
     test: |text| C_IDENTIFIER.accepts(text) && !RESERVED.contains(&text),

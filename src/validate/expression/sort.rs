@@ -114,7 +114,7 @@ pub fn is_hidden(schema: &Value) -> bool {
 }
 
 /// The property that a field's name in CEL stands for.
-fn unescaped(name: &str) -> String {
+pub fn unescaped(name: &str) -> String {
     let word = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__"));
     if let Some(word) = word.filter(|word| RESERVED.contains(word)) {
         return word.into();

@@ -209,7 +209,7 @@ fn generated_selector(name: At, spec: At) {
     let generated = Value::Object(Map::from_iter(named.into_iter().chain(identified)));
     let selector = spec.field("selector");
     selector.check(&[SELECTOR]);
-    if !metadata::selects(selector, &generated) {
+    if !metadata::selects(selector.value(), &generated) {
         selector.forbid("unless `manualSelector` is true");
     }
 }

@@ -24,13 +24,22 @@ pub const CIDR: Syntax = Syntax {
 };
 
 fn is_local_only(address: IpAddr) -> bool {
-    let is_on_link = match address {
-        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
-        IpAddr::V6(address) => {
-            address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02
-        }
-    };
+    let is_on_link = is_link_local_unicast(address) || is_link_local_multicast(address);
     is_on_link || address.is_unspecified() || address.is_loopback()
+}
+
+pub fn is_link_local_unicast(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.is_link_local(),
+        IpAddr::V6(address) => address.is_unicast_link_local(),
+    }
+}
+
+pub fn is_link_local_multicast(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(address) => address.segments()[0] & 0xff0f == 0xff02,
+    }
 }
 
 /// As the older fields take it: with leading zeros, and with IPv4 written as IPv6.
@@ -62,7 +71,7 @@ fn without_leading_zeros(mut digits: &str) -> &str {
     digits
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Network {
     pub address: IpAddr,
     pub prefix: u32,
@@ -92,9 +101,23 @@ impl Network {
         self.bits().checked_shl(self.prefix).is_some_and(|rest| rest != 0)
     }
 
+    /// Without the bits beyond its prefix.
+    pub fn masked(self) -> Self {
+        let bits = self.bits() & !u128::MAX.checked_shr(self.prefix).unwrap_or(0);
+        let address = match self.address {
+            IpAddr::V4(_) => Ipv4Addr::from_bits((bits >> 96) as u32).into(),
+            IpAddr::V6(_) => Ipv6Addr::from_bits(bits).into(),
+        };
+        Self { address, ..self }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        let equal_bits = (self.bits() ^ other.bits()).leading_zeros();
+        self.width() == other.width() && self.prefix <= other.prefix && equal_bits >= self.prefix
+    }
+
     /// Whether `other` lies inside this network, and is smaller.
     pub fn surrounds(self, other: Self) -> bool {
-        let equal_bits = (self.bits() ^ other.bits()).leading_zeros();
-        self.width() == other.width() && self.prefix < other.prefix && equal_bits >= self.prefix
+        self.contains(other) && self.prefix < other.prefix
     }
 }

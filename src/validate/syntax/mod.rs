@@ -2,12 +2,18 @@
 
 mod address;
 pub mod cron;
+pub mod duration;
+pub mod field_path;
+pub mod format;
 mod name;
 mod path;
+mod spelling;
+pub mod url;
 
 pub use address::*;
 pub use name::*;
 pub use path::*;
+pub use spelling::*;
 
 /// A form of text, with the words that ask for it.
 #[derive(Clone, Copy)]

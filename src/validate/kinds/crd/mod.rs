@@ -2,7 +2,6 @@
 
 mod default;
 mod empty;
-mod field_path;
 mod list;
 mod rules;
 mod schema;

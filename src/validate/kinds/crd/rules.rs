@@ -1,10 +1,10 @@
 //! The CEL rules in a CRD's schema, as far as the server checks them before there is any object.
 
-use super::field_path;
 use super::schema::Place;
 use crate::validate::at::At;
 use crate::validate::expression::{self, MESSAGE, Sort, Variable, Wanted, is_hidden};
 use crate::validate::rule::Rule::*;
+use crate::validate::syntax::field_path;
 
 const REASONS: &[&str] =
     &["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];

@@ -2,12 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::{field_path, schema};
+use super::schema;
 use crate::data::value::{Value, items, text};
 use crate::diagnostic::RefusalCode;
 use crate::validate::at::At;
 use crate::validate::rule::Rule::*;
 use crate::validate::rule::Type;
+use crate::validate::syntax::field_path;
 use crate::validate::syntax::*;
 
 pub const TYPES: &[Type] = &[

@@ -1,18 +1,13 @@
-//! Regular expressions as Go takes them.
+//! Go's syntax of regular expressions.
 //!
 //! Rust's crates both refuse and take what Go does not: `\Q…\E`, a bare `{` and `[[]` on one side,
 //! and `\u00e9`, `(?x)`, `a**` and `a{1001}` on the other. So the syntax is read here.
 
-use regex_lite::RegexBuilder;
-
 /// What is wrong with a pattern, as a clause.
-type Fault = &'static str;
+pub type Fault = &'static str;
 
 /// Also for the product of counts inside each other.
 const MAX_COUNT: u32 = 1000;
-
-/// The longest pattern, and the longest text, that are tried against each other.
-const MAX_TRIED_BYTES: usize = 1024;
 
 const NAMED_CLASSES: &[&str] = &[
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
@@ -22,19 +17,18 @@ const NAMED_CLASSES: &[&str] = &[
 const BAD_ESCAPE: Fault = "it has an escape that Go lacks, such as `\\1`, `\\Z` or `\\u00e9`";
 const OPEN_CLASS: Fault = "a `[` is not closed";
 
-pub fn check(pattern: &str) -> Result<(), Fault> {
-    Reader { rest: pattern }.pattern()
+/// The same pattern as Rust's crates write it.
+pub fn translate(pattern: &str) -> Result<String, Fault> {
+    let mut reader = Reader::of(pattern);
+    reader.pattern()?;
+    Ok(reader.translation)
 }
 
-/// None where `regex_lite` might not answer as Go does, or would take long.
-pub fn matches(pattern: &str, text: &str) -> Option<bool> {
-    let reads_otherwise = ["\\<", "\\>", "\\b{", "{ "].iter().any(|it| pattern.contains(it));
-    let is_plain = text.is_ascii() && pattern.is_ascii() && !text.contains('\x0b');
-    if reads_otherwise || !is_plain || pattern.len().max(text.len()) > MAX_TRIED_BYTES {
-        return None;
-    }
-    crate::budget::check();
-    Some(RegexBuilder::new(pattern).size_limit(64 << 10).build().ok()?.is_match(text))
+/// What an escape, or a member of a `[…]`, stands for.
+enum Member {
+    Character(u32),
+    /// As Rust writes it.
+    Class(String),
 }
 
 /// What has been read of one group.
@@ -58,9 +52,27 @@ impl Group {
 
 struct Reader<'a> {
     rest: &'a str,
+    translation: String,
 }
 
 impl<'a> Reader<'a> {
+    fn of(rest: &'a str) -> Self {
+        Self { rest, translation: String::new() }
+    }
+
+    fn write(&mut self, member: &Member) {
+        crate::budget::make_room(0);
+        match member {
+            Member::Character(code) => self.translation += &format!("\\x{{{code:x}}}"),
+            Member::Class(class) => self.translation += class,
+        }
+    }
+
+    /// For what both write alike. `start` is what was left to read before it.
+    fn copy_from(&mut self, start: &str) {
+        self.translation += &start[..start.len() - self.rest.len()];
+    }
+
     fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();
@@ -83,7 +95,7 @@ impl<'a> Reader<'a> {
         let mut outer = Vec::new();
         let mut group = Group::default();
         let mut follows_repeat = false;
-        while let Some(next) = self.next() {
+        while let (start, Some(next)) = (self.rest, self.next()) {
             let count = match next {
                 '*' | '+' | '?' => Some(1),
                 '{' => self.count()?,
@@ -99,6 +111,7 @@ impl<'a> Reader<'a> {
                 }
                 group.last_copies = Some(copies);
                 self.skip("?");
+                self.copy_from(start);
             } else {
                 self.item(next, &mut group, &mut outer)?;
             }
@@ -123,8 +136,12 @@ impl<'a> Reader<'a> {
             ')' => {
                 let inner = std::mem::replace(group, outer.pop().ok_or("a `)` closes nothing")?);
                 group.add(inner.most_copies().max(1));
+                self.translation.push(')');
             }
-            '|' => *group = Group { earlier_copies: group.most_copies(), last_copies: None },
+            '|' => {
+                *group = Group { earlier_copies: group.most_copies(), last_copies: None };
+                self.translation.push('|');
+            }
             '[' => {
                 self.class()?;
                 group.add(1);
@@ -132,24 +149,34 @@ impl<'a> Reader<'a> {
             '\\' if self.skip("Q") => {
                 let (quoted, rest) = self.rest.split_once("\\E").unwrap_or((self.rest, ""));
                 self.rest = rest;
-                if !quoted.is_empty() {
+                for character in quoted.chars() {
+                    self.write(&Member::Character(character.into()));
                     group.add(1);
                 }
             }
             '\\' => {
-                if !["A", "z", "b", "B"].into_iter().any(|anchor| self.skip(anchor)) {
-                    self.escape()?;
-                }
+                let member = match ["A", "z", "b", "B"].into_iter().find(|it| self.skip(it)) {
+                    Some(anchor) => Member::Class(format!("(?-u:\\{anchor})")),
+                    None => self.escape()?,
+                };
+                self.write(&member);
                 group.add(1);
             }
-            _ => group.add(1),
+            '.' | '^' | '$' => {
+                self.translation.push(first);
+                group.add(1);
+            }
+            _ => {
+                self.write(&Member::Character(first.into()));
+                group.add(1);
+            }
         }
         Ok(())
     }
 
     /// After `{`. None if no count follows, which makes the brace an ordinary character.
     fn count(&mut self) -> Result<Option<u32>, Fault> {
-        let mut ahead = Reader { rest: self.rest };
+        let mut ahead = Reader::of(self.rest);
         let Some(least) = ahead.number() else { return Ok(None) };
         let is_open = ahead.rest.starts_with(",}");
         let has_limit = ahead.skip(",") && !is_open;
@@ -174,6 +201,8 @@ impl<'a> Reader<'a> {
 
     /// After `(`. False if it only sets flags.
     fn opens_group(&mut self) -> Result<bool, Fault> {
+        let start = self.rest;
+        self.translation.push('(');
         if !self.skip("?") {
             return Ok(true);
         }
@@ -189,32 +218,52 @@ impl<'a> Reader<'a> {
         self.take_while(is_flag);
         let clears_nothing = self.skip("-") && self.take_while(is_flag).is_empty();
         match self.next() {
-            Some(end @ (':' | ')')) if !clears_nothing => Ok(end == ':'),
+            Some(end @ (':' | ')')) if !clears_nothing => {
+                self.copy_from(start);
+                Ok(end == ':')
+            }
             _ => Err("`(?` takes only a name, or the flags i, m, s and U"),
         }
     }
 
     /// After `[`.
     fn class(&mut self) -> Result<(), Fault> {
-        self.skip("^");
+        let opening = if self.skip("^") { "[^" } else { "[" };
+        self.translation += opening;
         loop {
-            if !self.named_class()?
-                && let Some(low) = self.class_member()?
-                && !self.rest.starts_with("-]")
-                && self.skip("-")
-                && self.class_member()?.is_none_or(|high| high < low)
-            {
-                return Err("a range in `[…]` runs backwards, or ends in a class such as `\\w`");
+            let start = self.rest;
+            if self.named_class()? {
+                self.copy_from(start);
+            } else {
+                self.member_or_range()?;
             }
             if self.skip("]") {
+                self.translation.push(']');
                 return Ok(());
             }
         }
     }
 
+    fn member_or_range(&mut self) -> Result<(), Fault> {
+        let first = self.class_member()?;
+        self.write(&first);
+        if let Member::Character(low) = first
+            && !self.rest.starts_with("-]")
+            && self.skip("-")
+        {
+            let last = self.class_member()?;
+            if !matches!(last, Member::Character(high) if high >= low) {
+                return Err("a range in `[…]` runs backwards, or ends in a class such as `\\w`");
+            }
+            self.translation.push('-');
+            self.write(&last);
+        }
+        Ok(())
+    }
+
     /// Reads one such as `[:alpha:]`, if it comes next.
     fn named_class(&mut self) -> Result<bool, Fault> {
-        let mut ahead = Reader { rest: self.rest };
+        let mut ahead = Reader::of(self.rest);
         if !ahead.skip("[:") {
             return Ok(false);
         }
@@ -227,20 +276,19 @@ impl<'a> Reader<'a> {
         if NAMED_CLASSES.contains(&name) { Ok(true) } else { Err("a `[:name:]` is not known") }
     }
 
-    /// A character's code, or None for a class.
-    fn class_member(&mut self) -> Result<Option<u32>, Fault> {
+    fn class_member(&mut self) -> Result<Member, Fault> {
         match self.next().ok_or(OPEN_CLASS)? {
             '\\' => self.escape(),
-            plain => Ok(Some(plain.into())),
+            plain => Ok(Member::Character(plain.into())),
         }
     }
 
-    /// After `\`. A character's code, or None for a class.
-    fn escape(&mut self) -> Result<Option<u32>, Fault> {
+    /// After `\`.
+    fn escape(&mut self) -> Result<Member, Fault> {
         let is_octal = |c: char| c.is_digit(8);
         let code = match self.next().ok_or("it ends in a `\\`")? {
-            'd' | 'D' | 's' | 'S' | 'w' | 'W' => return Ok(None),
-            'p' | 'P' => return self.unicode_class().map(|()| None),
+            letter @ ('d' | 'D' | 's' | 'S' | 'w' | 'W') => return Ok(ascii_class(letter)),
+            letter @ ('p' | 'P') => return self.unicode_class(letter == 'P'),
             // One digit alone would refer back to a group.
             first @ '0'..='7' if first == '0' || self.rest.starts_with(is_octal) => {
                 let more = self.rest.chars().take(2).map_while(|digit| digit.to_digit(8));
@@ -258,7 +306,7 @@ impl<'a> Reader<'a> {
             other if other.is_ascii() && !other.is_ascii_alphanumeric() => other.into(),
             _ => return Err(BAD_ESCAPE),
         };
-        Ok(Some(code))
+        Ok(Member::Character(code))
     }
 
     fn hexadecimal(&mut self) -> Option<u32> {
@@ -270,14 +318,32 @@ impl<'a> Reader<'a> {
     }
 
     /// After `\p`. Which long names there are depends on the version of Go, so any passes.
-    fn unicode_class(&mut self) -> Result<(), Fault> {
-        let is_class = match self.next() {
-            Some('{') => {
-                self.take_while(|c| c != '}').contains(char::is_alphabetic) && self.skip("}")
+    fn unicode_class(&mut self, is_negated: bool) -> Result<Member, Fault> {
+        const NO_CLASS: Fault = "`\\p` is not followed by a Unicode class";
+        let (name, is_negated) = match self.next().ok_or(NO_CLASS)? {
+            '{' => {
+                let is_negated = is_negated != self.skip("^");
+                let name = self.take_while(|c| c != '}');
+                if !name.contains(char::is_alphabetic) || !self.skip("}") {
+                    return Err(NO_CLASS);
+                }
+                (name.to_owned(), is_negated)
             }
-            Some(letter) => "CLMNPSZ".contains(letter.to_ascii_uppercase()),
-            None => false,
+            letter if "CLMNPSZ".contains(letter.to_ascii_uppercase()) => {
+                (letter.into(), is_negated)
+            }
+            _ => return Err(NO_CLASS),
         };
-        if is_class { Ok(()) } else { Err("`\\p` is not followed by a Unicode class") }
+        Ok(Member::Class(format!("\\{}{{{name}}}", if is_negated { 'P' } else { 'p' })))
     }
+}
+
+/// Go's `\d`, `\s` and `\w` know only ASCII. A capital negates.
+fn ascii_class(letter: char) -> Member {
+    let members = match letter.to_ascii_lowercase() {
+        'd' => "0-9",
+        's' => r"\t\n\f\r ",
+        _ => "0-9A-Za-z_",
+    };
+    Member::Class(format!("[{}{members}]", if letter.is_ascii_uppercase() { "^" } else { "" }))
 }

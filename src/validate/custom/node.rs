@@ -1,0 +1,70 @@
+//! A place in a custom resource, with its schema and with what the old object has there.
+
+use foldhash::HashMap;
+
+use super::RATCHETS;
+use crate::budget;
+use crate::data::value::{Value, items, text};
+use crate::validate::at::At;
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub at: At<'a>,
+    pub schema: &'a Value,
+    /// None on creation, for what is new, and inside a list whose items have no keys.
+    pub old: Option<&'a Value>,
+    /// It, or something around it, stays as it was. The server then overlooks most of its faults.
+    pub is_ratcheted: bool,
+}
+
+impl<'a> Node<'a> {
+    pub fn root(at: At<'a>, schema: &'a Value, old: Option<&'a Value>) -> Self {
+        let is_ratcheted = at.minor() >= RATCHETS && old == Some(at.value());
+        Self { at, schema, old, is_ratcheted }
+    }
+
+    fn inner(self, at: At<'a>, schema: &'a Value, old: Option<&'a Value>) -> Self {
+        budget::make_room(0);
+        match self.is_ratcheted {
+            true => Self { at, schema, old, is_ratcheted: true },
+            false => Self::root(at, schema, old),
+        }
+    }
+
+    /// Its fields or items, as far as the schema describes them.
+    pub fn for_each_part(self, mut visit: impl FnMut(Self)) {
+        for (name, field) in self.at.entries() {
+            if let Some(schema) = schema_of_field(self.schema, name) {
+                visit(self.inner(field, schema, self.old.and_then(|old| old.get(name))));
+            }
+        }
+        let schema = &self.schema["items"];
+        if schema.is_object() && self.at.value().is_array() {
+            let old_items =
+                self.old.filter(|_| list_type(self.schema) == "map").map_or(&[][..], items);
+            // Of several with one key, the first counts.
+            let by_key: HashMap<_, _> =
+                old_items.iter().rev().map(|item| (key_of(item, self.schema), item)).collect();
+            for item in self.at.items() {
+                let old =
+                    (!by_key.is_empty()).then(|| by_key.get(&key_of(item.value(), self.schema)));
+                visit(self.inner(item, schema, old.flatten().copied()));
+            }
+        }
+    }
+}
+
+pub fn schema_of_field<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    let field = schema["properties"].get(name).or(schema.get("additionalProperties"));
+    field.filter(|field| field.is_object())
+}
+
+pub fn list_type(schema: &Value) -> &str {
+    text(&schema["x-kubernetes-list-type"])
+}
+
+/// What tells an item of a keyed list from the others.
+pub fn key_of<'a>(item: &'a Value, list_schema: &Value) -> Vec<&'a Value> {
+    budget::make_room(0);
+    items(&list_schema["x-kubernetes-list-map-keys"]).iter().map(|name| &item[text(name)]).collect()
+}
