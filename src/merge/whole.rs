@@ -182,6 +182,10 @@ impl Merger<'_> {
         warnings.extend(ignored_changes(&apply, recorded.as_ref(), &self.ignoring, owned)?);
         warnings.extend(pruned_change(remote_as_sent, &merged.sent, self.kind, apply.redaction));
 
+        // kubectl sends no patch that would be empty.
+        let is_unsent = options.mode == Mode::ClientSide
+            && changes.is_empty()
+            && annotation == kept.last_applied;
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
         let wanted = Wanted::among(options.context.objects.iter());
         let namespace = self.resource.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
@@ -199,7 +203,7 @@ impl Merger<'_> {
                 is_from_cluster,
             }),
             is_server_side: options.mode == Mode::ServerSide,
-            changes_nothing: false,
+            changes_nothing: is_unsent,
             last_applied: text(or_null(kept.last_applied.as_ref())),
             redaction: &self.redaction,
             context: &Context::new(&options.context, &wanted, &options.schemas, namespace),

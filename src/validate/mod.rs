@@ -68,9 +68,10 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn is_defined_by_crd(&self) -> bool {
-        self.kind.origin == Origin::Custom
-            && self.kind.definition.is_some_and(|it| it.crd.is_some())
+    fn crd_schema(&self) -> Option<&'a Value> {
+        let definition =
+            self.kind.definition.filter(|it| it.crd.is_some() && it.schema.is_object());
+        definition.map(|definition| &definition.schema)
     }
 
     /// Empty for a cluster-scoped kind.

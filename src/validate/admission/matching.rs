@@ -42,6 +42,10 @@ pub fn find<'a>(
     })
 }
 
+pub fn is_for_kind(review: &Review, rules: &[Value]) -> bool {
+    matching_version(review, rules, false).is_some()
+}
+
 /// The request's own version, or else another that the cluster serves the kind in.
 fn matching_version<'a>(review: &Review<'a>, rules: &[Value], is_exact: bool) -> Option<&'a str> {
     let resource = review.candidate.resource;

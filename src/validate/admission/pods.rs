@@ -4,7 +4,7 @@
 
 use super::context::{ADMISSION_GROUP, Standing};
 use super::review::{Operation, Review};
-use super::{limit_range, pod_security, policy};
+use super::{limit_range, matching, pod_security, policy};
 use crate::apiserver::kinds::template_spec_fields;
 use crate::apiserver::{Body, without_gated_fields};
 use crate::data::value::{Value, items, json};
@@ -152,7 +152,10 @@ fn policies_on_template(subject: &Subject) -> Result<Assessment> {
         redaction: &redaction,
         ..*workload
     };
-    let mut found = policy::check(&Review::new(&pod, Operation::Create))?;
+    // A policy for the workload too has had its say, and knows best where the template is.
+    let is_for_workload =
+        |criteria: &Value| matching::is_for_kind(review, items(&criteria["resourceRules"]));
+    let mut found = policy::check_unless(&Review::new(&pod, Operation::Create), is_for_workload)?;
     for warning in &mut found.warnings {
         warning.message.insert_str(0, "For its Pods: ");
     }

@@ -17,6 +17,11 @@ const POLICY: &str = "ValidatingAdmissionPolicy";
 pub const BINDING: &str = "ValidatingAdmissionPolicyBinding";
 
 pub fn check(review: &Review) -> Result<Assessment> {
+    check_unless(review, |_| false)
+}
+
+/// `is_left_out` gets a policy's `matchConstraints`.
+pub fn check_unless(review: &Review, is_left_out: impl Fn(&Value) -> bool) -> Result<Assessment> {
     let (context, resource) = (review.candidate.context, review.candidate.resource);
     let mut found = Assessment::default();
     // No policy can keep a policy from being mended.
@@ -38,9 +43,10 @@ pub fn check(review: &Review) -> Result<Assessment> {
         };
         let criteria = &policy.value["spec"]["matchConstraints"];
         let rules = items(&criteria["resourceRules"]);
-        if let Some(matched) =
-            matching::find(review, criteria, rules)?.filter(|_| !rules.is_empty())
-        {
+        if rules.is_empty() || is_left_out(criteria) {
+            continue;
+        }
+        if let Some(matched) = matching::find(review, criteria, rules)? {
             let bound = Bound { review, policy, binding, doubt: matched.doubt.or(narrowed.doubt) };
             found.append(bound.check(&*review.seen_in(matched.api_version)?)?);
         }

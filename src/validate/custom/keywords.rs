@@ -112,8 +112,11 @@ impl<'a> Search<'a> {
     /// A null is none of them, even where it is allowed and listed.
     fn choices(&mut self, at: At<'a>, choices: &[Value]) {
         let value = at.value();
-        let is_chosen =
-            |it: &Value| it == value || number(it).is_some() && number(it) == number(value);
+        let is_chosen = |choice: &Value| match (choice.as_i64(), number(value)) {
+            // The server converts the value to the choice's type, and so cuts off a fraction.
+            (Some(whole), Some(real)) if value.as_i64().is_none() => whole == real as i64,
+            _ => choice == value,
+        };
         if choices.is_empty() || at.is_set() && choices.iter().any(is_chosen) {
             return;
         }

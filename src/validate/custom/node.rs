@@ -19,7 +19,8 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn root(at: At<'a>, schema: &'a Value, old: Option<&'a Value>) -> Self {
-        let is_ratcheted = at.minor() >= RATCHETS && old == Some(at.value());
+        let is_ratcheted =
+            at.minor() >= RATCHETS && old.is_some_and(|old| is_same(at.value(), old, schema));
         Self { at, schema, old, is_ratcheted }
     }
 
@@ -40,11 +41,8 @@ impl<'a> Node<'a> {
         }
         let schema = &self.schema["items"];
         if schema.is_object() && self.at.value().is_array() {
-            let old_items =
-                self.old.filter(|_| list_type(self.schema) == "map").map_or(&[][..], items);
-            // Of several with one key, the first counts.
-            let by_key: HashMap<_, _> =
-                old_items.iter().rev().map(|item| (key_of(item, self.schema), item)).collect();
+            let old_items = self.old.filter(|_| list_type(self.schema) == "map");
+            let by_key = by_key(old_items.map_or(&[], items), self.schema);
             for item in self.at.items() {
                 let old =
                     (!by_key.is_empty()).then(|| by_key.get(&key_of(item.value(), self.schema)));
@@ -52,6 +50,33 @@ impl<'a> Node<'a> {
             }
         }
     }
+}
+
+/// As the server compares for ratcheting. A field that no schema describes counts as changed.
+fn is_same(new: &Value, old: &Value, schema: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            let is_kept = |name: &str, field| match (old.get(name), schema_of_field(schema, name)) {
+                (Some(old), Some(schema)) => is_same(field, old, schema),
+                _ => false,
+            };
+            new.len() == old.len() && new.iter().all(|(name, field)| is_kept(name, field))
+        }
+        (Value::Array(new), Value::Array(old))
+            if list_type(schema) == "map" && new.len() == old.len() =>
+        {
+            let by_key = by_key(old, schema);
+            let partner = |item| by_key.get(&key_of(item, schema));
+            new.iter()
+                .all(|item| partner(item).is_some_and(|old| is_same(item, old, &schema["items"])))
+        }
+        _ => new == old,
+    }
+}
+
+/// Of several items with one key, the first counts.
+fn by_key<'a>(items: &'a [Value], list_schema: &Value) -> HashMap<Vec<&'a Value>, &'a Value> {
+    items.iter().rev().map(|item| (key_of(item, list_schema), item)).collect()
 }
 
 pub fn schema_of_field<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {

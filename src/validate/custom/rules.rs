@@ -73,9 +73,10 @@ impl Rules {
     fn refuse(&self, rule: Rule, reason: RefusalCode) {
         let at = rule.node.at;
         let expression = rule.settings["messageExpression"].as_str().filter(|_| self.may_quote);
-        let computed = expression.and_then(|source| {
-            at.evaluator().message(source, &rule.scope(at.value(), or_null(rule.node.old)))
-        });
+        // The server gives a message the old value itself, also where the rule gets an optional.
+        let scope =
+            || Rule { is_old_optional: false, ..rule }.scope(at.value(), or_null(rule.node.old));
+        let computed = expression.and_then(|source| at.evaluator().message(source, &scope()));
         let message = computed.unwrap_or_else(|| rule.fixed_message());
         let start = match reason {
             RefusalCode::Immutable => "A rule of the CRD keeps this from changing",

@@ -72,6 +72,9 @@ pub fn embedded(resource: At) {
     }
     let metadata = resource.field("metadata");
     metadata.field("name").check(&[Is(PATH_SEGMENT)]);
+    if !PATH_SEGMENT.accepts(&format!("{}a", metadata.field("generateName").text())) {
+        metadata.field("generateName").invalid(PATH_SEGMENT.demand);
+    }
     metadata.field("namespace").check(&[Is(DNS_LABEL)]);
     metadata::labels_and_annotations(metadata);
     metadata::owner_references(metadata.field("ownerReferences"));

@@ -1,5 +1,6 @@
 //! Reads a manifest against its kind's schema, as the API server does before any rule.
 
+mod custom;
 mod field;
 mod kind;
 mod nearest;
@@ -16,6 +17,7 @@ use crate::budget;
 use crate::data::value::Value;
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::kube::schema::{Decoding, Form, Origin, Shape};
+use custom::Described;
 use field::Surroundings;
 
 /// How many unknown fields of one object get a hint, which takes a search.
@@ -34,8 +36,8 @@ pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let metadata = root.field("metadata");
     if candidate.kind.origin == Origin::BuiltIn {
         decoder.value(root, shape, None);
-    } else if candidate.is_defined_by_crd() {
-        decoder.custom(root, shape, None);
+    } else if let Some(schema) = candidate.crd_schema() {
+        decoder.custom(root, Described { shape, parent: None, schema, keeps_unknown: false });
     } else {
         decoder.value(metadata, shape.field("metadata"), None);
     }
@@ -95,34 +97,6 @@ impl Decoder<'_> {
                 Some(known) => self.value(field, known, Some(shape)),
                 None if shape.is_collection() => self.value(field, shape.item(), None),
                 None => self.unknown(field, name, Surroundings { shape, parent }),
-            }
-        }
-    }
-
-    /// A custom resource is read as plain JSON, and its values are judged once it is merged. Only a
-    /// server-side apply, which merges by the schema, needs their forms to be right first.
-    fn custom(self, at: At, shape: Shape, parent: Option<Shape>) {
-        budget::make_room(0);
-        if self.is_server_side
-            && let Some(wanted) = scalar::unmergeable(at.value(), shape)
-        {
-            return at.wrong_type(wanted);
-        }
-        if shape.form() == Form::List {
-            at.items().for_each(|item| self.custom(item, shape.item(), parent));
-        }
-        for (name, field) in at.entries() {
-            match shape.named_field(name) {
-                // Only `metadata` has a built-in type.
-                Some(known) if !known.type_name().is_empty() => {
-                    self.value(field, known, Some(shape))
-                }
-                Some(known) => self.custom(field, known, Some(shape)),
-                None if shape.storage().prunes_unknown => {
-                    self.unknown(field, name, Surroundings { shape, parent });
-                }
-                None if shape.is_collection() => self.custom(field, shape.item(), None),
-                None => {}
             }
         }
     }

@@ -21,22 +21,6 @@ pub fn check(at: At, shape: Shape, is_server_side: bool) {
     }
 }
 
-/// For a custom resource: what the value would have to be, if a server-side apply cannot merge it.
-pub fn unmergeable(value: &Value, shape: Shape) -> Option<&'static str> {
-    let (is_met, wanted) = match (shape.decoding(), shape.form()) {
-        _ if value.is_null() => return None,
-        (Decoding::Bool, _) => (matches!(value, Value::Bool(_)), "true or false"),
-        (Decoding::Int32 | Decoding::Int64 | Decoding::Number, _) => {
-            (matches!(value, Value::Number(_)), "a number")
-        }
-        (Decoding::ByForm, Form::String) => (value.is_string(), "a string"),
-        (_, Form::List) => (value.is_array(), "a list"),
-        (_, Form::Map) => (value.is_object(), "a map"),
-        _ => return None,
-    };
-    (!is_met).then_some(wanted)
-}
-
 /// What the value would have to be, if it is not that.
 fn unmet(value: &Value, shape: Shape, is_server_side: bool) -> Option<&'static str> {
     let text = value.as_str();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::prelude::BASE64_URL_SAFE;
 use cel::ExecutionError;
 use cel::common::traits::{self, Adder, Container, Indexer, Iterable, Sizer, Zeroer};
 use cel::common::types::{
@@ -74,7 +74,8 @@ fn convert_text<'v>(content: &'v str, format: &str) -> Converted<'v> {
     }
     match format {
         "byte" => {
-            let bytes = BASE64_STANDARD.decode(content).map_err(|_| cannot_use())?;
+            // The server checks the format with one alphabet, and decodes with the other.
+            let bytes = BASE64_URL_SAFE.decode(content).map_err(|_| cannot_use())?;
             Ok(Box::new(CelBytes::from(bytes)))
         }
         "date" | "date-time" | "duration" => {

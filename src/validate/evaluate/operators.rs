@@ -23,7 +23,6 @@ pub const MERGE: &str = "@merge";
 pub const PAIRS: &str = "@pairs";
 pub const PAY: &str = "@pay";
 pub const PAY_FOR_TURNS: &str = "@payForTurns";
-pub const PAY_IN_FULL: &str = "@payInFull";
 pub const READ: &str = "@read";
 
 pub fn add_to(library: &mut Library) {
@@ -38,8 +37,6 @@ pub fn add_to(library: &mut Library) {
     library.function(PAIRS, [ANY], pairs);
     library.function(PAY, [ANY], |mut args| pay_for_copy(&*args[0]).map(|()| args.remove(0)));
     library.function(PAY_FOR_TURNS, [ANY, INT], pay_for_turns);
-    library
-        .function(PAY_IN_FULL, [ANY], |mut args| pay_in_full(&*args[0]).map(|()| args.remove(0)));
     library.function(READ, [ANY], |mut args| match args[0].downcast_ref::<Opaque<Failure>>() {
         Some(failure) => Err(meter::raise(failure.0.clone())),
         None => Ok(args.remove(0)),
@@ -64,18 +61,6 @@ pub fn pay_for_copy(value: &dyn Val) -> Result<(), ExecutionError> {
         pay_for_copy(content)
     } else {
         meter::spend(0)
-    }
-}
-
-/// For a value that is written out, shared parts and all.
-fn pay_in_full(value: &dyn Val) -> Result<(), ExecutionError> {
-    match value.get_type().kind() {
-        Kind::List => items_of(value)?.into_iter().try_for_each(pay_in_full),
-        Kind::Map => items_of(value)?.into_iter().try_for_each(|key| {
-            pay_for_copy(key)?;
-            pay_in_full(&*entry_of(value, key)?)
-        }),
-        _ => pay_for_copy(value),
     }
 }
 

@@ -15,7 +15,7 @@ use cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, ListExpr, LiteralValue, SelectExpr,
 };
 
-use super::library::{PAY_FOR_PARTS, RESPELL, has_function};
+use super::library::{PAY_FOR_PARTS, RESPELL, SPELL_PARTS, has_function};
 use super::operators as op;
 use crate::validate::expression::parse;
 
@@ -135,7 +135,7 @@ impl Rewriter {
             EQUALS => called.func_name = op::EQUALS.into(),
             NOT_EQUALS => called.func_name = op::DIFFERS.into(),
             IN => called.func_name = op::IS_IN.into(),
-            "format" => wrap(called.args.first_mut(), op::PAY_IN_FULL),
+            "format" => wrap(called.args.first_mut(), SPELL_PARTS),
             "split" => wrap(called.target.as_deref_mut(), PAY_FOR_PARTS),
             "string" => wrap(called.args.first_mut(), RESPELL),
             _ => {}

@@ -22,7 +22,7 @@ use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelOptional, CelSt
 use cel::common::value::{CowVal, StaticVal, Val};
 use cel::{Env, ExecutionError};
 
-pub use text::{PAY_FOR_PARTS, RESPELL};
+pub use text::{PAY_FOR_PARTS, RESPELL, SPELL_PARTS};
 
 use super::{meter, operators};
 use crate::budget::Table;

@@ -2,16 +2,23 @@
 
 use cel::ExecutionError;
 use cel::common::types::{
-    CelDouble, CelString, DOUBLE_TYPE as DOUBLE, DYN_TYPE as ANY, INT_TYPE as INT,
-    STRING_TYPE as TEXT,
+    CelDouble, CelList, CelString, DOUBLE_TYPE as DOUBLE, DYN_TYPE as ANY, INT_TYPE as INT, Kind,
+    LIST_TYPE as LIST, STRING_TYPE as TEXT,
 };
+use cel::common::value::{CowVal, Val};
 
 use super::lists::index;
-use super::{Args, Given, Library, cannot_use, give, int, items_of, text, wrong_type};
-use crate::validate::evaluate::meter;
+use super::{Args, Given, IntoCel, Library, cannot_use, give, int, items_of, text, wrong_type};
+use crate::validate::evaluate::operators::{entry_of, pay_for_copy};
+use crate::validate::evaluate::{Doubt, meter};
 
-/// `rewrite.rs` calls `string` by this name first, so that a double is written as Go writes it.
+/// `rewrite.rs` puts these around what `split`, `string` and `format` get.
+pub const PAY_FOR_PARTS: &str = "@payForParts";
 pub const RESPELL: &str = "@respell";
+pub const SPELL_PARTS: &str = "@spellParts";
+
+/// Splitting can make a string of each byte.
+const BYTES_PER_PART: usize = 2;
 
 pub fn add_to(library: &mut Library) {
     library.method(TEXT, "indexOf", [ANY], |args| search(&args, Direction::Forward));
@@ -26,15 +33,12 @@ pub fn add_to(library: &mut Library) {
         give(as_go_writes(*args[0].downcast_ref::<CelDouble>().ok_or_else(wrong_type)?.inner()))
     });
     library.function(RESPELL, [ANY], |mut args| Ok(args.remove(0)));
+    library.function(SPELL_PARTS, [LIST], spell_parts);
     library.function(PAY_FOR_PARTS, [ANY], |mut args| {
         meter::spend(text(&args[0])?.len() / BYTES_PER_PART)?;
         Ok(args.remove(0))
     });
 }
-
-/// `rewrite.rs` puts this around the text that `split` gets, each of whose bytes may become a string.
-pub const PAY_FOR_PARTS: &str = "@payForParts";
-const BYTES_PER_PART: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {
@@ -85,6 +89,47 @@ fn join<'b, 'v>(args: Args<'b, 'v>) -> Given<'b, 'v> {
     }
     meter::spend_on_text(bytes)?;
     give(parts.join(separator))
+}
+
+/// The arguments of `format`, with each list and map already written as the server writes it.
+fn spell_parts<'b, 'v>(args: Args<'b, 'v>) -> Given<'b, 'v> {
+    let mut arguments = Vec::new();
+    for argument in items_of(&*args[0])? {
+        arguments.push(match argument.get_type().kind() {
+            Kind::List | Kind::Map => spelt(argument)?.into_cel(),
+            _ => pay_for_copy(argument).map(|()| argument.clone_as_boxed())?,
+        });
+    }
+    Ok(CowVal::owned(CelList::from(arguments)))
+}
+
+fn spelt(value: &dyn Val) -> Result<String, ExecutionError> {
+    let mut parts = Vec::new();
+    let spelling = match value.get_type().kind() {
+        Kind::List => {
+            items_of(value)?
+                .into_iter()
+                .try_for_each(|item| spelt(item).map(|it| parts.push(it)))?;
+            format!("[{}]", parts.join(", "))
+        }
+        Kind::Map => {
+            for key in items_of(value)? {
+                parts.push(format!("{}:{}", spelt(key)?, spelt(&*entry_of(value, key)?)?));
+            }
+            parts.sort_unstable();
+            format!("{{{}}}", parts.join(", "))
+        }
+        _ => match cel::Value::try_from(value) {
+            Ok(cel::Value::Bool(flag)) => flag.to_string(),
+            Ok(cel::Value::Float(number)) => format!("{number:.6}"),
+            Ok(cel::Value::Int(number)) => number.to_string(),
+            Ok(cel::Value::Null) => "null".into(),
+            Ok(cel::Value::String(content)) => format!("{content:?}"),
+            Ok(cel::Value::UInt(number)) => number.to_string(),
+            _ => return Err(meter::doubt(Doubt::Unsupported)),
+        },
+    };
+    meter::spend_on_text(spelling.len()).map(|()| spelling)
 }
 
 /// Go's `%g`.
