@@ -170,7 +170,7 @@ def compare(records: Iterable[Record], driftgate: Driftgate, options: argparse.N
     return tally
 
 
-def drain(records: Iterable[Record]) -> None:
+def drain(records: Iterable[object]) -> None:
     for _ in records:
         pass
 

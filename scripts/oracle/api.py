@@ -20,6 +20,7 @@ class ApiServer:
         context.verify_mode = ssl.CERT_NONE
         address = urlsplit(os.environ["KUBE_URL"]).netloc
         self.connection = http.client.HTTPSConnection(address, context=context, timeout=60)
+        self.last_warnings: list[str] = []
 
     def call(
         self, method: str, path: str, body: Json = None, content_type: str = "application/json"
@@ -28,7 +29,8 @@ class ApiServer:
             "Authorization": f"Bearer {os.environ['KUBE_TOKEN']}",
             "Content-Type": content_type,
         }
-        payload = None if body is None else json.dumps(body).encode()
+        # The server reads an apply as YAML, which has no escapes for surrogate pairs.
+        payload = None if body is None else json.dumps(body, ensure_ascii=False).encode()
         self.connection.request(method, path, payload, headers)
         try:
             response = self.connection.getresponse()
@@ -36,6 +38,7 @@ class ApiServer:
             # The server hangs up on a few odd objects, which is a refusal like any other.
             self.connection.close()
             return 0, {}
+        self.last_warnings = response.headers.get_all("Warning", [])
         return response.status, json.loads(response.read())
 
     def get(self, path: str) -> Json:
@@ -43,6 +46,9 @@ class ApiServer:
         if status != http.HTTPStatus.OK:
             raise SystemExit(f"GET {path} gave {status}: {body}")
         return body
+
+    def minor(self) -> int:
+        return int(self.get("/version")["gitVersion"].split(".")[1])
 
 
 def root_of(api_version: str) -> str:

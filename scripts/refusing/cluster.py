@@ -81,26 +81,41 @@ def with_last_applied(manifest: Json) -> Json:
     return manifest | {"metadata": metadata | {"annotations": annotations | {LAST_APPLIED: text}}}
 
 
+def send(server: ApiServer, collection: str, manifest: Json, mode: str, dry_run: bool) -> str:
+    """Sends what kubectl would, and gives the server's complaint if it has one."""
+    query = "fieldValidation=Strict" + ("&dryRun=All" if dry_run else "")
+    if mode == "client-side":
+        path = f"{collection}?fieldManager=kubectl-client-side-apply&{query}"
+        status, answer = server.call("POST", path, with_last_applied(manifest))
+    else:
+        name = manifest["metadata"]["name"]
+        path = f"{collection}/{name}?fieldManager=kubectl&force=true&{query}"
+        status, answer = server.call("PATCH", path, manifest, APPLY)
+    if status in (HTTPStatus.OK, HTTPStatus.CREATED):
+        return ""
+    return str(answer.get("message", "the server hung up"))
+
+
+def wait_until_established(server: ApiServer, url: str) -> None:
+    """Some of a definition's fields can change until then."""
+    deadline = time.monotonic() + REMOVAL_SECONDS
+    while time.monotonic() < deadline:
+        conditions = server.get(url)["status"].get("conditions") or []
+        if any(one["type"] == "Established" and one["status"] == "True" for one in conditions):
+            return
+        time.sleep(0.05)
+    raise SystemExit(f"{url} was never established")
+
+
 class Cluster:
     def __init__(self, server: ApiServer, only_kubectl: bool) -> None:
         self.server, self.only_kubectl = server, only_kubectl
-        self.minor = int(server.get("/version")["gitVersion"].split(".")[1])
+        self.minor = server.minor()
         for path, fixture in FIXTURES:
             server.call("POST", path, fixture)
 
     def apply(self, seed: Seed, manifest: Json, mode: str, dry_run: bool = True) -> str:
-        """Sends what kubectl would, and gives the server's complaint if it has one."""
-        query = "fieldValidation=Strict" + ("&dryRun=All" if dry_run else "")
-        if mode == "client-side":
-            path = f"{collection(seed)}?fieldManager=kubectl-client-side-apply&{query}"
-            status, answer = self.server.call("POST", path, with_last_applied(manifest))
-        else:
-            name = manifest["metadata"]["name"]
-            path = f"{collection(seed)}/{name}?fieldManager=kubectl&force=true&{query}"
-            status, answer = self.server.call("PATCH", path, manifest, APPLY)
-        if status in (HTTPStatus.OK, HTTPStatus.CREATED):
-            return ""
-        return str(answer.get("message", "the server hung up"))
+        return send(self.server, collection(seed), manifest, mode, dry_run)
 
     @contextmanager
     def stored(self, seed: Seed, mode: str) -> Iterator[Json]:
@@ -111,21 +126,11 @@ class Cluster:
         if seed.stored_status:
             self.server.call("PATCH", f"{url}/status", {"status": seed.stored_status}, MERGE_PATCH)
         if seed.kind.name == "CustomResourceDefinition":
-            self.wait_until_established(url)
+            wait_until_established(self.server, url)
         try:
             yield self.server.get(url)
         finally:
             self.remove(seed, url)
-
-    def wait_until_established(self, url: str) -> None:
-        """Some of a definition's fields can change until then."""
-        deadline = time.monotonic() + REMOVAL_SECONDS
-        while time.monotonic() < deadline:
-            conditions = self.server.get(url)["status"].get("conditions") or []
-            if any(one["type"] == "Established" and one["status"] == "True" for one in conditions):
-                return
-            time.sleep(0.05)
-        raise SystemExit(f"{url} was never established")
 
     def remove(self, seed: Seed, url: str) -> None:
         """No controller runs, so finalizers are taken off here."""

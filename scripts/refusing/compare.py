@@ -31,6 +31,7 @@ class Answer:
     status: int
     refusals: list[Json]
     """An error stands here as one refusal with no path."""
+    warnings: list[Json]
 
 
 class Driftgate:
@@ -46,8 +47,8 @@ class Driftgate:
             response = self.send(request)
         body = json.loads(response.read())
         if response.status == HTTPStatus.OK:
-            return Answer(response.status, body.get("refusals", []))
-        return Answer(response.status, [{"reason": body["code"], "message": body["detail"]}])
+            return Answer(response.status, body.get("refusals", []), body.get("warnings", []))
+        return Answer(response.status, [{"reason": body["code"], "message": body["detail"]}], [])
 
     def send(self, request: Json) -> http.client.HTTPResponse:
         headers = {"Content-Type": "application/json"}

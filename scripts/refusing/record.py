@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from oracle.api import Json
 
@@ -86,7 +87,15 @@ def without_values(text: str) -> str:
     return text.rstrip("] ")
 
 
-def written(records: Iterable[Record], file: Path) -> Iterator[Record]:
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Identified)
+
+
+def written(records: Iterable[AnyRecord], file: Path) -> Iterator[AnyRecord]:
     """Passes the records on, and writes each as it goes by."""
     with gzip.open(file, "wt", compresslevel=3) as output:
         for record in records:

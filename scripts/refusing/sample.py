@@ -30,7 +30,11 @@ def as_case(record: Record) -> Json:
 def packed(records: list[Record]) -> bytes:
     # Edits of one seed compress well side by side.
     ordered = sorted(records, key=lambda record: ("remote" in record.request, record.id))
-    lines = (json.dumps(as_case(record), separators=(",", ":")) + "\n" for record in ordered)
+    return compressed([as_case(record) for record in ordered])
+
+
+def compressed(cases: list[Json]) -> bytes:
+    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
     return gzip.compress("".join(lines).encode(), mtime=0)
 
 

@@ -1,0 +1,1 @@
+"""Generates CRDs, rules and policies, and compares what the API server and Driftgate admit."""
