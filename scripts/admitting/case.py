@@ -28,7 +28,9 @@ class Case:
     """What the server says against a Pod made from the workload's template."""
 
     def own_messages(self) -> list[str]:
-        return OWN_MESSAGE.findall(self.complaint)
+        # Driftgate does not evaluate a messageExpression on a Secret, as it could show a value.
+        is_secret = self.request["local"]["kind"] == "Secret"
+        return [] if is_secret else OWN_MESSAGE.findall(self.complaint)
 
     def expected_warnings(self) -> dict[str, bool]:
         """Whether each code is due, if the object is accepted."""
