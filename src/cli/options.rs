@@ -37,17 +37,18 @@ pub fn read_mapping(path: &Path) -> Read<Value> {
     Ok(mapping.map_err(|error| format!("{}: {error}", path.display()))?)
 }
 
-pub fn read_crds(paths: &[PathBuf]) -> Read<Vec<Value>> {
-    let mut crds = Vec::new();
+/// The objects in the files and folders that a flag names.
+pub fn read_objects(flag: &'static str, paths: &[PathBuf]) -> Read<Vec<Value>> {
+    let mut all = Vec::new();
     for path in paths {
-        let files = Files::new("crds", read_side("crds", path)?)?;
+        let files = Files::new(flag, read_side(flag, path)?)?;
         for id in files.manifests_at("") {
             let origin = Place { pointer: None, ..files.origin(id) };
             let objects = files[id].content.objects(&origin)?;
-            crds.extend(objects.into_iter().map(|object| Value::from(object.value)));
+            all.extend(objects.into_iter().map(|object| Value::from(object.value)));
         }
     }
-    Ok(crds)
+    Ok(all)
 }
 
 pub fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {

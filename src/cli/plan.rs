@@ -9,7 +9,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::folder::{is_standard_input, read_side};
-use super::options::{Read, json_line, read_crds, read_fields, read_mapping, read_rules, target};
+use super::options::{
+    Read, json_line, read_fields, read_mapping, read_objects, read_rules, target,
+};
 use super::{Outcome, note, print};
 use crate::api::requests::PlanRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
@@ -82,6 +84,9 @@ pub struct Options {
     /// A file or folder of CustomResourceDefinitions; may repeat
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
+    /// A file or folder of other objects in the clusters, such as Namespaces and policies; may repeat
+    #[arg(long, value_name = "PATH")]
+    context: Vec<PathBuf>,
     /// An OpenAPI v2 or v3 document
     #[arg(long, value_name = "FILE")]
     openapi: Option<PathBuf>,
@@ -151,6 +156,7 @@ struct FlagFields<'a> {
     field_manager: Option<&'a str>,
     openapi: Option<Value>,
     crds: Vec<Value>,
+    context: Vec<Value>,
     ignore_converged: Option<bool>,
     prune: Option<bool>,
     ignore: Vec<Value>,
@@ -176,7 +182,8 @@ impl Options {
             mode: self.mode,
             field_manager: self.field_manager.as_deref(),
             openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
-            crds: read_crds(&self.crds)?,
+            crds: read_objects("crds", &self.crds)?,
+            context: read_objects("context", &self.context)?,
             ignore_converged: self.ignore_converged,
             prune: self.prune,
             ignore: read_rules("ignore", &self.ignore)?,
@@ -206,7 +213,11 @@ impl Options {
 
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
         let optional = [&self.live, &self.options, &self.openapi].into_iter().flatten();
-        [&self.running, &self.desired].into_iter().chain(optional).chain(&self.crds)
+        [&self.running, &self.desired]
+            .into_iter()
+            .chain(optional)
+            .chain(&self.crds)
+            .chain(&self.context)
     }
 }
 

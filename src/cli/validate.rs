@@ -9,7 +9,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::folder::{is_standard_input, read_side};
-use super::options::{Read, json_line, read_crds, read_fields, read_mapping, read_rules, target};
+use super::options::{
+    Read, json_line, read_fields, read_mapping, read_objects, read_rules, target,
+};
 use super::{Outcome, print};
 use crate::api::requests::ValidateRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
@@ -58,6 +60,9 @@ pub struct Options {
     /// A file or folder of CustomResourceDefinitions; may repeat
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
+    /// A file or folder of other objects in the clusters, such as Namespaces and policies; may repeat
+    #[arg(long, value_name = "PATH")]
+    context: Vec<PathBuf>,
     /// An OpenAPI v2 or v3 document
     #[arg(long, value_name = "FILE")]
     openapi: Option<PathBuf>,
@@ -92,6 +97,7 @@ struct FlagFields<'a> {
     mode: Option<Mode>,
     openapi: Option<Value>,
     crds: Vec<Value>,
+    context: Vec<Value>,
     redact: Vec<Value>,
 }
 
@@ -106,7 +112,8 @@ impl Options {
             deployer: self.deployer,
             mode: self.mode,
             openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
-            crds: read_crds(&self.crds)?,
+            crds: read_objects("crds", &self.crds)?,
+            context: read_objects("context", &self.context)?,
             redact: read_rules("redact", &self.redact)?,
         };
         let mut fields = read_fields(self.options.as_deref(), flags)?;
@@ -173,7 +180,11 @@ fn inside(folder: &Path, name: &str) -> String {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let others = [&options.options, &options.openapi].into_iter().flatten().chain(&options.crds);
+    let others = [&options.options, &options.openapi]
+        .into_iter()
+        .flatten()
+        .chain(&options.crds)
+        .chain(&options.context);
     if options.inputs.iter().chain(others).filter(|path| is_standard_input(path)).count() > 1 {
         return Err("only one input can be -, standard input".into());
     }

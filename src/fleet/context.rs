@@ -11,7 +11,6 @@ pub(super) fn gather<'a>(target: &LoadedTarget<'a>, given: &'a Given) -> Context
     let own = target.pairs.iter().filter_map(|pair| pair.on(Side::Desired).or(pair.on(Side::Live)));
     let wanted = Wanted::among(given.objects.iter().chain(own));
     let mut context = Context::new(given, &wanted, &target.schemas, target.target.namespace());
-    context.is_complete |= target.has_snapshot;
     for pair in target.pairs.iter().filter(|pair| wanted.has(&pair.resource)) {
         if let Some(known) = known(pair, &context) {
             context.insert(known);
@@ -26,6 +25,7 @@ fn known<'a>(pair: &Pair<'a>, given: &Context<'a>) -> Option<Known<'a>> {
     let in_cluster = value_on(Side::Live).map(Cow::Borrowed);
     let in_cluster =
         in_cluster.or_else(|| Some(given.get(pair.resource.identity())?.value.clone()));
+    let is_from_cluster = in_cluster.is_some();
     let (value, standing) = match (value_on(Side::Running), value_on(Side::Desired)) {
         (None, None) => (in_cluster?, Standing::Settled),
         (Some(_), None) => (in_cluster?, Standing::Leaving),
@@ -39,7 +39,7 @@ fn known<'a>(pair: &Pair<'a>, given: &Context<'a>) -> Option<Known<'a>> {
             (value, if running == Some(desired) { Standing::Settled } else { Standing::New })
         }
     };
-    Some(Known::new(pair.resource.clone(), value, standing))
+    Some(Known::new(pair.resource.clone(), value, standing, is_from_cluster))
 }
 
 /// A platform team often labels a Namespace that another team's manifest makes. Applying the

@@ -188,9 +188,12 @@ impl Merger<'_> {
             && annotation == kept.last_applied;
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
         let wanted = Wanted::among(options.context.objects.iter());
-        let namespace = self.resource.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
+        let placed =
+            self.resource.placed(options.schemas.is_namespaced(self.resource), DEFAULT_NAMESPACE);
+        let default_namespace = placed.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let candidate = Candidate {
             resource: self.resource,
+            namespace: placed.identity().namespace,
             kind: self.kind,
             schemas: &options.schemas,
             manifest: &manifest.value,
@@ -206,7 +209,7 @@ impl Merger<'_> {
             changes_nothing: is_unsent,
             last_applied: text(or_null(kept.last_applied.as_ref())),
             redaction: &self.redaction,
-            context: &Context::new(&options.context, &wanted, &options.schemas, namespace),
+            context: &Context::new(&options.context, &wanted, &options.schemas, default_namespace),
             filters: &options.filters,
         };
         let Assessment { mut refusals, warnings: of_server } = refusals::assess(&candidate)?;

@@ -27,7 +27,9 @@ pub use resource::{Action, Counts, ResourcePlan};
 pub use validation::{Validation, ValidationCounts, validate};
 pub use violations::{FailOn, Violation};
 
-use crate::diagnostic::Result;
+use foldhash::HashSet;
+
+use crate::diagnostic::{Result, WarningCode};
 use crate::filters::Filters;
 use crate::fleet::Fleet;
 use crate::strategy::{RuleSet, Strategy, Verdict, Version, overall_strategy, overall_summary};
@@ -111,6 +113,12 @@ impl Plan {
     /// How many objects the API server would refuse.
     pub fn refused(&self) -> usize {
         self.targets.iter().map(TargetPlan::refused).sum()
+    }
+
+    /// How many workloads the server would accept, and then refuse the Pods of.
+    pub fn without_pods(&self) -> usize {
+        let warnings = self.warnings.iter().filter(|it| it.code == WarningCode::PodsRefused);
+        warnings.map(|it| (&it.target, &it.resource)).collect::<HashSet<_>>().len()
     }
 
     pub fn summary(&self) -> String {

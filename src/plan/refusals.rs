@@ -35,6 +35,7 @@ impl<'a> Request<'a> {
 fn candidate<'a>(subject: &'a Subject, body: View<'a>, old: Option<Old<'a>>) -> Candidate<'a> {
     Candidate {
         resource: subject.resource,
+        namespace: subject.resource.identity().namespace,
         kind: subject.kind,
         schemas: &subject.target.schemas,
         manifest: body.sent,

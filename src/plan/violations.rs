@@ -148,6 +148,11 @@ pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) ->
             of_pods.dedup_by(|it, first| {
                 (&it.target, &it.resource) == (&first.target, &first.resource)
             });
+            for violation in &mut of_pods {
+                let workload =
+                    violation.resource.as_ref().map(Resource::to_string).unwrap_or_default();
+                violation.message = format!("{workload} is accepted. {}", violation.message);
+            }
             found.append(&mut of_pods);
         }
     }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::echo::without_echo;
 use super::repeats::{Wording, grouped, once_each, remarks};
-use super::sentence::{NAMED, Remark, Sentence, code, codes, listed, prose, strong};
+use super::sentence::{NAMED, Remark, Sentence, code, codes, listed, prose, strong, with_terms};
 use super::steps::{Step, steps};
 use super::warnings::ByObject;
 use crate::data::path::FieldPath;
@@ -13,6 +13,9 @@ use crate::plan::{Action, Drift, FailOn, Gain, Plan, ResourcePlan};
 
 /// It matters more here than elsewhere which objects are meant.
 const NAMED_OBJECTS: usize = 20;
+
+/// The server accepts the plan, but something then does not start.
+const BREAKAGES: [WarningCode; 2] = [WarningCode::PodsRefused, WarningCode::DanglingReference];
 
 /// Each `loss` is the message of a `DataLoss` warning.
 #[derive(PartialEq, Eq, Hash)]
@@ -30,8 +33,8 @@ enum Danger<'a> {
     Remaking {
         loss: &'a str,
     },
-    /// With the message and the path of a `DanglingReference` warning.
-    Dangling {
+    /// With the message and the path of a `DanglingReference` or `PodsRefused` warning.
+    Breakage {
         message: &'a str,
         path: Option<&'a str>,
     },
@@ -55,10 +58,11 @@ pub fn dangers<'a>(plan: &'a Plan, warnings: &ByObject<'a>) -> Vec<Remark<'a>> {
         dangers.extend((gates_deletions && step.renames.is_some()).then_some(Danger::Renaming));
         dangers.into_iter().map(move |danger| (danger, step.place))
     });
-    let dangling = warnings.with_code(WarningCode::DanglingReference).map(|(warning, place)| {
-        (Danger::Dangling { message: &warning.message, path: warning.path.as_deref() }, place)
+    let breakages = BREAKAGES.into_iter().flat_map(|code| warnings.with_code(code));
+    let breakages = breakages.map(|(warning, place)| {
+        (Danger::Breakage { message: &warning.message, path: warning.path.as_deref() }, place)
     });
-    let mut dangers = once_each(found.chain(dangling));
+    let mut dangers = once_each(found.chain(breakages));
     dangers.sort_by_key(|danger| danger.what.rank());
     remarks(plan, dangers, Danger::wording, NAMED_OBJECTS)
 }
@@ -104,7 +108,7 @@ impl Danger<'_> {
             Self::Deletion { loss: Some(_) }
             | Self::Replacement { loss: Some(_), .. }
             | Self::Remaking { .. } => 0,
-            Self::Dangling { .. } | Self::Privilege(_) => 1,
+            Self::Breakage { .. } | Self::Privilege(_) => 1,
             Self::Deletion { .. } => 2,
             Self::Replacement { .. } => 3,
             Self::Conflict(_) => 4,
@@ -124,9 +128,10 @@ impl Danger<'_> {
             }
             Self::Renaming => (vec![strong("deletes"), prose(" the predecessor of ")], Vec::new()),
             Self::Remaking { loss } => (verb("remakes"), then(Some(loss))),
-            Self::Dangling { message, path } => {
+            Self::Breakage { message, path } => {
                 let mut after = path.map_or_else(Vec::new, |path| vec![prose(" at "), code(path)]);
-                after.push(prose(format!(". {message}")));
+                after.push(prose(". "));
+                after.extend(with_terms(message));
                 (verb("breaks"), after)
             }
             Self::Privilege(Gain { what, path }) => {

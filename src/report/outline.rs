@@ -142,11 +142,10 @@ fn verdict(plan: &Plan) -> String {
     };
     let refused = Some(plan.refused()).filter(|&count| count > 0);
     let refused = refused.map(|count| format!("{} would be refused", plural(count, "object")));
-    let verdict = match (refused, rollout) {
-        (Some(refused), Some(rollout)) => format!("{refused}; {rollout}"),
-        (Some(only), None) | (None, Some(only)) => only,
-        (None, None) => "no changes".into(),
-    };
+    let podless = Some(plan.without_pods()).filter(|&count| count > 0);
+    let podless = podless.map(|count| format!("{} would get no Pods", plural(count, "workload")));
+    let parts: Vec<String> = [refused, podless, rollout].into_iter().flatten().collect();
+    let verdict = if parts.is_empty() { "no changes".into() } else { parts.join("; ") };
     let mut tripped: Vec<&str> =
         plan.violations.iter().map(|violation| violation.rule.name()).collect();
     tripped.dedup();

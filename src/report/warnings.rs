@@ -60,9 +60,10 @@ impl<'a> ByObject<'a> {
 pub fn warnings(plan: &Plan) -> Vec<Kind<'_>> {
     let counts_absence = plan.resources().any(|resource| resource.is_missing());
     let is_danger = |located: &Located| match located.warning.code {
-        WarningCode::DanglingReference | WarningCode::DataLoss | WarningCode::PrivilegeGained => {
-            true
-        }
+        WarningCode::DanglingReference
+        | WarningCode::DataLoss
+        | WarningCode::PodsRefused
+        | WarningCode::PrivilegeGained => true,
         WarningCode::NotInSnapshot => counts_absence,
         _ => false,
     };

@@ -37,8 +37,8 @@ use crate::data::path::Step;
 use crate::data::value::{Map, Value, text};
 use crate::diagnostic::{RefusalCode, Result};
 use crate::filters::Filters;
-use crate::kube::schema::{Kind, Origin, Schemas};
-use crate::kube::{DEFAULT_NAMESPACE, Resource};
+use crate::kube::Resource;
+use crate::kube::schema::{Kind, Schemas};
 use crate::redaction::Redaction;
 use crate::warning::Warning;
 
@@ -47,6 +47,8 @@ use crate::warning::Warning;
 pub struct Candidate<'a> {
     /// With the namespace that it is sent to.
     pub resource: &'a Resource,
+    /// The one that it lands in, also where `resource` leaves that open. Empty for a cluster-scoped kind.
+    pub namespace: &'a str,
     pub kind: Kind<'a>,
     pub schemas: &'a Schemas,
     /// As its author wrote it, with its status and all of its metadata.
@@ -72,18 +74,6 @@ impl<'a> Candidate<'a> {
         let definition =
             self.kind.definition.filter(|it| it.crd.is_some() && it.schema.is_object());
         definition.map(|definition| &definition.schema)
-    }
-
-    /// Empty for a cluster-scoped kind.
-    fn namespace(&self) -> &'a str {
-        match self.resource.namespace.as_deref() {
-            None if self.schemas.is_namespaced(self.resource)
-                && self.kind.origin != Origin::Unknown =>
-            {
-                DEFAULT_NAMESPACE
-            }
-            namespace => namespace.unwrap_or_default(),
-        }
     }
 
     /// Where no schema says, it is guessed as kubectl guesses it.

@@ -78,3 +78,44 @@ pub fn owned_by(object: Value, owners: &[(&str, Value)]) -> Value {
 pub fn change(running: Value, desired: Value, options: Value) -> Value {
     with(json!({"running": {"manifests": running}, "desired": {"manifests": desired}}), options)
 }
+
+/// The CRD of `Disk` in `a.io/v1`, whose `spec` has this schema.
+pub fn disk_crd(spec: Value) -> Value {
+    let schema = json!({"type": "object", "properties": {"spec": spec}});
+    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    let names = json!({"kind": "Disk", "plural": "disks"});
+    let spec =
+        json!({"group": "a.io", "scope": "Namespaced", "names": names, "versions": [version]});
+    object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "disks.a.io",
+        json!({"spec": spec}),
+    )
+}
+
+pub fn disk(spec: Value) -> Value {
+    object("a.io/v1", "Disk", "d", json!({"spec": spec}))
+}
+
+pub fn namespace(name: &str, labels: Value) -> Value {
+    object("v1", "Namespace", name, json!({"metadata": {"labels": labels}}))
+}
+
+/// The policy `house` for all creations and updates of these resources, and a binding that denies.
+/// `policy` and `binding` are laid over their specs.
+pub fn bound_policy(resources: &str, policy: Value, binding: Value) -> [Value; 2] {
+    const API: &str = "admissionregistration.k8s.io/v1";
+    let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resources]});
+    let policy = with(json!({"matchConstraints": {"resourceRules": [rule]}}), policy);
+    let binding = with(json!({"policyName": "house", "validationActions": ["Deny"]}), binding);
+    [
+        object(API, "ValidatingAdmissionPolicy", "house", json!({"spec": policy})),
+        object(API, "ValidatingAdmissionPolicyBinding", "house", json!({"spec": binding})),
+    ]
+}
+
+/// The spec of a policy with one validation.
+pub fn demanding(expression: &str) -> Value {
+    json!({"validations": [{"expression": expression, "message": "ask the platform team"}]})
+}

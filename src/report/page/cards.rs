@@ -266,7 +266,9 @@ fn add_runs(runs: &mut Vec<Run>, lines: &[Line]) {
 impl Fact<'_> {
     fn flag(&self) -> Option<Flag> {
         Some(match self {
-            Self::Refused(_) => Flag::Refused,
+            Self::Refused(_) | Self::Warning { code: WarningCode::PodsRefused, .. } => {
+                Flag::Refused
+            }
             Self::Warning { code: WarningCode::DanglingReference, .. } => Flag::Dangling,
             Self::CallsForRollout(_) => Flag::Rollout,
             Self::Warning { code: WarningCode::DataLoss, .. } => Flag::DataLoss,

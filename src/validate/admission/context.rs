@@ -31,13 +31,21 @@ pub struct Known<'a> {
     pub resource: Resource,
     pub value: Cow<'a, Value>,
     pub standing: Standing,
+    /// It comes from the cluster's side of the request, which is then trusted to have all that it
+    /// refers to. The manifests alone may rely on what is deployed from elsewhere.
+    pub is_from_cluster: bool,
     stored: OnceCell<Value>,
 }
 
 impl<'a> Known<'a> {
-    pub fn new(resource: Resource, value: Cow<'a, Value>, standing: Standing) -> Self {
+    pub fn new(
+        resource: Resource,
+        value: Cow<'a, Value>,
+        standing: Standing,
+        is_from_cluster: bool,
+    ) -> Self {
         budget::make_room(0);
-        Self { resource, value, standing, stored: OnceCell::new() }
+        Self { resource, value, standing, is_from_cluster, stored: OnceCell::new() }
     }
 
     /// Its body, with its defaults.
@@ -82,8 +90,6 @@ type OfKind<'a> = BTreeMap<String, BTreeMap<String, Known<'a>>>;
 
 pub struct Context<'a> {
     pub programs: &'a Programs,
-    /// The request says what the cluster holds, so an object that is not here does not exist.
-    pub is_complete: bool,
     /// By group and then by kind.
     objects: BTreeMap<String, BTreeMap<String, OfKind<'a>>>,
     has_news: bool,
@@ -91,17 +97,21 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn empty(programs: &'a Programs) -> Self {
-        Self { programs, is_complete: false, objects: BTreeMap::new(), has_news: false }
+        Self { programs, objects: BTreeMap::new(), has_news: false }
     }
 
     /// Of a request's `context`. `namespace` is for the objects that name none.
     pub fn new(given: &'a Given, wanted: &Wanted, schemas: &Schemas, namespace: &str) -> Self {
-        let is_complete = !given.objects.is_empty();
-        let mut context = Self { is_complete, ..Self::empty(&given.programs) };
+        let mut context = Self::empty(&given.programs);
         for object in given.objects.iter().filter(|object| wanted.has(&object.resource)) {
             let resource =
                 object.resource.placed(schemas.is_namespaced(&object.resource), namespace);
-            context.insert(Known::new(resource, Cow::Borrowed(&object.value), Standing::Settled));
+            context.insert(Known::new(
+                resource,
+                Cow::Borrowed(&object.value),
+                Standing::Settled,
+                true,
+            ));
         }
         context
     }

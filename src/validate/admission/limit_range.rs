@@ -305,7 +305,8 @@ impl<'a> Bounds<'a> {
             |side: &Side| usage.on(*side).map_or(*side == needed, |own| !holds(own, amount));
         // A request that follows the limit needs no word of its own.
         if let Some(side) = [needed].into_iter().chain(Side::BOTH).find(is_broken) {
-            self.refuse(usage, side, &format!("of {words} {}", text(bound)));
+            let setting = if usage.on(side).is_none() { "set, and " } else { "" };
+            self.refuse(usage, side, &format!("{setting}{words} {}", text(bound)));
         }
     }
 
@@ -322,7 +323,7 @@ impl<'a> Bounds<'a> {
             self.refuse(
                 usage,
                 Side::Limits,
-                &format!("of at most {times} times the request, and neither zero"),
+                &format!("at most {times} times the request, with both above zero"),
             );
         }
     }
@@ -335,7 +336,7 @@ impl<'a> Bounds<'a> {
             let is_taken = self.defaults.taken_by(container, side, name).is_some();
             if is_ours && is_taken && usage.request > usage.limit {
                 let demand = format!(
-                    "of at most its default limit, {}, or else a limit",
+                    "at most {}, the limit that it gives where none is set",
                     text(default.value)
                 );
                 self.refuse(usage, Side::Requests, &demand);
@@ -351,7 +352,7 @@ impl<'a> Bounds<'a> {
         }
         let (range, name) = (as_code(&self.range.known.resource.name), as_code(usage.name));
         let message = format!(
-            "The LimitRange {range} asks of {} a {name} {} {demand}.",
+            "The LimitRange {range} needs {}'s {name} {} to be {demand}.",
             usage.owner,
             side.noun()
         );

@@ -36,8 +36,8 @@ pub fn check_unless(review: &Review, is_left_out: impl Fn(&Value) -> bool) -> Re
         };
         let name = text(&binding.value["spec"]["policyName"]);
         let Some(policy) = context.policy(POLICY, name) else {
-            if !context.is_complete {
-                found.warnings.push(not_checked(name, "only its binding is among the manifests"));
+            if !binding.is_from_cluster {
+                found.warnings.push(not_checked(name, "only its binding is in the request"));
             }
             continue;
         };
@@ -104,11 +104,9 @@ impl<'a> Bound<'a> {
                 }
                 return Ok(found);
             }
-            Params::Found(_) if !self.review.candidate.context.is_complete => {
-                let warning = not_checked(
-                    &self.policy.resource.name,
-                    "its params are not among the manifests",
-                );
+            Params::Found(_) if !self.binding.is_from_cluster => {
+                let warning =
+                    not_checked(&self.policy.resource.name, "its params are not in the request");
                 return Ok(Assessment { refusals: Vec::new(), warnings: vec![warning] });
             }
             Params::Found(_) => denies_without.then_some("it finds no params"),

@@ -64,7 +64,7 @@ impl<'a> Review<'a> {
 
     /// Empty for a cluster-scoped kind.
     pub fn namespace_name(&self) -> &'a str {
-        self.candidate.namespace()
+        self.candidate.namespace
     }
 
     /// None too where the context lacks it.

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::node::Node;
-use crate::data::go_json;
 use crate::data::value::{Value, items, size, text};
 use crate::diagnostic::{RefusalCode, WarningCode};
 use crate::validate::at::{At, either};
@@ -288,6 +287,10 @@ fn unmet_type(value: &Value, schema: &Value) -> Option<&'static str> {
         }
         "object" => ("a map", value.is_object()),
         "array" => ("a list", value.is_array()),
+        // The server leaves a list to the format, which only looks at strings.
+        "string" if value.is_array() && format::named(text(&schema["format"])).is_some() => {
+            return None;
+        }
         "string" => ("a string", value.is_string()),
         "integer" => ("a whole number", is_integer),
         "number" => ("a number", number(value).is_some()),
@@ -329,7 +332,8 @@ fn is_nearly_whole(number: f64) -> bool {
 fn spelt(value: &Value) -> String {
     match value {
         Value::String(content) => quoted(content),
-        Value::Array(_) | Value::Object(_) => "a value that its schema lists".into(),
-        _ => go_json::to_string(&value.as_json()),
+        Value::Number(number) => number.to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Null | Value::Array(_) | Value::Object(_) => "a value that its schema lists".into(),
     }
 }

@@ -16,7 +16,7 @@ use super::{Assessment, Candidate};
 use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, items};
-use crate::diagnostic::{Result, WarningCode};
+use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::kube::schema::{CrdVersion, Definition};
 use crate::warning::Warning;
 use node::Node;
@@ -28,14 +28,19 @@ const RATCHETS: u8 = 30;
 
 pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
     let Some(definition) = candidate.kind.definition else { return Ok(Assessment::default()) };
+    let mut assessment = judge(candidate, definition, Selection::All)?;
+    if !assessment.refusals.iter().any(|refusal| refusal.reason == RefusalCode::Duplicate) {
+        assessment.append(repeats_as_written(candidate, definition)?);
+    }
     let Some(crd) = &definition.crd else {
-        let mut assessment = judge(candidate, definition, Selection::Freezing)?;
-        let message = "An OpenAPI document leaves out parts of this kind's schema, so its fields \
-            are not checked. Send its CRD.";
-        assessment.warnings.push(Warning::new(WarningCode::NotChecked, message));
+        let why =
+            "An OpenAPI document may lack defaults, so send the CRD to be sure. By the document";
+        let doubtful = assessment.refusals.extract_if(.., |it| it.reason != RefusalCode::Immutable);
+        assessment
+            .warnings
+            .extend(doubtful.map(|it| it.into_warning_after(WarningCode::NotChecked, why)));
         return Ok(assessment);
     };
-    let mut assessment = judge(candidate, definition, Selection::All)?;
     if crd.is_deprecated {
         let warning =
             Warning::new(WarningCode::ServerWarning, "The CRD deprecates this API version.");
@@ -64,7 +69,8 @@ fn judge(
     let mut are_rules_tried = true;
     if selection == Selection::All {
         are_rules_tried = keywords::check(root);
-        structure::check(root);
+        structure::embedded_resources(root);
+        structure::unique_items(root);
         definition.crd.iter().for_each(|crd| replicas(root.at, crd));
     }
     if are_rules_tried {
@@ -72,6 +78,19 @@ fn judge(
         Rules { selection, may_quote }.check(root);
     }
     setting.findings.explain(&object, candidate.kind.shape, candidate.redaction)
+}
+
+/// The three-way merge keeps each member of a set once, but every deployer sends what is written.
+fn repeats_as_written(candidate: &Candidate, definition: &Definition) -> Result<Assessment> {
+    let (setting, old) = (Setting::of(candidate), candidate.old.map(|old| old.stored));
+    let manifest = Node::root(At::root(candidate.manifest, &setting), &definition.schema, old);
+    structure::unique_items(manifest);
+    let mut found =
+        setting.findings.explain(candidate.manifest, candidate.kind.shape, candidate.redaction)?;
+    let is_dropped =
+        |path: &FieldPath| candidate.kind.has_status && path.after(&["status"]).is_some();
+    found.refusals.retain(|refusal| !refusal.path.as_ref().is_some_and(is_dropped));
+    Ok(found)
 }
 
 fn as_judged<'a>(candidate: &Candidate<'a>) -> Cow<'a, Value> {

@@ -20,14 +20,17 @@ const KIND: Syntax = Syntax {
     demand: "must be at most 63 letters, digits and `-`, and start with a letter",
 };
 
-pub fn check(root: Node) {
-    let mut repeats = Vec::new();
+pub fn embedded_resources(root: Node) {
     walk(root, &mut |node| {
-        repeats.extend(repeated_items(node));
         if node.schema["x-kubernetes-embedded-resource"] == true && node.at.value().is_object() {
             embedded(node.at);
         }
     });
+}
+
+pub fn unique_items(root: Node) {
+    let mut repeats = Vec::new();
+    walk(root, &mut |node| repeats.extend(repeated_items(node)));
     // An object that has a repeat anywhere may have them everywhere from then on.
     if !repeats.is_empty() && !had_repeats(root) {
         for item in repeats {
@@ -67,8 +70,12 @@ fn repeated_items<'a>(Node { at, schema, .. }: Node<'a>) -> Vec<At<'a>> {
 
 pub fn embedded(resource: At) {
     for (name, syntax) in [("apiVersion", API_VERSION), ("kind", KIND)] {
-        resource.field(name).require("in a resource inside another");
-        resource.field(name).check(&[Is(syntax)]);
+        let field = resource.field(name);
+        if field.is_set() && !field.value().is_string() {
+            field.wrong_type("a string");
+        }
+        field.require("in a resource inside another");
+        field.check(&[Is(syntax)]);
     }
     let metadata = resource.field("metadata");
     metadata.field("name").check(&[Is(PATH_SEGMENT)]);

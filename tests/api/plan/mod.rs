@@ -1,5 +1,5 @@
-mod deployers;
 mod folders;
+mod pages;
 mod program;
 mod recipes;
 mod uploads;

@@ -81,7 +81,7 @@ fn a_default_fits_its_schema() {
         [{"type": "string", "default": "a", "not": {"enum": ["a"]}}, "default"],
         [{"type": "object", "default": {"b": 1}}, "b"],
         [{"type": "object", "default": {"b": 1}, "x-kubernetes-preserve-unknown-fields": true}, ""],
-        [{"type": "object", "default": {}, "required": ["a"], "properties": {"a": {"type": "integer", "default": 1}}}, "default"],
+        [{"type": "object", "default": {}, "required": ["a"], "properties": {"a": {"type": "integer", "default": 1}}}, "a"],
     ]);
     check(crd, rows);
 }

@@ -1,0 +1,8 @@
+apiVersion: example.com/v1
+kind: Queue
+metadata:
+  name: orders
+spec:
+  minWorkers: 2
+  maxWorkers: 80
+  retension: 48h
