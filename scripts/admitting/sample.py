@@ -23,7 +23,9 @@ def expectation(case: Case) -> Json:
     expected: Json = {"equals": {"/refusals": []}}
     if due := [code for code in warnings if warnings[code]]:
         expected["includes"] = {"/warnings/*/code": due}
-    return expected | {"lacks": ["NotChecked", *(code for code in warnings if not warnings[code])]}
+    # In quotes, since one code can be the end of another.
+    undue = ["NotChecked", *(code for code in warnings if not warnings[code])]
+    return expected | {"lacks": [f'"{code}"' for code in undue]}
 
 
 def as_case(case: Case) -> Json:
