@@ -94,7 +94,7 @@ impl<'a> Edit<'a> {
 }
 
 /// The fields at which the server refuses an update that makes these changes. Those of a custom kind
-/// are up to its rules: see `validate::frozen_fields`.
+/// are up to its rules: see `validate::frozen_changes`.
 pub fn immutable_fields(
     update: Update,
     changes: &[Change],

@@ -1,6 +1,6 @@
 //! The labels and annotations that tools put on objects to keep track of them.
 
-use super::{TOOLS, annotation};
+use super::{TOOLS, Tool, annotation};
 use crate::data::value::{Value, items};
 
 const LABELS: &[&str] = &["metadata", "labels"];
@@ -81,6 +81,23 @@ pub fn remove_tracking(object: &mut Value, manifest: &Value) {
     for mark in TOOLS.iter().flat_map(|tool| tool.tracking) {
         for holder in mark.holders {
             mark.remove(holder, object, manifest);
+        }
+    }
+}
+
+impl Tool {
+    /// Adds each label and annotation that the tool may put on an object. `unknown` is for a value
+    /// that only the tool knows.
+    pub fn add_tracking(&self, object: &mut Value, unknown: &str) {
+        for mark in self.tracking {
+            for holder in
+                mark.holders.iter().filter(|holder| [LABELS, ANNOTATIONS].contains(holder))
+            {
+                let map = holder.iter().fold(&mut *object, |value, name| &mut value[name]);
+                if map.get(mark.key).is_none() {
+                    map[mark.key] = mark.value.unwrap_or(unknown).into();
+                }
+            }
         }
     }
 }

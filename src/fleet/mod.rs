@@ -3,7 +3,6 @@
 mod app_config;
 mod blob;
 mod content;
-mod context;
 mod dump;
 mod durations;
 mod files;
@@ -35,7 +34,6 @@ pub use targets::Target;
 use crate::budget::{self, Text};
 use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
-use crate::validate::Given;
 use crate::warning::Warning;
 use app_config::Found;
 use library::Library;
@@ -55,11 +53,10 @@ pub struct Fleet {
     configs: Option<Compared<Arc<Found>>>,
     unfollowed_settings: Vec<Warning>,
     allow_empty: bool,
-    context: Given,
 }
 
 impl Fleet {
-    pub fn new(sides: BySide<Files>, layout: &Layout, context: Given) -> Result<Self> {
+    pub fn new(sides: BySide<Files>, layout: &Layout) -> Result<Self> {
         let configs = layout.configs(&sides)?;
         let declared = layout.declare(&sides, configs.as_ref())?;
         let targets = targets::select(layout, &declared, &sides)?;
@@ -71,7 +68,6 @@ impl Fleet {
             configs,
             workloads: declared.map(|declared| declared.workloads),
             allow_empty: layout.allow_empty,
-            context,
         })
     }
 
@@ -123,7 +119,7 @@ impl Fleet {
         let library = Library::new(&self.sides, &self.targets)?;
         let load_and_work = |target: &Target| {
             let parsed = library.objects_of(target)?;
-            work(LoadedTarget::new(target, &parsed, self)?)
+            work(LoadedTarget::new(target, &parsed, &self.sides, self.allow_empty)?)
         };
         let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work_through = || {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::FileId;
 use super::library::Parsed;
-use super::{BySide, File, Files, Fleet, Side, Target, context};
+use super::{BySide, File, Files, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::budget;
 use crate::data::value::{Value, text};
@@ -15,7 +15,6 @@ use crate::deployer::{Deployer, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
 use crate::kube::{Identity, Object, Resource};
-use crate::validate::Context;
 use crate::warning::Warning;
 
 pub struct LoadedTarget<'a> {
@@ -24,8 +23,6 @@ pub struct LoadedTarget<'a> {
     pub schemas: Schemas,
     /// In desired's order, then running's, then live's.
     pub pairs: Vec<Pair<'a>>,
-    /// What bears on admission in its cluster.
-    pub context: Context<'a>,
     /// About the target's files. They name no target yet.
     pub warnings: Vec<Warning>,
     /// The request says what its cluster holds.
@@ -88,14 +85,13 @@ impl<'a> LoadedTarget<'a> {
     pub(super) fn new(
         target: &'a Target,
         parsed: &'a BySide<Vec<Parsed>>,
-        fleet: &'a Fleet,
+        files: &'a BySide<Files>,
+        allow_empty: bool,
     ) -> Result<Self> {
-        let files = &fleet.sides;
         let mut loaded = Self {
             target,
             schemas: with_own_crds(target, parsed),
             pairs: Vec::new(),
-            context: Context::empty(&fleet.context.programs),
             warnings: target.warnings.clone(),
             has_snapshot: files.live.is_given(),
             desired_files: &files.desired,
@@ -106,8 +102,7 @@ impl<'a> LoadedTarget<'a> {
         for side in [Side::Desired, Side::Running, Side::Live] {
             loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
         }
-        loaded.context = context::gather(&loaded, &fleet.context);
-        if !fleet.allow_empty && !target.is_removed {
+        if !allow_empty && !target.is_removed {
             loaded.require_desired_objects(files.running.is_given())?;
         }
         Ok(loaded)

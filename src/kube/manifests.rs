@@ -35,6 +35,11 @@ impl Manifests {
         self.into_objects_at(Place::pointer(pointer))
     }
 
+    /// For a field that may be absent.
+    pub fn objects_in(field: Option<Self>, pointer: &str) -> Result<Vec<Object>> {
+        field.map_or(Ok(Vec::new()), |manifests| manifests.into_objects(pointer))
+    }
+
     pub fn into_objects_at(self, place: Place) -> Result<Vec<Object>> {
         let mut objects = Vec::new();
         collect(self.0, place, &mut objects)?;

@@ -23,7 +23,8 @@ pub use apply::{Applied, Apply};
 pub use conflict::{Conflict, ConflictReason};
 pub use field_manager::FieldManager;
 pub use refusals::{
-    add_lines, assess, is_about_text, is_due_to, is_of_expression, take_ignored, take_refusals,
+    add_lines, assess, has_text, is_about_text, is_due_to, is_of_expression, take_encrypted,
+    take_ignored, take_refusals,
 };
 pub use server_side::first_owner;
 pub use unknowns::Unknowns;

@@ -14,25 +14,25 @@ use crate::validate::{self, Assessment, Candidate, Refusal};
 /// A deployer decrypts what SOPS has encrypted, so the server never sees that.
 pub fn assess(candidate: &Candidate) -> Result<Assessment> {
     let mut assessment = validate::assess(candidate)?;
-    let manifest = candidate.manifest;
-    if has_sops_record(manifest) {
-        let taken = take_refusals(
-            &mut assessment.refusals,
-            manifest,
-            candidate.kind.shape,
-            |refusal, path| {
-                path.after(&["sops"]).is_some()
-                    || is_due_to(refusal, path, manifest, |text| text.starts_with("ENC["))
-            },
-        );
-        // An expression may have failed for any of the values that it can read.
-        let why = "This may depend on what SOPS has encrypted, and is refused as it is written";
-        let of_expressions = taken.into_iter().filter(is_of_expression);
-        assessment
-            .warnings
-            .extend(of_expressions.map(|it| it.into_warning_after(WarningCode::NotChecked, why)));
-    }
+    let taken = take_encrypted(&mut assessment.refusals, candidate.manifest, candidate.kind.shape);
+    // An expression may have failed for any of the values that it can read.
+    let why = "This may depend on what SOPS has encrypted, and is refused as it is written";
+    let doubts = taken.into_iter().filter(is_of_expression);
+    assessment
+        .warnings
+        .extend(doubts.map(|it| it.into_warning_after(WarningCode::NotChecked, why)));
     Ok(assessment)
+}
+
+/// Takes out the refusals that may be due to SOPS, and returns them.
+pub fn take_encrypted(refusals: &mut Vec<Refusal>, manifest: &Value, shape: Shape) -> Vec<Refusal> {
+    if !has_sops_record(manifest) {
+        return Vec::new();
+    }
+    take_refusals(refusals, manifest, shape, |refusal, path| {
+        path.after(&["sops"]).is_some()
+            || is_due_to(refusal, path, manifest, |text| text.starts_with("ENC["))
+    })
 }
 
 /// An update leaves the `ignored` fields as they are. This takes out the refusals of what the
@@ -59,8 +59,10 @@ pub fn is_about_text(refusal: &Refusal) -> bool {
     matches!(refusal.reason, UnknownKind | UnknownField | WrongType)
 }
 
+/// Of what `validate::assess` gives, in which only a CRD's rule makes a field immutable.
 pub fn is_of_expression(refusal: &Refusal) -> bool {
-    matches!(refusal.reason, RefusalCode::RuleFailed | RefusalCode::PolicyDenied)
+    use RefusalCode::{Immutable, PolicyDenied, RuleFailed};
+    matches!(refusal.reason, Immutable | PolicyDenied | RuleFailed)
 }
 
 /// `is_taken` also gets the refusal's path in the manifest, with items by their positions.
@@ -102,7 +104,7 @@ fn value_at<'a>(manifest: &'a Value, path: &FieldPath) -> &'a Value {
     })
 }
 
-fn has_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
+pub fn has_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
     budget::make_room(0);
     match value {
         Value::Object(map) => map.values().any(|field| has_text(field, test)),

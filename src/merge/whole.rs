@@ -20,7 +20,7 @@ use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Object, Resource};
 use crate::redaction::{Redaction, Unredacted};
-use crate::validate::{Assessment, Candidate, Context, Given, Old, Refusal, Wanted};
+use crate::validate::{Assessment, Candidate, Context, Old, Refusal, SharedContext};
 use crate::warning::Warning;
 
 pub struct MergeObjects {
@@ -31,6 +31,8 @@ pub struct MergeObjects {
     pub remote: Option<Object>,
     /// Absent if remote's annotation is to say what was applied last.
     pub recorded: Option<Object>,
+    /// Other objects in the cluster.
+    pub context: Vec<Object>,
 }
 
 pub struct MergeOptions {
@@ -43,7 +45,6 @@ pub struct MergeOptions {
     pub server_defaults: bool,
     pub filters: Filters,
     pub schemas: Schemas,
-    pub context: Given,
 }
 
 /// What applying one object leaves.
@@ -187,10 +188,10 @@ impl Merger<'_> {
             && changes.is_empty()
             && annotation == kept.last_applied;
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
-        let wanted = Wanted::among(options.context.objects.iter());
         let placed =
             self.resource.placed(options.schemas.is_namespaced(self.resource), DEFAULT_NAMESPACE);
         let default_namespace = placed.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
+        let context = SharedContext::new(objects.context, &options.schemas, default_namespace)?;
         let candidate = Candidate {
             resource: self.resource,
             namespace: placed.identity().namespace,
@@ -209,7 +210,7 @@ impl Merger<'_> {
             changes_nothing: is_unsent,
             last_applied: text(or_null(kept.last_applied.as_ref())),
             redaction: &self.redaction,
-            context: &Context::new(&options.context, &wanted, &options.schemas, default_namespace),
+            context: &Context::new(&context),
             filters: &options.filters,
         };
         let Assessment { mut refusals, warnings: of_server } = refusals::assess(&candidate)?;

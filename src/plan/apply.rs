@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::contexts::Contexts;
 use super::method::Method;
 use super::privilege::{self, Gain, Stages};
 use super::refusals::{self, Request};
 use super::resource::BlindSpot;
 use super::{
-    Action, ApplyOptions, Drift, Reader, ResourcePlan, dangling, drift, edits, hook, marks,
-    warnings, written,
+    Action, ApplyOptions, Drift, Reader, ResourcePlan, admission, dangling, drift, edits, hook,
+    marks, warnings, written,
 };
 use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
@@ -24,8 +25,10 @@ use crate::merge::{Applied, Apply, Mode, Unknowns};
 use crate::validate::{Assessment, Old};
 use crate::warning::Warning;
 
+#[derive(Clone, Copy)]
 pub struct Applier<'a> {
     pub options: &'a ApplyOptions,
+    pub contexts: &'a Contexts<'a>,
     /// The request says what the clusters hold, so an object that it lacks there does not exist.
     pub has_live: bool,
     /// `failOn` has `conflict` or `drift`.
@@ -105,14 +108,18 @@ impl Applier<'_> {
     fn run_hook(&self, subject: &Subject) -> Result<AppliedResource> {
         let mut plan = hook::plan(subject, self.options.reader)?;
         let Some(desired) = subject.desired_body()?.filter(|_| !subject.is_untouched) else {
-            return Ok(AppliedResource::quiet(plan));
+            return Ok(AppliedResource {
+                plan,
+                warnings: admission::of_news(subject, self.contexts)?,
+            });
         };
         if subject.ignoring.whole_object && subject.running.is_some() {
             return Ok(AppliedResource::quiet(plan));
         }
         let method = Method::choose(self.options, subject, &desired.sent, None)?;
         let changes_nothing = plan.action == Action::Unchanged;
-        let request = Request { changes_nothing, ..Request::creation(&method, desired) };
+        let request =
+            Request { changes_nothing, ..Request::creation(self.contexts, &method, desired) };
         let Assessment { refusals, warnings } = refusals::assess(subject, request)?;
         plan.refusals = refusals;
         plan.keys_lost = dangling::keys_lost(subject, Action::Create, None, desired)?;
@@ -122,7 +129,10 @@ impl Applier<'_> {
     fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
         if subject.is_untouched && !self.has_live {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
-            return Ok(AppliedResource { plan, warnings: refusals::of_untouched(subject)? });
+            return Ok(AppliedResource {
+                plan,
+                warnings: refusals::of_untouched(subject, self.contexts)?,
+            });
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
@@ -154,12 +164,16 @@ impl Applier<'_> {
         }
     }
 
-    fn removal(&self, subject: &Subject) -> Result<AppliedResource> {
+    /// Whether an object that desired lacks stays in the cluster.
+    pub fn keeps(&self, subject: &Subject) -> bool {
         let is_kept =
             !self.options.prune || subject.tool().is_some_and(|it| it.spares(subject.marked));
         // A hook deletes whatever has its name, and heeds no mark on that.
-        let is_displaced = subject.handling == Handling::Withdrawn { is_remade_as_hook: true };
-        let action = if is_kept && !is_displaced { Action::Orphan } else { Action::Delete };
+        is_kept && subject.handling != Handling::Withdrawn { is_remade_as_hook: true }
+    }
+
+    fn removal(&self, subject: &Subject) -> Result<AppliedResource> {
+        let action = if self.keeps(subject) { Action::Orphan } else { Action::Delete };
         let mut plan = ResourcePlan::new(subject.resource, action);
         if self.options.reader == Reader::Person
             && is_config(subject.resource)
@@ -175,11 +189,11 @@ impl Applier<'_> {
             warnings.extend(edits::attribute(&mut plan, subject, live)?);
         }
         let may_exist = !self.has_live || subject.live.is_some();
-        if action == Action::Delete && may_exist && !subject.target.context.is_empty() {
+        if action == Action::Delete && may_exist && !self.contexts.after.is_empty() {
             let existing =
                 Existing { running: subject.running_body()?, live: subject.live.as_ref() };
             if let Some(old) = existing.old(subject) {
-                let assessment = refusals::of_deletion(subject, old)?;
+                let assessment = admission::of_deletion(subject, self.contexts, old)?;
                 plan.refusals = assessment.refusals;
                 warnings.extend(assessment.warnings);
             }
@@ -239,7 +253,7 @@ impl Applier<'_> {
         }
         plan.changes.extend(encrypted_changes(subject, desired, existing)?);
         plan.conflicts = applied.conflicts;
-        choose_action(&mut plan, subject, existing, &applied.merged)?;
+        choose_action(&mut plan, subject, self.contexts, existing, &applied.merged)?;
 
         let mut warnings = Vec::new();
         if let Some(live) = existing.live {
@@ -259,7 +273,13 @@ impl Applier<'_> {
         }
         warnings.extend(applied.warnings);
 
-        let assessment = assess(subject, plan.action, &method, desired, existing, &applied.merged)?;
+        let assessment = assess(
+            subject,
+            plan.action,
+            Request::creation(self.contexts, &method, desired),
+            existing,
+            &applied.merged,
+        )?;
         plan.refusals = assessment.refusals;
         warnings.extend(assessment.warnings);
         plan.keys_lost =
@@ -392,6 +412,7 @@ fn encrypted_changes(subject: &Subject, desired: &Body, existing: Existing) -> R
 fn choose_action(
     plan: &mut ResourcePlan,
     subject: &Subject,
+    contexts: &Contexts,
     existing: Existing,
     merged: &Body,
 ) -> Result<()> {
@@ -402,7 +423,7 @@ fn choose_action(
             let update = Update { old: old.stored, status: old.status, new: &merged.stored };
             plan.immutable_fields =
                 immutable_fields(update, &plan.changes, subject.kind, &subject.redaction);
-            plan.immutable_fields.extend(refusals::frozen_fields(subject, merged, old)?);
+            plan.immutable_fields.extend(refusals::frozen_fields(subject, contexts, merged, old)?);
             let overwrite = subject.tool().and_then(|tool| (tool.overwrite)(&merged.sent));
             if plan.immutable_fields.is_empty() && overwrite != Some(Overwrite::Recreate) {
                 Action::Update
@@ -414,34 +435,36 @@ fn choose_action(
     Ok(())
 }
 
-/// What the API server says to the request that carries this action out.
+/// What the API server says to the request that carries this action out. `creation` is that of the
+/// desired object.
 fn assess(
     subject: &Subject,
     action: Action,
-    method: &Method,
-    desired: &Body,
+    creation: Request,
     existing: Existing,
     merged: &Body,
 ) -> Result<Assessment> {
+    let contexts = creation.contexts;
     let is_paused =
         subject.tool().zip(subject.marked.live).is_some_and(|(tool, live)| (tool.is_paused)(live));
     let old = existing.old(subject);
     match (action, old) {
         _ if is_paused => Ok(Assessment::default()),
-        (Action::Unchanged, _) if subject.is_untouched => {
-            Ok(Assessment { refusals: Vec::new(), warnings: refusals::of_untouched(subject)? })
-        }
+        (Action::Unchanged, _) if subject.is_untouched => Ok(Assessment {
+            refusals: Vec::new(),
+            warnings: refusals::of_untouched(subject, contexts)?,
+        }),
         (Action::Replace, Some(old)) => {
-            let mut assessment = refusals::of_deletion(subject, old)?;
-            assessment.append(refusals::assess(subject, Request::creation(method, desired))?);
+            let mut assessment = admission::of_deletion(subject, contexts, old)?;
+            assessment.append(refusals::assess(subject, creation)?);
             Ok(assessment)
         }
         (Action::Update, Some(old)) if subject.overwrite().is_some() => {
-            refusals::of_overwrite(subject, method, desired, old)
+            refusals::of_overwrite(subject, creation, old)
         }
         _ => {
             let changes_nothing = action == Action::Unchanged;
-            refusals::assess(subject, Request { method, body: merged, old, changes_nothing })
+            refusals::assess(subject, Request { body: merged, old, changes_nothing, ..creation })
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The one pass over a fleet, and what comes of it: the strategy alone, or the whole plan.
 
+mod admission;
 mod apply;
 mod containers;
+mod contexts;
 mod dangling;
 mod drift;
 mod edits;
@@ -33,8 +35,10 @@ use crate::diagnostic::{Result, WarningCode};
 use crate::filters::Filters;
 use crate::fleet::Fleet;
 use crate::strategy::{RuleSet, Strategy, Verdict, Version, overall_strategy, overall_summary};
+use crate::validate::SharedContext;
 use crate::warning::Warning;
 use apply::Applier;
+use contexts::Contexts;
 
 const ONLY_BY_APPLYING: &str =
     "QuickSync: the manifests do not change, but applying them changes objects.";
@@ -43,6 +47,7 @@ const ONLY_BY_APPLYING: &str =
 pub struct Proposal {
     pub fleet: Fleet,
     pub filters: Filters,
+    pub context: SharedContext,
     pub rule_set: RuleSet,
     pub commit_message: Option<String>,
 }
@@ -81,6 +86,7 @@ pub fn decide(proposal: &Proposal) -> Result<Decision> {
 pub fn plan(proposal: &Proposal, options: &ApplyOptions, fail_on: &[FailOn]) -> Result<Plan> {
     let applier = Applier {
         options,
+        contexts: &Contexts::new(&proposal.context),
         has_live: proposal.fleet.has_live(),
         gates_edits: fail_on.iter().any(|gate| gate.needs_live()),
     };

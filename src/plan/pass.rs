@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::apply::Applier;
 use super::containers::Containers;
+use super::contexts::Contexts;
 use super::dangling::{self, Afterwards, Survivor};
 use super::refusals::Locator;
 use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
@@ -60,7 +61,7 @@ struct TargetFindings {
 }
 
 pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
-    let Proposal { fleet, filters, rule_set, commit_message } = proposal;
+    let Proposal { fleet, filters, rule_set, commit_message, .. } = proposal;
     // Files that many targets share make an answer that is many times its request.
     let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
     let judge = Judge {
@@ -103,9 +104,13 @@ impl Pass<'_> {
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
         let (mut deployer_unknown, mut deleted) = (None, Containers::default());
         let (mut locator, mut survivors) = (Locator::default(), Vec::new());
+        let contexts =
+            self.applier.as_ref().map(|it| Contexts::of(loaded, it, &self.proposal.filters));
+        let applier =
+            self.applier.zip(contexts.as_ref()).map(|(it, contexts)| Applier { contexts, ..it });
         for pair in &loaded.pairs {
             budget::check();
-            let found = self.resource(loaded, pair, &mut locator);
+            let found = self.resource(loaded, pair, applier, &mut locator);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
             // What is not planned stays as the cluster has it.
             let planned = found.as_ref().filter(|found| found.plan.is_some());
@@ -169,6 +174,7 @@ impl Pass<'_> {
         &self,
         target: &LoadedTarget<'t>,
         pair: &Pair,
+        applier: Option<Applier>,
         locator: &mut Locator<'t>,
     ) -> Result<Option<Findings>> {
         let Some(subject) = Subject::new(target, pair, &self.proposal.filters)? else {
@@ -184,7 +190,7 @@ impl Pass<'_> {
         }
         found.warnings.append(&mut found.judgement.warnings);
 
-        if let Some(applier) = &self.applier
+        if let Some(applier) = applier
             && let Some(mut applied) = applier.apply(&subject)?
         {
             locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));

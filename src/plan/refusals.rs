@@ -1,7 +1,11 @@
 //! The step that asks what the API server would refuse of what a deployer sends it.
 
+use indexmap::IndexSet;
+
+use super::admission;
+use super::contexts::Contexts;
 use super::method::Method;
-use crate::apiserver::{Body, Update, View, immutable_fields};
+use crate::apiserver::{Body, Update, immutable_fields};
 use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::Value;
@@ -16,6 +20,7 @@ use crate::warning::Warning;
 /// What the server is asked to do with a subject's desired manifest.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
+    pub contexts: &'a Contexts<'a>,
     pub method: &'a Method<'a>,
     /// The body that it would leave.
     pub body: &'a Body,
@@ -26,39 +31,9 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn creation(method: &'a Method<'a>, body: &'a Body) -> Self {
-        Self { method, body, old: None, changes_nothing: false }
+    pub fn creation(contexts: &'a Contexts<'a>, method: &'a Method<'a>, body: &'a Body) -> Self {
+        Self { contexts, method, body, old: None, changes_nothing: false }
     }
-}
-
-/// For a request that has no manifest of its own.
-fn candidate<'a>(subject: &'a Subject, body: View<'a>, old: Option<Old<'a>>) -> Candidate<'a> {
-    Candidate {
-        resource: subject.resource,
-        namespace: subject.resource.identity().namespace,
-        kind: subject.kind,
-        schemas: &subject.target.schemas,
-        manifest: body.sent,
-        sent: body.sent,
-        stored: body.stored,
-        old,
-        is_server_side: false,
-        changes_nothing: false,
-        last_applied: "",
-        redaction: &subject.redaction,
-        context: &subject.target.context,
-        filters: subject.filters,
-    }
-}
-
-/// What an update would change, and a CRD's rule freezes.
-pub fn frozen_fields(subject: &Subject, merged: &Body, old: Old) -> Result<Vec<FieldPath>> {
-    validate::frozen_fields(&candidate(subject, merged.view(), Some(old)))
-}
-
-pub fn of_deletion(subject: &Subject, old: Old) -> Result<Assessment> {
-    let body = View { sent: old.stored, stored: old.stored };
-    validate::assess_deletion(&candidate(subject, body, Some(old)))
 }
 
 /// The refusals have no file or line yet, and the warnings name no resource.
@@ -71,9 +46,11 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
         is_server_side: request.method.mode == Mode::ServerSide,
         changes_nothing: request.changes_nothing,
         last_applied: &last_applied,
-        ..candidate(subject, request.body.view(), request.old)
+        ..admission::candidate(subject, request.contexts, request.body.view(), request.old)
     };
-    let Assessment { mut refusals, mut warnings } = merge::assess(&candidate)?;
+    let mut found = merge::assess(&candidate)?;
+    admission::complete(&mut found, &candidate, subject, request.contexts)?;
+    let Assessment { mut refusals, mut warnings } = found;
     for refusal in merge::take_ignored(&mut refusals, &candidate, &subject.ignored) {
         warnings
             .push(in_doubt("This is ignored, but a deployer that sends it is refused", refusal));
@@ -88,18 +65,45 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
     Ok(Assessment { refusals, warnings })
 }
 
+/// What an update would change, and a CRD's rule freezes.
+pub fn frozen_fields(
+    subject: &Subject,
+    contexts: &Contexts,
+    merged: &Body,
+    old: Old,
+) -> Result<Vec<FieldPath>> {
+    let Some(desired) = subject.desired else { return Ok(Vec::new()) };
+    let mut refusals = validate::frozen_changes(&admission::candidate(
+        subject,
+        contexts,
+        merged.view(),
+        Some(old),
+    ))?;
+    // The server gets other values, which may be the ones it has. Assessing the update says so.
+    merge::take_encrypted(&mut refusals, &desired.value, subject.kind.shape);
+    take_due_to_variables(&mut refusals, subject, &desired.value);
+    // A rule that freezes the whole object has no path.
+    let paths =
+        refusals.into_iter().map(|it| it.path.unwrap_or_else(|| FieldPath::of_fields(&["spec"])));
+    Ok(IndexSet::<_>::from_iter(paths).into_iter().collect())
+}
+
+/// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API, and
+/// the plan may bring a policy, a label or a limit that it breaks.
+pub fn of_untouched(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
+    let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
+    let mut warnings =
+        Vec::from_iter(unserved.map(|refusal| in_doubt(admission::IF_APPLIED_AGAIN, refusal)));
+    warnings.extend(admission::of_news(subject, contexts)?);
+    Ok(warnings)
+}
+
 /// For a deployer that sends the whole object in place of the old one, as `kubectl replace` does.
 /// That drops what controllers have set, and it does not fall back to deleting the object.
-pub fn of_overwrite(
-    subject: &Subject,
-    method: &Method,
-    desired: &Body,
-    old: Old,
-) -> Result<Assessment> {
+pub fn of_overwrite(subject: &Subject, request: Request, old: Old) -> Result<Assessment> {
     let (shape, redaction) = (subject.kind.shape, &subject.redaction);
-    let new = Body::replacing(desired.sent.clone(), old.stored, shape)?;
-    let mut assessment =
-        assess(subject, Request { old: Some(old), ..Request::creation(method, &new) })?;
+    let new = Body::replacing(request.body.sent.clone(), old.stored, shape)?;
+    let mut assessment = assess(subject, Request { old: Some(old), body: &new, ..request })?;
     if !subject.is_encrypted() {
         let changes = diff::changes(old.stored, &new.stored, shape, redaction)?;
         let update = Update { old: old.stored, status: old.status, new: &new.stored };
@@ -110,30 +114,6 @@ pub fn of_overwrite(
         }
     }
     Ok(assessment)
-}
-
-/// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API, and
-/// the plan may bring a policy, a label or a limit that it breaks.
-pub fn of_untouched(subject: &Subject) -> Result<Vec<Warning>> {
-    let mut found = Assessment::default();
-    if subject.target.context.has_news()
-        && let Some(body) = subject.desired_body()?
-    {
-        let old = Old {
-            stored: &body.stored,
-            status: &Value::Null,
-            server_metadata: None,
-            is_from_cluster: false,
-        };
-        found = validate::assess_against_news(&candidate(subject, body.view(), Some(old)))?;
-    }
-    let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
-    for refusal in unserved.into_iter().chain(found.refusals) {
-        found
-            .warnings
-            .push(in_doubt("This does not change, but applying it again is refused", refusal));
-    }
-    Ok(found.warnings)
 }
 
 fn in_doubt(why: &str, refusal: Refusal) -> Warning {

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::apply::Applier;
+use super::contexts::Contexts;
 use super::method::Method;
 use super::pass::in_resource;
 use super::refusals::{self, Locator, Request};
@@ -89,6 +91,14 @@ impl Validator<'_> {
         let name = &loaded.target.name;
         let mut found = Validation::default();
         found.warnings.extend(loaded.warnings.iter().map(|it| it.clone().in_target(name)));
+        let shared = Contexts::new(&self.proposal.context);
+        let applier = Applier {
+            options: self.options,
+            contexts: &shared,
+            has_live: false,
+            gates_edits: false,
+        };
+        let contexts = Contexts::of(loaded, &applier, &self.proposal.filters);
         let mut locator = Locator::default();
         for pair in &loaded.pairs {
             budget::check();
@@ -97,7 +107,7 @@ impl Validator<'_> {
             let Some(subject) = subject.filter(|it| it.handling != Handling::LeftOut) else {
                 continue;
             };
-            let mut assessment = self.creation(&subject).map_err(blame)?;
+            let mut assessment = self.creation(&subject, &contexts).map_err(blame)?;
             locator.locate(&mut assessment.refusals, &subject, loaded.desired_file(pair));
             self.answer.add(size_of_answer(&assessment, &subject))?;
             found.add(&subject, assessment);
@@ -105,7 +115,7 @@ impl Validator<'_> {
         Ok(found)
     }
 
-    fn creation(&self, subject: &Subject) -> Result<Assessment> {
+    fn creation(&self, subject: &Subject, contexts: &Contexts) -> Result<Assessment> {
         let Some(desired) = subject.desired_body()? else { return Ok(Assessment::default()) };
         let method = Method::choose(self.options, subject, &desired.sent, None)?;
         let apply = Apply {
@@ -120,7 +130,8 @@ impl Validator<'_> {
             ignored: &PathTree::default(),
             redaction: &subject.redaction,
         };
-        let assess = |body: &Body| refusals::assess(subject, Request::creation(&method, body));
+        let assess =
+            |body: &Body| refusals::assess(subject, Request::creation(contexts, &method, body));
         match apply.run(Vec::new()) {
             Ok(applied) => assess(&applied.merged),
             // A plan cannot go on from here, but this is one object's fault like any other.

@@ -35,7 +35,7 @@ impl<'a> Setting<'a> {
         Self {
             minor: candidate.schemas.version().minor(),
             is_version_guessed: candidate.schemas.cluster_version().is_guess(),
-            evaluator: Evaluator::new(candidate.context.programs),
+            evaluator: Evaluator::new(candidate.context.programs()),
             old: candidate.old.map(|old| old.stored),
             namespace: candidate.resource.namespace.as_deref(),
             old_status: candidate.old.map_or(&Value::Null, |old| old.status),

@@ -24,23 +24,25 @@ use foldhash::HashSet;
 use indexmap::IndexSet;
 
 pub use admission::{
-    Context, Given, Known, Standing, Wanted, assess_against_news, assess_deletion,
+    ADMISSION_GROUP, Context, Known, POLICY, SharedContext, assess_admission, assess_deletion,
+    bears_on_admission,
 };
-pub use custom::frozen_fields;
+pub use custom::frozen_changes;
 pub use decode::unserved_kind;
-pub use evaluate::Programs;
+pub use evaluate::UNKNOWN;
 pub use metadata::MAX_ANNOTATION_BYTES;
 pub use refusal::Refusal;
 
 use crate::budget;
 use crate::data::path::Step;
 use crate::data::value::{Map, Value, text};
-use crate::diagnostic::{RefusalCode, Result};
+use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::filters::Filters;
 use crate::kube::Resource;
 use crate::kube::schema::{Kind, Schemas};
 use crate::redaction::Redaction;
 use crate::warning::Warning;
+use evaluate::Programs;
 
 /// One object on its way to the API server.
 #[derive(Clone, Copy)]
@@ -144,6 +146,24 @@ impl Assessment {
         self.refusals.append(&mut other.refusals);
         budget::make_room_in(&self.warnings, other.warnings.len());
         self.warnings.append(&mut other.warnings);
+    }
+
+    /// Turns its refusals into warnings, each after a clause that says why.
+    pub fn soften(&mut self, code: WarningCode, why: &str) {
+        let softened = self.refusals.drain(..).map(|refusal| refusal.into_warning_after(code, why));
+        self.warnings.extend(softened);
+    }
+
+    /// Leaves what `other` has not found too.
+    pub fn subtract(&mut self, other: &Self) {
+        let (refusals, warnings) =
+            (HashSet::from_iter(&other.refusals), HashSet::from_iter(&other.warnings));
+        self.refusals.retain(|refusal| !refusals.contains(refusal));
+        self.warnings.retain(|warning| !warnings.contains(warning));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.refusals.is_empty() && self.warnings.is_empty()
     }
 
     fn drop_repeats(&mut self) {

@@ -11,7 +11,6 @@ use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::kube::{Manifests, Object};
 use crate::merge::{self, FieldManager, MergeObjects, MergeOptions, MergeResponse, Mode};
-use crate::validate::Given;
 
 /// One manifest, and the live object that it is applied to.
 #[derive(Debug, Deserialize, ToSchema)]
@@ -62,9 +61,8 @@ pub struct MergeRequest {
 
 impl MergeRequest {
     pub fn run(self) -> Result<UngatedMerge> {
-        let context = Given::read(self.context)?;
-        let definitions =
-            Definitions { crds: self.crds, openapi: self.openapi, context: &context.objects };
+        let context = Manifests::objects_in(self.context, "/context")?;
+        let definitions = Definitions { crds: self.crds, openapi: self.openapi, context: &context };
         let options = MergeOptions {
             mode: self.mode,
             field_manager: FieldManager::new(self.field_manager)?,
@@ -73,7 +71,6 @@ impl MergeRequest {
             server_defaults: self.server_defaults,
             filters: Filters::new(self.ignore, self.redact)?,
             schemas: Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?,
-            context,
         };
         let local_text = self.local.0.as_str().map(String::from);
         let Some(local) = self.local.into_single("/local")? else {
@@ -83,7 +80,7 @@ impl MergeRequest {
         let remote = at_most_one(self.remote, "/remote")?;
         let recorded = at_most_one(self.recorded, "/recorded")?;
         let response =
-            merge::merge(MergeObjects { local, local_text, remote, recorded }, &options)?;
+            merge::merge(MergeObjects { local, local_text, remote, recorded, context }, &options)?;
         Ok(UngatedMerge {
             response,
             fail_on_conflict: self.fail_on_conflict,

@@ -16,11 +16,11 @@ use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{
     BySide, Content, Files, Fleet, Layout, Side, Source, TargetInput, WorkloadInput,
 };
-use crate::kube::Manifests;
 use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
+use crate::kube::{DEFAULT_NAMESPACE, Manifests};
 use crate::plan::{self, Proposal};
 use crate::strategy::RuleSet;
-use crate::validate::Given;
+use crate::validate::SharedContext;
 
 // `Running` is optional only in the request for versions, which takes a strategy's body as it is.
 /// The manifests before and after a change.
@@ -128,10 +128,12 @@ impl<Running> StrategyRequest<Running> {
     where
         Running: SideField,
     {
-        let context = Given::read(cluster.context)?;
+        let context = Manifests::objects_in(cluster.context, "/context")?;
         let definitions =
-            Definitions { crds: cluster.crds, openapi: cluster.openapi, context: &context.objects };
+            Definitions { crds: cluster.crds, openapi: cluster.openapi, context: &context };
         let schemas = Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?;
+        let namespace = self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
+        let context = SharedContext::new(context, &schemas, namespace)?;
         let running = self.running.into_files(Side::Running, uploads.running)?;
         let live = live.into_files(Side::Live, uploads.live)?;
         let filters = Filters::new(self.ignore, self.redact)?;
@@ -147,8 +149,14 @@ impl<Running> StrategyRequest<Running> {
             allow_empty: self.allow_empty,
             schemas: schemas.into(),
         };
-        let fleet = Fleet::new(BySide { running, desired, live }, &layout, context)?;
-        Ok(Proposal { fleet, filters, rule_set: self.rules, commit_message: self.commit_message })
+        let fleet = Fleet::new(BySide { running, desired, live }, &layout)?;
+        Ok(Proposal {
+            fleet,
+            filters,
+            context,
+            rule_set: self.rules,
+            commit_message: self.commit_message,
+        })
     }
 }
 

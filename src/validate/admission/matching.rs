@@ -4,7 +4,6 @@ use super::review::Review;
 use super::seen::version_of;
 use crate::budget;
 use crate::data::value::{Value, items, json, text};
-use crate::diagnostic::Result;
 use crate::kube::group_of;
 use crate::validate::evaluate::{Doubt, Failure, Fault, Scope};
 use crate::validate::metadata::selects;
@@ -18,32 +17,33 @@ pub struct Match<'a> {
     pub doubt: Option<Doubt>,
 }
 
+/// A policy and its binding both have to match. Each is given by its `spec`.
+pub fn of_binding<'a>(review: &Review<'a>, policy: &Value, binding: &Value) -> Option<Match<'a>> {
+    let (criteria, narrowing) = (&policy["matchConstraints"], &binding["matchResources"]);
+    let rules = Some(items(&criteria["resourceRules"])).filter(|rules| !rules.is_empty())?;
+    let matched = find(review, criteria, rules)?;
+    let narrowed = find(review, narrowing, items(&narrowing["resourceRules"]))?;
+    Some(Match { doubt: matched.doubt.or(narrowed.doubt), ..matched })
+}
+
 /// `criteria` has the selectors and `matchPolicy`. No rules at all match everything.
-pub fn find<'a>(
-    review: &Review<'a>,
-    criteria: &Value,
-    rules: &[Value],
-) -> Result<Option<Match<'a>>> {
+pub fn find<'a>(review: &Review<'a>, criteria: &Value, rules: &[Value]) -> Option<Match<'a>> {
     let exclusions = items(&criteria["excludeResourceRules"]);
     let is_exact = criteria["matchPolicy"] == "Exact";
     let api_version = match rules {
         [] => Some(review.candidate.resource.api_version.as_str()),
         _ => matching_version(review, rules, is_exact),
     };
-    let Some(api_version) = api_version else { return Ok(None) };
+    let api_version = api_version?;
     if matching_version(review, exclusions, is_exact).is_some() || !selects_object(review, criteria)
     {
-        return Ok(None);
+        return None;
     }
-    Ok(match selects_namespace(review, &criteria["namespaceSelector"])? {
+    match selects_namespace(review, &criteria["namespaceSelector"]) {
         Some(false) => None,
         Some(true) => Some(Match { api_version, doubt: None }),
         None => Some(Match { api_version, doubt: Some(Doubt::UnknownNamespace) }),
-    })
-}
-
-pub fn is_for_kind(review: &Review, rules: &[Value]) -> bool {
-    matching_version(review, rules, false).is_some()
+    }
 }
 
 /// The request's own version, or else another that the cluster serves the kind in.
@@ -64,8 +64,8 @@ fn matches_but_for_version(review: &Review, rule: &Value) -> bool {
     budget::make_room(0);
     let resource = review.candidate.resource;
     let is_in_scope = match text(&rule["scope"]) {
-        "Cluster" => review.namespace_name().is_empty(),
-        "Namespaced" => !review.namespace_name().is_empty(),
+        "Cluster" => review.candidate.namespace.is_empty(),
+        "Namespaced" => !review.candidate.namespace.is_empty(),
         _ => true,
     };
     // `pods/*` is for Pods themselves too.
@@ -93,16 +93,23 @@ fn selects_object(review: &Review, criteria: &Value) -> bool {
 }
 
 /// None if that turns on labels that are not known.
-fn selects_namespace(review: &Review, selector: &Value) -> Result<Option<bool>> {
-    let is_selected = |namespace: &Value| selects(selector, &namespace["metadata"]["labels"]);
-    Ok(match (review.namespace_name(), review.namespace()) {
-        _ if review.candidate.resource.is("", "Namespace") => {
-            Some(is_selected(review.candidate.stored))
-        }
+fn selects_namespace(review: &Review, selector: &Value) -> Option<bool> {
+    let candidate = review.candidate;
+    if selector.as_object().is_none_or(|selector| selector.is_empty()) {
+        return Some(true);
+    }
+    if candidate.resource.is("", "Namespace") {
+        return Some(selects(selector, &candidate.stored["metadata"]["labels"]));
+    }
+    match (candidate.namespace, review.namespace()) {
         ("", _) => Some(true),
-        (_, Some(known)) => Some(is_selected(known.stored(review.candidate.schemas)?)),
-        (name, None) => selects_by_name(selector, name),
-    })
+        (name, Some(known)) if !known.has_placeholders => {
+            let mut labels = known.value["metadata"]["labels"].clone();
+            labels[NAME_LABEL] = name.into();
+            Some(selects(selector, &labels))
+        }
+        (name, _) => selects_by_name(selector, name),
+    }
 }
 
 /// Every Namespace has a label with its name.

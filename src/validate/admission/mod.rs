@@ -4,6 +4,7 @@ mod context;
 mod limit_range;
 mod matching;
 mod params;
+mod plugins;
 mod pod_security;
 mod pods;
 mod policy;
@@ -11,41 +12,49 @@ mod review;
 mod seen;
 mod webhooks;
 
-pub use context::{Context, Given, Known, Standing, Wanted};
+pub use context::{ADMISSION_GROUP, Context, Known, POLICY, SharedContext};
 
 use super::{Assessment, Candidate};
-use crate::diagnostic::{Result, WarningCode};
+use crate::diagnostic::Result;
+use crate::kube::{Resource, group_of};
 use review::{Operation, Review};
+
+/// Whether admission reads objects of this kind, other than as a policy's params.
+pub fn bears_on_admission(resource: &Resource) -> bool {
+    matches!(
+        (group_of(&resource.api_version), resource.kind.as_str()),
+        (ADMISSION_GROUP, _) | ("", "LimitRange" | "Namespace")
+    ) || plugins::CLASSES.iter().any(|class| resource.is(class.group, class.kind))
+}
 
 /// For a creation or an update.
 pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
-    let operation = if candidate.old.is_some() { Operation::Update } else { Operation::Create };
     let mut found = pod_security::namespace_labels(candidate)?;
-    found.append(run(&Review::new(candidate, operation))?);
+    found.warnings.extend(policy::unbound(candidate));
+    if !candidate.context.is_empty() {
+        let review = Review::of_writing(candidate);
+        found.append(verdicts(&review)?);
+        found.warnings.extend(webhooks::warnings(&review, webhooks::ALL)?);
+    }
     Ok(found)
+}
+
+/// Only what policies, Pod Security and LimitRanges say to a creation or an update.
+pub fn assess_admission(candidate: &Candidate) -> Result<Assessment> {
+    verdicts(&Review::of_writing(candidate))
 }
 
 /// For deleting the candidate's old object.
 pub fn assess_deletion(candidate: &Candidate) -> Result<Assessment> {
-    run(&Review::new(candidate, Operation::Delete))
-}
-
-/// What the policies, labels and limits that a plan adds or changes hold against an object that it
-/// leaves as it is. The refusals are those of applying it again.
-pub fn assess_against_news(candidate: &Candidate) -> Result<Assessment> {
-    let mut found = run(&Review::new(candidate, Operation::Update).heeding_only_news())?;
-    found.warnings.retain(|warning| warning.code == WarningCode::PodsRefused);
+    let review = Review::new(candidate, Operation::Delete);
+    let mut found = policy::check(&review)?;
+    found.warnings.extend(webhooks::warnings(&review, webhooks::ALL)?);
     Ok(found)
 }
 
-fn run(review: &Review) -> Result<Assessment> {
-    if review.candidate.context.is_empty() {
-        return Ok(Assessment::default());
-    }
+fn verdicts(review: &Review) -> Result<Assessment> {
     let mut found = policy::check(review)?;
-    found.warnings.extend(webhooks::warnings(review)?);
-    if review.operation != Operation::Delete {
-        found.append(pods::check(review)?);
-    }
+    let of_pods = pods::check(review, &found)?;
+    found.append(of_pods);
     Ok(found)
 }

@@ -3,9 +3,8 @@
 use super::context::Known;
 use super::review::Review;
 use super::seen::request_namespace;
-use crate::budget;
 use crate::data::value::{Value, text};
-use crate::kube::{Resource, group_of};
+use crate::kube::{Identity, Resource, group_of};
 use crate::validate::metadata::selects;
 
 pub enum Params<'a> {
@@ -44,17 +43,28 @@ pub fn find<'a>(review: &Review<'a>, policy: &Value, binding: &Value) -> Params<
         }
         _ => {}
     }
-    let is_in_place = |param: &Known| match is_namespaced {
-        Some(false) => true,
-        // Without a CRD, one that is written with no namespace may be cluster-scoped.
-        None if named.is_empty() && param.value["metadata"]["namespace"].is_null() => true,
-        _ => param.resource.namespace.as_deref() == Some(namespace),
+    let (context, group, name) =
+        (review.candidate.context, group_of(api_version), text(&reference["name"]));
+    let candidates = match is_namespaced {
+        None => {
+            // Without a CRD, one that is written with no namespace may be cluster-scoped.
+            let is_anywhere =
+                |it: &Known| named.is_empty() && it.value["metadata"]["namespace"].is_null();
+            let mut all = context.list(group, kind, None);
+            all.retain(|it| is_anywhere(it) || it.resource.identity().namespace == namespace);
+            all
+        }
+        Some(is_namespaced) => {
+            let namespace = if is_namespaced { namespace } else { "" };
+            match name {
+                "" => context.list(group, kind, Some(namespace)),
+                _ => Vec::from_iter(context.get(Identity { group, kind, namespace, name })),
+            }
+        }
     };
-    let is_chosen = |param: &Known| match text(&reference["name"]) {
+    let is_chosen = |param: &&Known| match name {
         "" => selects(&reference["selector"], &param.value["metadata"]["labels"]),
-        name => param.resource.name == name,
+        _ => param.resource.name == name,
     };
-    let all = review.candidate.context.all(group_of(api_version), kind);
-    let all = all.inspect(|_| budget::make_room(0));
-    Params::Found(all.filter(|param| is_in_place(param) && is_chosen(param)).collect())
+    Params::Found(candidates.into_iter().filter(is_chosen).collect())
 }

@@ -1,11 +1,12 @@
 //! The Pod Security Standards, at the level and version that a Namespace's labels ask for.
 
-use super::pods::Subject;
+use super::pods::Holder;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::validate::at::{At, Setting};
 use crate::validate::syntax::is_digits;
 use crate::validate::{Assessment, Candidate};
+use crate::warning::Warning;
 
 const LABEL_PREFIX: &str = "pod-security.kubernetes.io/";
 
@@ -90,15 +91,13 @@ fn parse_minor(text: &str) -> Option<u8> {
 }
 
 impl Standard {
-    /// `mode` is `enforce` or `warn`. The server takes a level that it cannot read as the strictest.
-    fn of(labels: &Value, mode: &str) -> Self {
+    /// `mode` is `enforce` or `warn`. None for a level that there is not, such as a deployer's variable.
+    fn of(labels: &Value, mode: &str) -> Option<Self> {
         let level = labels.get(&format!("{LABEL_PREFIX}{mode}"));
-        Self {
-            level: level.map_or(Level::Privileged, |it| {
-                Level::parse(text(it)).unwrap_or(Level::Restricted)
-            }),
+        Some(Self {
+            level: level.map_or(Some(Level::Privileged), |level| Level::parse(text(level)))?,
             pinned: parse_minor(text(&labels[&format!("{LABEL_PREFIX}{mode}-version")])),
-        }
+        })
     }
 
     /// As the server writes it, such as `baseline:v1.30`.
@@ -118,21 +117,25 @@ impl Standard {
     }
 }
 
-pub fn check(subject: &Subject) -> Result<Assessment> {
-    let Some(namespace) = subject.review.namespace() else { return Ok(Assessment::default()) };
-    let judge = |mode| {
-        let standard = Standard::of(&namespace.value["metadata"]["labels"], mode);
-        subject
-            .judge(&standard.name(), namespace.standing, |root| standard.check(subject.pod(root)))
+pub fn check(holder: &Holder) -> Result<Assessment> {
+    let Some(namespace) = holder.review.namespace() else { return Ok(Assessment::default()) };
+    let judge = |standard: Standard| {
+        holder.judge(&standard.name(), |root| standard.check(holder.pod(root)))
     };
-    let enforced = judge("enforce")?;
-    if !enforced.refusals.is_empty() || !enforced.warnings.is_empty() {
-        return Ok(enforced);
+    let labels = &namespace.value["metadata"]["labels"];
+    let Some(enforced) = Standard::of(labels, "enforce") else {
+        let message = "The Pod Security level of its Namespace cannot be read.";
+        return Ok(Assessment {
+            refusals: Vec::new(),
+            warnings: vec![Warning::new(WarningCode::NotChecked, message)],
+        });
+    };
+    let mut found = judge(enforced)?;
+    if let Some(warned) = Standard::of(labels, "warn").filter(|_| found.is_empty()) {
+        found = judge(warned)?;
+        found.soften(WarningCode::ServerWarning, "The Namespace's `warn` label is not met");
     }
-    let mut warned = judge("warn")?;
-    warned.warnings.clear();
-    warned.soften(WarningCode::ServerWarning, "The Namespace's `warn` label is not met");
-    Ok(warned)
+    Ok(found)
 }
 
 /// The server refuses a Namespace whose labels it cannot read, unless it has them already.
@@ -226,7 +229,7 @@ fn is_unconfined(profile_type: At) -> bool {
     profile_type.is_set() && !profile_type.is("RuntimeDefault") && !profile_type.is("Localhost")
 }
 
-const CONFINED: &str = "must be RuntimeDefault or Localhost";
+const CONFINED: &str = "must make the seccomp profile RuntimeDefault or Localhost";
 
 fn host_access(pod: Pod) {
     let namespaces = ["hostIPC", "hostNetwork", "hostPID"].map(|name| pod.spec.field(name));
@@ -262,7 +265,11 @@ fn added_capabilities(pod: Pod) {
 fn dropped_capabilities(pod: Pod) {
     if !pod.is_exempt_as_windows() {
         let lacks_all = |dropped: At| !dropped.items().any(|it| it.is("ALL"));
-        pod.forbid(pod.in_containers("capabilities.drop"), lacks_all, "must have ALL");
+        pod.forbid(
+            pod.in_containers("capabilities.drop"),
+            lacks_all,
+            "must list the capabilities as ALL",
+        );
     }
 }
 
@@ -279,7 +286,11 @@ fn volumes(pod: Pod) {
 }
 
 fn app_armor(pod: Pod) {
-    pod.forbid(pod.everywhere("appArmorProfile.type"), is_unconfined, CONFINED);
+    pod.forbid(
+        pod.everywhere("appArmorProfile.type"),
+        is_unconfined,
+        "must make the AppArmor profile RuntimeDefault or Localhost",
+    );
     let is_other = |it: At| {
         !matches!(it.text(), "" | "runtime/default") && !it.text().starts_with("localhost/")
     };
@@ -301,7 +312,7 @@ fn se_linux(pod: Pod) {
     pod.forbid(
         pod.everywhere("seLinuxOptions.type"),
         |it| !is_allowed(it),
-        "must be a container's type, such as container_t,",
+        "must be an SELinux type for containers, such as container_t,",
     );
     for path in ["seLinuxOptions.user", "seLinuxOptions.role"] {
         pod.forbid(pod.everywhere(path), |it| !it.is_empty(), "cannot be set");

@@ -2,9 +2,9 @@
 //!
 //! The server accepts a workload whose Pods it will refuse, so not even a dry run tells.
 
-use super::context::{ADMISSION_GROUP, Standing};
+use super::context::{ADMISSION_GROUP, BINDING};
 use super::review::{Operation, Review};
-use super::{limit_range, matching, pod_security, policy};
+use super::{limit_range, pod_security, policy, webhooks};
 use crate::apiserver::kinds::template_spec_fields;
 use crate::apiserver::{Body, without_gated_fields};
 use crate::data::value::{Value, items, json};
@@ -15,38 +15,38 @@ use crate::redaction::Redaction;
 use crate::validate::at::{At, Setting};
 use crate::validate::{Assessment, Candidate};
 
-/// The object that rules are held against, without the fields that the server drops.
-pub struct Subject<'a> {
+/// A Pod, a claim or a workload, without the fields that the server drops.
+pub struct Holder<'a> {
     pub review: &'a Review<'a>,
     object: &'a Value,
     /// The way to the Pod or the template for it.
-    to_pod: &'a [&'a str],
+    to_pod: &'static [&'static str],
 }
 
-impl Subject<'_> {
+impl Holder<'_> {
     /// Runs rules on the whole object. Their refusals are put down to `policy`.
-    pub fn judge(
-        &self,
-        policy: &str,
-        standing: Standing,
-        rules: impl FnOnce(At),
-    ) -> Result<Assessment> {
+    pub fn judge(&self, policy: &str, rules: impl FnOnce(At)) -> Result<Assessment> {
         let candidate = self.review.candidate;
-        if !self.review.heeds(standing) {
-            return Ok(Assessment::default());
-        }
         let setting = Setting::of(candidate);
         rules(At::root(self.object, &setting));
         let mut found =
             setting.findings.explain(self.object, candidate.kind.shape, candidate.redaction)?;
         found.refusals.iter_mut().for_each(|refusal| refusal.policy = Some(policy.into()));
-        found.heed(standing);
         Ok(found)
     }
 
     /// It has `metadata` and `spec`.
-    pub fn pod<'a>(&'a self, root: At<'a>) -> At<'a> {
+    pub fn pod<'a>(&self, root: At<'a>) -> At<'a> {
         self.to_pod.iter().fold(root, |at, name| at.field(name))
+    }
+
+    /// A StatefulSet's, and those of ephemeral volumes.
+    fn claim_templates<'a>(&self, root: At<'a>) -> Vec<At<'a>> {
+        let volumes = self.pod(root).path("spec.volumes").items();
+        let ephemeral = volumes
+            .map(|volume| volume.path("ephemeral.volumeClaimTemplate"))
+            .filter(|it| it.is_set());
+        root.path("spec.volumeClaimTemplates").items().chain(ephemeral).collect()
     }
 
     pub fn pod_spec(&self) -> &Value {
@@ -54,7 +54,8 @@ impl Subject<'_> {
     }
 }
 
-pub fn check(review: &Review) -> Result<Assessment> {
+/// `of_policies` is what the policies have found in the object itself.
+pub fn check(review: &Review, of_policies: &Assessment) -> Result<Assessment> {
     let Candidate { resource, kind, stored, .. } = *review.candidate;
     let is_claim = resource.is("", "PersistentVolumeClaim");
     let to_pod = if is_claim || resource.is("", "Pod") {
@@ -64,19 +65,18 @@ pub fn check(review: &Review) -> Result<Assessment> {
     };
     let Some(to_pod) = to_pod else { return Ok(Assessment::default()) };
     let object = without_gated_fields(stored, review.old(), kind.shape);
-    let subject = Subject { review, object: &object, to_pod };
+    let holder = Holder { review, object: &object, to_pod };
 
     if is_claim {
-        return limit_range::check_claims(&subject, |root| vec![root]);
+        return limit_range::check_claims(&holder, |root| vec![root]);
     }
     if to_pod.is_empty() {
-        return pod(&subject);
+        return pod(&holder);
     }
-    let mut found = pod_security::check(&subject)?;
-    found.append(limit_range::check_pod(&subject)?);
-    found.append(limit_range::check_claims(&subject, |root| {
-        root.path("spec.volumeClaimTemplates").items().collect()
-    })?);
+    let mut found = pod_security::check(&holder)?;
+    found.append(limit_range::check_pod(&holder)?);
+    found.append(limit_range::check_claims(&holder, |root| holder.claim_templates(root))?);
+    let are_refused = !found.refusals.is_empty();
     match kind.origin {
         Origin::BuiltIn => found.soften(WarningCode::PodsRefused, "Its Pods would be refused"),
         _ => found.soften(
@@ -84,7 +84,9 @@ pub fn check(review: &Review) -> Result<Assessment> {
             "Pods that are just as its template says would be refused",
         ),
     }
-    found.append(policies_on_template(&subject)?);
+    if are_refused || !review.candidate.context.list(ADMISSION_GROUP, BINDING, None).is_empty() {
+        found.append(with_pod(&holder, |pod| doubts_about(pod, of_policies, are_refused))?);
+    }
     Ok(found)
 }
 
@@ -99,31 +101,48 @@ fn way_to_template(candidate: &Candidate) -> Option<&'static [&'static str]> {
 }
 
 /// Of an update, Pod Security only minds a new image, and a LimitRange nothing.
-fn pod(subject: &Subject) -> Result<Assessment> {
+fn pod(holder: &Holder) -> Result<Assessment> {
     fn images(spec: &Value) -> Vec<&Value> {
         let containers = items(&spec["initContainers"]).iter().chain(items(&spec["containers"]));
         containers.map(|container| &container["image"]).collect()
     }
-    let is_creation = subject.review.operation == Operation::Create;
+    let is_creation = holder.review.operation == Operation::Create;
     let mut found = Assessment::default();
-    if is_creation || images(subject.pod_spec()) != images(&subject.review.old()["spec"]) {
-        found.append(pod_security::check(subject)?);
+    if is_creation || images(holder.pod_spec()) != images(&holder.review.old()["spec"]) {
+        found.append(pod_security::check(holder)?);
     }
     if is_creation {
-        found.append(limit_range::check_pod(subject)?);
+        found.append(limit_range::check_pod(holder)?);
     }
     Ok(found)
 }
 
 /// A controller adds to the Pod that it makes, and a policy may ask who makes it. So a policy for
-/// Pods gives no certain verdict on a template.
-fn policies_on_template(subject: &Subject) -> Result<Assessment> {
-    let (review, workload) = (subject.review, subject.review.candidate);
-    let has_policies = workload.context.all(ADMISSION_GROUP, policy::BINDING).next().is_some();
-    if !has_policies || !review.heeds(Standing::Settled) {
-        return Ok(Assessment::default());
+/// Pods gives no certain verdict on a template. `are_refused` is for Pod Security and LimitRanges,
+/// whose verdict a webhook may yet change.
+fn doubts_about(pod: &Review, of_workload: &Assessment, are_refused: bool) -> Result<Assessment> {
+    let mut found = policy::check(pod)?;
+    found.subtract(of_workload);
+    found.refusals.retain(|it| of_workload.refusals.iter().all(|other| other.policy != it.policy));
+    // Only the controller would get these.
+    found.warnings.retain(|warning| warning.code != WarningCode::PolicyWarning);
+    if are_refused {
+        found.warnings.extend(webhooks::warnings(pod, webhooks::ONLY_MUTATING)?);
     }
-    let template = subject.object.at(subject.to_pod);
+    for warning in &mut found.warnings {
+        warning.message.insert_str(0, "For each of its Pods: ");
+    }
+    found.soften(WarningCode::NotChecked, "Its Pods are likely to be refused");
+    Ok(found)
+}
+
+/// Hands `judge` the creation of a Pod that is made from a workload's template.
+fn with_pod(
+    holder: &Holder,
+    judge: impl FnOnce(&Review) -> Result<Assessment>,
+) -> Result<Assessment> {
+    let workload = holder.review.candidate;
+    let template = holder.object.at(holder.to_pod);
     let name = format!("{}-", workload.resource.name);
     let mut manifest =
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": name}});
@@ -152,13 +171,5 @@ fn policies_on_template(subject: &Subject) -> Result<Assessment> {
         redaction: &redaction,
         ..*workload
     };
-    // A policy for the workload too has had its say, and knows best where the template is.
-    let is_for_workload =
-        |criteria: &Value| matching::is_for_kind(review, items(&criteria["resourceRules"]));
-    let mut found = policy::check_unless(&Review::new(&pod, Operation::Create), is_for_workload)?;
-    for warning in &mut found.warnings {
-        warning.message.insert_str(0, "For its Pods: ");
-    }
-    found.soften(WarningCode::NotChecked, "Its Pods are likely to be refused");
-    Ok(found)
+    judge(&Review::new(&pod, Operation::Create))
 }

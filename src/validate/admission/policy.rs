@@ -1,53 +1,34 @@
 //! ValidatingAdmissionPolicies, each through its bindings.
 
-use super::context::{ADMISSION_GROUP, Known, Standing};
+use super::context::{ADMISSION_GROUP, BINDING, Known, POLICY};
 use super::matching::{self, Conditions};
 use super::params::{self, Params};
 use super::review::Review;
 use super::seen::Seen;
 use crate::data::value::{Value, items, text};
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
-use crate::filters::Filtered;
+use crate::redaction::REDACTED;
 use crate::validate::evaluate::{Doubt, Failure, Fault, Scope};
 use crate::validate::findings::{as_code, as_prose};
-use crate::validate::{Assessment, Refusal};
+use crate::validate::{Assessment, Candidate, Refusal};
 use crate::warning::Warning;
 
-const POLICY: &str = "ValidatingAdmissionPolicy";
-pub const BINDING: &str = "ValidatingAdmissionPolicyBinding";
-
 pub fn check(review: &Review) -> Result<Assessment> {
-    check_unless(review, |_| false)
-}
-
-/// `is_left_out` gets a policy's `matchConstraints`.
-pub fn check_unless(review: &Review, is_left_out: impl Fn(&Value) -> bool) -> Result<Assessment> {
     let (context, resource) = (review.candidate.context, review.candidate.resource);
     let mut found = Assessment::default();
     // No policy can keep a policy from being mended.
     if resource.is(ADMISSION_GROUP, &resource.kind) && resource.kind.contains("AdmissionPolicy") {
         return Ok(found);
     }
-    for binding in context.all(ADMISSION_GROUP, BINDING) {
-        let narrowing = &binding.value["spec"]["matchResources"];
-        let Some(narrowed) = matching::find(review, narrowing, items(&narrowing["resourceRules"]))?
+    for binding in context.list(ADMISSION_GROUP, BINDING, None) {
+        let Some(policy) = context.policy(POLICY, text(&binding.value["spec"]["policyName"]))
         else {
             continue;
         };
-        let name = text(&binding.value["spec"]["policyName"]);
-        let Some(policy) = context.policy(POLICY, name) else {
-            if !binding.is_from_cluster {
-                found.warnings.push(not_checked(name, "only its binding is in the request"));
-            }
-            continue;
-        };
-        let criteria = &policy.value["spec"]["matchConstraints"];
-        let rules = items(&criteria["resourceRules"]);
-        if rules.is_empty() || is_left_out(criteria) {
-            continue;
-        }
-        if let Some(matched) = matching::find(review, criteria, rules)? {
-            let bound = Bound { review, policy, binding, doubt: matched.doubt.or(narrowed.doubt) };
+        if let Some(matched) =
+            matching::of_binding(review, &policy.value["spec"], &binding.value["spec"])
+        {
+            let bound = Bound { review, policy, binding, param: None, doubt: matched.doubt };
             found.append(bound.check(&*review.seen_in(matched.api_version)?)?);
         }
     }
@@ -55,18 +36,39 @@ pub fn check_unless(review: &Review, is_left_out: impl Fn(&Value) -> bool) -> Re
     Ok(found)
 }
 
-fn not_checked(policy: &str, clause: &str) -> Warning {
-    let message = format!("The policy {} is not checked, since {clause}.", as_code(policy));
-    Warning::new(WarningCode::NotChecked, message)
+/// For a binding whose policy the request lacks. It is said here, and not of each object it may match.
+pub fn unbound(candidate: &Candidate) -> Option<Warning> {
+    let name = text(&candidate.stored["spec"]["policyName"]);
+    let message = "Its policy is not in the request, so no object is held to that.";
+    (candidate.resource.is(ADMISSION_GROUP, BINDING)
+        && candidate.context.policy(POLICY, name).is_none())
+    .then(|| Warning::new(WarningCode::NotChecked, message).at("spec.policyName"))
 }
 
 /// What one expression holds against the request.
-enum Objection {
-    /// It is false, or ends in an error that is not ignored. The binding's actions say what follows.
-    Failed(String),
-    /// The request is refused whatever the actions are.
-    Broken(String),
-    Undecided(Doubt),
+enum Objection<'a> {
+    /// With the entry of `validations` that is false.
+    False(&'a Value),
+    Error(Culprit<'a>, Fault),
+    Undecided(Culprit<'a>, Doubt),
+    /// The server cannot set the binding up. With the reason, as a clause.
+    Unusable(&'static str),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Culprit<'a> {
+    Condition,
+    /// With its source.
+    Validation(&'a str),
+    AuditAnnotation,
+}
+
+/// What a message may be made from, which is nothing that is hidden.
+#[derive(Clone, Copy)]
+struct Quoting {
+    policy: bool,
+    /// All that an expression can read.
+    values: bool,
 }
 
 /// A policy and one of its bindings, which both match the request.
@@ -75,7 +77,8 @@ struct Bound<'a> {
     review: &'a Review<'a>,
     policy: &'a Known<'a>,
     binding: &'a Known<'a>,
-    /// Why they may not match after all.
+    param: Option<&'a Known<'a>>,
+    /// Why the server may not come to the same verdict.
     doubt: Option<Doubt>,
 }
 
@@ -84,64 +87,46 @@ impl<'a> Bound<'a> {
         &self.policy.value["spec"]
     }
 
-    fn fails_on_error(self) -> bool {
-        self.spec()["failurePolicy"] != "Ignore"
-    }
-
     fn has_action(self, action: &str) -> bool {
         items(&self.binding.value["spec"]["validationActions"]).iter().any(|it| it == action)
     }
 
     fn check(self, seen: &Seen) -> Result<Assessment> {
         let binding = &self.binding.value["spec"];
-        let denies_without = binding["paramRef"]["parameterNotFoundAction"] != "Allow";
+        let mut found = Assessment::default();
         let fault = match params::find(self.review, self.spec(), binding) {
-            Params::Unused => return self.check_with(seen, None),
+            Params::Unused => return self.evaluate(seen),
             Params::Found(params) if !params.is_empty() => {
-                let mut found = Assessment::default();
                 for param in params {
-                    found.append(self.check_with(seen, Some(param))?);
+                    let doubt =
+                        self.doubt.or(param.has_placeholders.then_some(Doubt::Placeholders));
+                    found.append(Self { param: Some(param), doubt, ..self }.evaluate(seen)?);
                 }
                 return Ok(found);
             }
             Params::Found(_) if !self.binding.is_from_cluster => {
-                let warning =
-                    not_checked(&self.policy.resource.name, "its params are not in the request");
-                return Ok(Assessment { refusals: Vec::new(), warnings: vec![warning] });
+                found.warnings.push(self.not_checked("its params are not in the request"));
+                return Ok(found);
             }
-            Params::Found(_) => denies_without.then_some("it finds no params"),
-            Params::Misconfigured(clause) => Some(clause),
+            Params::Found(_) if binding["paramRef"]["parameterNotFoundAction"] == "Allow" => {
+                return Ok(found);
+            }
+            Params::Found(_) => {
+                "it finds no params. If the cluster has them, add them to the context"
+            }
+            Params::Misconfigured(clause) => clause,
         };
-        let binding = as_code(&self.binding.resource.name);
-        let objection = fault.filter(|_| self.fails_on_error()).map(|clause| {
-            Objection::Broken(format!("its binding {binding} cannot be used, since {clause}."))
-        });
-        Ok(self.conclude(Vec::from_iter(objection), self.standing(None)))
+        self.conclude(vec![Objection::Unusable(fault)], &Scope::new())
     }
 
-    /// That of all that the verdict turns on.
-    fn standing(self, param: Option<&Known>) -> Standing {
-        let is_new = |known: &Known| known.standing == Standing::New;
-        let has_news = param.is_some_and(is_new) || self.review.namespace().is_some_and(is_new);
-        let least = if has_news { Standing::New } else { Standing::Settled };
-        self.policy.standing.max(self.binding.standing).max(least)
-    }
-
-    fn check_with(mut self, seen: &Seen, param: Option<&Known>) -> Result<Assessment> {
-        let standing = self.standing(param);
-        if !self.review.heeds(standing) {
-            return Ok(Assessment::default());
-        }
-        let params = param.map(|param| self.as_params(param)).transpose()?.unwrap_or_default();
-        let may_quote = self.may_quote(param)?;
+    fn evaluate(mut self, seen: &Seen) -> Result<Assessment> {
+        let params = self.param.map(|param| self.as_params(param)).transpose()?.unwrap_or_default();
         let mut scope = seen.scope(&params);
         match matching::conditions(self.review, self.spec(), &scope) {
             Conditions::Met => {}
             Conditions::Unmet => return Ok(Assessment::default()),
             Conditions::Broken(fault) => {
-                let objection =
-                    self.error("a match condition", &fault, may_quote).map(Objection::Failed);
-                return Ok(self.conclude(Vec::from_iter(objection), standing));
+                return self.conclude(vec![Objection::Error(Culprit::Condition, fault)], &scope);
             }
             Conditions::Undecided(doubt) => self.doubt = self.doubt.or(Some(doubt)),
         }
@@ -150,11 +135,11 @@ impl<'a> Bound<'a> {
             let (name, source) = (text(&variable["name"]), text(&variable["expression"]));
             self.review.evaluator.define(name, source, &mut scope);
         }
-        Ok(self.conclude(self.objections(&scope, may_quote), standing))
+        self.conclude(self.objections(&scope), &scope)
     }
 
     fn as_params(self, param: &Known) -> Result<Value> {
-        let mut params = param.stored(self.review.candidate.schemas)?.clone();
+        let mut params = param.stored(self.review.candidate.schemas)?;
         if let Some(namespace) = &param.resource.namespace {
             params["metadata"]["namespace"] = namespace.as_str().into();
         }
@@ -164,96 +149,123 @@ impl<'a> Bound<'a> {
         Ok(params)
     }
 
-    /// Whether nothing is hidden in any object that an expression can read.
-    fn may_quote(self, param: Option<&Known>) -> Result<bool> {
-        let candidate = self.review.candidate;
-        for known in param.into_iter().chain(self.review.namespace()) {
-            let Known { resource, value, .. } = known;
-            let shape = candidate.schemas.kind(&resource.api_version, &resource.kind).shape;
-            let redaction =
-                candidate.filters.redaction(Filtered { resource, versions: &[value], shape })?;
-            if redaction.hides_part_of(value) {
-                return Ok(false);
-            }
-        }
-        Ok(!candidate.has_hidden_values())
-    }
-
-    fn objections(self, scope: &Scope, may_quote: bool) -> Vec<Objection> {
+    fn objections(self, scope: &Scope) -> Vec<Objection<'a>> {
         let evaluator = &self.review.evaluator;
         let mut objections = Vec::new();
         let is_only_audited = !self.has_action("Deny") && !self.has_action("Warn");
         for validation in items(&self.spec()["validations"]).iter().filter(|_| !is_only_audited) {
             let source = text(&validation["expression"]);
-            objections.extend(match evaluator.test(source, scope) {
-                Ok(true) => None,
-                Ok(false) => {
-                    let expression = validation["messageExpression"].as_str().filter(|_| may_quote);
-                    let computed = expression.and_then(|source| evaluator.message(source, scope));
-                    let fixed = || match text(&validation["message"]).trim() {
-                        "" => format!("{} is false.", as_code(source)),
-                        message => as_prose(message),
-                    };
-                    Some(Objection::Failed(computed.unwrap_or_else(fixed)))
+            objections.push(match evaluator.test(source, scope) {
+                Ok(true) => continue,
+                Ok(false) => Objection::False(validation),
+                Err(Failure::Error(fault)) => Objection::Error(Culprit::Validation(source), fault),
+                Err(Failure::Undecided(doubt)) => {
+                    Objection::Undecided(Culprit::Validation(source), doubt)
                 }
-                Err(Failure::Error(fault)) => {
-                    self.error(&as_code(source), &fault, may_quote).map(Objection::Failed)
-                }
-                Err(Failure::Undecided(doubt)) => Some(Objection::Undecided(doubt)),
             });
+            if evaluator.is_spent() {
+                break;
+            }
         }
         for annotation in items(&self.spec()["auditAnnotations"]) {
             if let Some(Failure::Error(fault)) =
                 evaluator.failure(text(&annotation["valueExpression"]), scope)
             {
-                objections.extend(
-                    self.error("an audit annotation", &fault, may_quote).map(Objection::Broken),
-                );
+                objections.push(Objection::Error(Culprit::AuditAnnotation, fault));
             }
         }
         objections
     }
 
-    /// None if the policy ignores errors.
-    fn error(self, culprit: &str, fault: &Fault, may_quote: bool) -> Option<String> {
-        self.fails_on_error()
-            .then(|| format!("{culprit} ends in an error, since {}.", fault.clause(may_quote)))
-    }
-
-    fn conclude(self, objections: Vec<Objection>, standing: Standing) -> Assessment {
-        let name = &self.policy.resource.name;
+    fn conclude(self, mut objections: Vec<Objection>, scope: &Scope) -> Result<Assessment> {
+        if self.spec()["failurePolicy"] == "Ignore" {
+            objections.retain(|it| !matches!(it, Objection::Error(..) | Objection::Unusable(_)));
+        }
         let mut found = Assessment::default();
-        for objection in objections.into_iter().filter(|_| self.review.heeds(standing)) {
-            let (message, is_denied) = match objection {
-                Objection::Failed(message) => (message, self.has_action("Deny")),
-                Objection::Broken(message) => (message, true),
-                Objection::Undecided(doubt) => {
-                    found.warnings.push(not_checked(name, doubt.clause()));
-                    continue;
-                }
-            };
-            if is_denied {
-                let message = format!(
-                    "The policy {} denies {}: {message}",
-                    as_code(name),
-                    self.review.operation.object()
-                );
+        if objections.is_empty() {
+            return Ok(found);
+        }
+        let (name, quoting) = (&self.policy.resource.name, self.quoting()?);
+        for objection in objections {
+            let message = self.message(&objection, scope, quoting);
+            let denies_anyway = matches!(
+                objection,
+                Objection::Unusable(_) | Objection::Error(Culprit::AuditAnnotation, _)
+            );
+            if let Objection::Undecided(..) = objection {
+                found.warnings.push(self.not_checked(&message));
+            } else if denies_anyway || self.has_action("Deny") {
+                let request = self.review.operation.object();
+                let message = format!("The policy {} denies {request}: {message}", as_code(name));
                 let refusal = Refusal::new(RefusalCode::PolicyDenied, message);
                 found.refusals.push(Refusal { policy: Some(name.clone()), ..refusal });
             } else if self.has_action("Warn") {
-                let doubt = if self.doubt.is_some() { ", if it applies" } else { "" };
-                let message = format!("The policy {} warns{doubt}: {message}", as_code(name));
+                let verb = if self.doubt.is_some() { "may warn" } else { "warns" };
+                let message = format!("The policy {} {verb}: {message}", as_code(name));
                 found.warnings.push(Warning::new(WarningCode::PolicyWarning, message));
             }
         }
         if let Some(doubt) = self.doubt {
-            let why = format!(
-                "Whether a policy applies is not known, since {}. If it does",
-                doubt.clause()
+            found.soften(
+                WarningCode::NotChecked,
+                &format!("This is not certain, since the policy {}", doubt.predicate()),
             );
-            found.soften(WarningCode::NotChecked, &why);
         }
-        found.heed(standing);
-        found
+        Ok(found)
+    }
+
+    fn quoting(self) -> Result<Quoting> {
+        let policy = !self.review.hides_part_of(self.policy)?;
+        let mut values = policy && !self.review.candidate.has_hidden_values();
+        for known in self.param.into_iter().chain(self.review.namespace()) {
+            values = values && !self.review.hides_part_of(known)?;
+        }
+        Ok(Quoting { policy, values })
+    }
+
+    fn message(self, objection: &Objection, scope: &Scope, quoting: Quoting) -> String {
+        let name_of = |culprit| match culprit {
+            Culprit::Validation(source) if quoting.policy => as_code(source),
+            Culprit::Validation(_) => "an expression".into(),
+            Culprit::Condition => "a match condition".into(),
+            Culprit::AuditAnnotation => "an audit annotation".into(),
+        };
+        match objection {
+            Objection::False(_) if !quoting.policy => REDACTED.into(),
+            Objection::False(validation) => {
+                let expression =
+                    validation["messageExpression"].as_str().filter(|_| quoting.values);
+                let computed =
+                    expression.and_then(|source| self.review.evaluator.message(source, scope));
+                computed.unwrap_or_else(|| match text(&validation["message"]).trim() {
+                    "" => format!("{} is false.", as_code(text(&validation["expression"]))),
+                    message => as_prose(message),
+                })
+            }
+            Objection::Error(culprit, fault) => {
+                format!(
+                    "{} ends in an error, since {}.",
+                    name_of(*culprit),
+                    fault.clause(quoting.values)
+                )
+            }
+            Objection::Undecided(culprit, doubt) => {
+                format!("{} {}", name_of(*culprit), doubt.predicate())
+            }
+            Objection::Unusable(clause) => {
+                format!(
+                    "its binding {} cannot be used, since {clause}.",
+                    as_code(&self.binding.resource.name)
+                )
+            }
+        }
+    }
+
+    fn not_checked(self, clause: &str) -> Warning {
+        let message = format!(
+            "The policy {} is not checked, since {clause}.",
+            as_code(&self.policy.resource.name)
+        );
+        Warning::new(WarningCode::NotChecked, message)
     }
 }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::context::{Known, Standing};
+use super::context::Known;
 use super::seen::Seen;
 use crate::data::value::{Value, or_null};
-use crate::diagnostic::{Result, WarningCode};
+use crate::diagnostic::Result;
+use crate::filters::Filtered;
 use crate::kube::Identity;
+use crate::validate::Candidate;
 use crate::validate::evaluate::Evaluator;
-use crate::validate::{Assessment, Candidate};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -38,23 +39,29 @@ pub struct Review<'a> {
     pub operation: Operation,
     /// For all the policies and webhooks together.
     pub evaluator: Evaluator<'a>,
-    heeds_only_news: bool,
     /// Most objects match no policy, so this is made on first use.
     seen: OnceCell<Seen>,
 }
 
 impl<'a> Review<'a> {
     pub fn new(candidate: &'a Candidate<'a>, operation: Operation) -> Self {
-        let evaluator = Evaluator::new(candidate.context.programs);
-        Self { candidate, operation, evaluator, heeds_only_news: false, seen: OnceCell::new() }
+        let evaluator = Evaluator::new(candidate.context.programs());
+        Self { candidate, operation, evaluator, seen: OnceCell::new() }
     }
 
-    pub fn heeding_only_news(self) -> Self {
-        Self { heeds_only_news: true, ..self }
+    pub fn of_writing(candidate: &'a Candidate<'a>) -> Self {
+        Self::new(
+            candidate,
+            if candidate.old.is_some() { Operation::Update } else { Operation::Create },
+        )
     }
 
-    pub fn heeds(&self, standing: Standing) -> bool {
-        !self.heeds_only_news || standing == Standing::New
+    /// Whether a `redact` rule, or its being a Secret, hides anything in an object of the context.
+    pub fn hides_part_of(&self, known: &Known) -> Result<bool> {
+        let Known { resource, value, .. } = known;
+        let shape = self.candidate.schemas.kind(&resource.api_version, &resource.kind).shape;
+        let object = Filtered { resource, versions: &[value], shape };
+        Ok(self.candidate.filters.redaction(object)?.hides_part_of(value))
     }
 
     /// The old object's body. Null on creation.
@@ -62,14 +69,9 @@ impl<'a> Review<'a> {
         or_null(self.candidate.old.map(|old| old.stored))
     }
 
-    /// Empty for a cluster-scoped kind.
-    pub fn namespace_name(&self) -> &'a str {
-        self.candidate.namespace
-    }
-
-    /// None too where the context lacks it.
+    /// None for a cluster-scoped kind, and where the context lacks it.
     pub fn namespace(&self) -> Option<&'a Known<'a>> {
-        let name = self.namespace_name();
+        let name = self.candidate.namespace;
         self.candidate.context.get(Identity { group: "", kind: "Namespace", namespace: "", name })
     }
 
@@ -83,22 +85,5 @@ impl<'a> Review<'a> {
         }
         let seen = Seen::of(self, api_version)?;
         Ok(Cow::Borrowed(self.seen.get_or_init(|| seen)))
-    }
-}
-
-impl Assessment {
-    /// Turns its refusals into warnings, each after a sentence that ends in a colon.
-    pub(super) fn soften(&mut self, code: WarningCode, why: &str) {
-        let softened = self.refusals.drain(..).map(|refusal| refusal.into_warning_after(code, why));
-        self.warnings.extend(softened);
-    }
-
-    /// For what an object of this standing has found.
-    pub(super) fn heed(&mut self, standing: Standing) {
-        if standing == Standing::Leaving {
-            let why =
-                "This is refused for as long as the cluster has something that the manifests drop";
-            self.soften(WarningCode::NotChecked, why);
-        }
     }
 }

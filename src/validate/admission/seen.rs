@@ -1,16 +1,14 @@
 //! The variables of a policy's expressions: the request and its objects, with all that the server
 //! has added to them by then.
 
-use super::limit_range;
+use super::plugins::{self, fill};
 use super::review::{Operation, Review};
 use crate::apiserver::convert;
-use crate::data::value::{Map, Value, items, json, text};
+use crate::data::value::{Value, json};
 use crate::diagnostic::Result;
 use crate::kube::schema::Origin;
-use crate::kube::{LAST_APPLIED, Resource, group_of};
+use crate::kube::{LAST_APPLIED, group_of};
 use crate::validate::evaluate::{Scope, UNKNOWN};
-
-const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 
 #[derive(Clone)]
 pub struct Seen {
@@ -29,7 +27,7 @@ impl Seen {
         };
         let old_object = match review.operation {
             Operation::Create => Value::Null,
-            _ => in_version(old_object(review)),
+            _ => in_version(old_object(review)?),
         };
         let (request, namespace_object) = (request(review, api_version), namespace_object(review)?);
         Ok(Self { object, old_object, request, namespace_object })
@@ -60,22 +58,19 @@ fn new_object(review: &Review) -> Result<Value> {
     if let Some(name) = candidate.generated_name() {
         object["metadata"]["name"] = name.into();
     }
-    if candidate.resource.is("", "Pod") && review.operation == Operation::Create {
-        limit_range::fill_defaults(&mut object["spec"], review)?;
-    }
-    fill_in(&mut object, review);
+    plugins::fill_in(&mut object, review)?;
     Ok(object)
 }
 
-fn old_object(review: &Review) -> Value {
+fn old_object(review: &Review) -> Result<Value> {
     let mut object = with_server_fields(review.old(), review);
     if !review.candidate.last_applied.is_empty() {
         object["metadata"]["annotations"][LAST_APPLIED] = UNKNOWN.into();
     }
     if !review.candidate.old.is_some_and(|old| old.is_from_cluster) {
-        fill_in(&mut object, review);
+        plugins::fill_in(&mut object, review)?;
     }
-    object
+    Ok(object)
 }
 
 /// Puts back what a body lacks.
@@ -91,8 +86,8 @@ fn with_server_fields(body: &Value, review: &Review) -> Value {
     {
         fill(&mut object["metadata"], name, UNKNOWN);
     }
-    if !review.namespace_name().is_empty() {
-        object["metadata"]["namespace"] = review.namespace_name().into();
+    if !review.candidate.namespace.is_empty() {
+        object["metadata"]["namespace"] = review.candidate.namespace.into();
     }
     match candidate.old {
         _ if !candidate.kind.has_status => {}
@@ -102,78 +97,6 @@ fn with_server_fields(body: &Value, review: &Review) -> Value {
         _ => {}
     }
     object
-}
-
-fn fill(map: &mut Value, name: &str, value: impl Into<Value>) {
-    if map.is_object() && map.get(name).is_none() {
-        map[name] = value.into();
-    }
-}
-
-/// What the server allocates, and what its own admission plugins add.
-fn fill_in(object: &mut Value, review: &Review) {
-    let resource = review.candidate.resource;
-    match (group_of(&resource.api_version), resource.kind.as_str()) {
-        ("", "PersistentVolumeClaim") => default_class(&mut object["spec"], review),
-        ("", "Pod") => pod(&mut object["spec"]),
-        ("", "Service") => service(&mut object["spec"]),
-        ("batch", "Job") if object["spec"]["manualSelector"] != true => job(object, resource),
-        _ => {}
-    }
-}
-
-fn default_class(spec: &mut Value, review: &Review) {
-    let mut classes = review.candidate.context.all("storage.k8s.io", "StorageClass");
-    if let Some(class) =
-        classes.find(|it| it.value["metadata"]["annotations"][DEFAULT_CLASS] == "true")
-    {
-        fill(spec, "storageClassName", class.resource.name.as_str());
-    }
-}
-
-fn pod(spec: &mut Value) {
-    fill(spec, "priority", UNKNOWN);
-    fill(spec, "preemptionPolicy", UNKNOWN);
-    let mut tolerations = items(&spec["tolerations"]).to_vec();
-    for taint in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
-        let covers = |it: &Value| {
-            [taint, ""].contains(&text(&it["key"]))
-                && ["NoExecute", ""].contains(&text(&it["effect"]))
-        };
-        if !tolerations.iter().any(covers) {
-            tolerations.push(
-                json!({"key": taint, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}),
-            );
-        }
-    }
-    spec["tolerations"] = tolerations.into();
-}
-
-fn service(spec: &mut Value) {
-    if spec["type"] == "ExternalName" {
-        return;
-    }
-    for name in ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"] {
-        fill(spec, name, UNKNOWN);
-    }
-    if spec["type"] == "NodePort" || spec["allocateLoadBalancerNodePorts"] == true {
-        let ports = spec.get_mut("ports").and_then(Value::as_array_mut);
-        ports.into_iter().flatten().for_each(|port| fill(port, "nodePort", UNKNOWN));
-    }
-}
-
-fn job(job: &mut Value, resource: &Resource) {
-    fill(&mut job["spec"], "selector", UNKNOWN);
-    let labels = &mut job["spec"]["template"]["metadata"]["labels"];
-    if labels.is_null() {
-        *labels = Map::new().into();
-    }
-    for prefix in ["", "batch.kubernetes.io/"] {
-        fill(labels, &format!("{prefix}controller-uid"), UNKNOWN);
-        fill(labels, &format!("{prefix}job-name"), resource.name.as_str());
-    }
-    let labels = labels.clone();
-    fill(&mut job["metadata"], "labels", labels);
 }
 
 /// Where the conversion is not known, only the metadata and the fields that both versions must
@@ -226,7 +149,7 @@ fn request(review: &Review, api_version: &str) -> Value {
 /// A request about a Namespace counts as made in it.
 pub fn request_namespace<'a>(review: &Review<'a>) -> &'a str {
     let resource = review.candidate.resource;
-    if resource.is("", "Namespace") { &resource.name } else { review.namespace_name() }
+    if resource.is("", "Namespace") { &resource.name } else { review.candidate.namespace }
 }
 
 pub fn version_of(api_version: &str) -> &str {
@@ -234,9 +157,9 @@ pub fn version_of(api_version: &str) -> &str {
 }
 
 fn namespace_object(review: &Review) -> Result<Value> {
-    let mut namespace = match (review.namespace_name(), review.namespace()) {
+    let mut namespace = match (review.candidate.namespace, review.namespace()) {
         ("", _) => return Ok(Value::Null),
-        (_, Some(known)) => known.stored(review.candidate.schemas)?.clone(),
+        (_, Some(known)) => known.stored(review.candidate.schemas)?,
         (name, None) => {
             json!({"metadata": {"name": name, "labels": UNKNOWN, "annotations": UNKNOWN}})
         }

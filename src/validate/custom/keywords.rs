@@ -1,6 +1,7 @@
 //! OpenAPI's keywords: types, bounds, patterns, formats, and choices between schemas.
 
 use std::cmp::Ordering;
+use std::ops::ControlFlow;
 
 use super::node::Node;
 use crate::data::value::{Value, items, size, text};
@@ -23,24 +24,24 @@ enum Unmet {
     Type(&'static str),
     Missing,
     UnwantedKey,
-    /// A demand, which starts with a verb. The server tries no CEL rule on an object with such a fault.
-    Basic(String),
-    /// Any other demand.
-    Other(String),
+    /// It starts with a verb.
+    Demand(String),
+    /// The same, where the server then tries no CEL rule. Nor does it after the first three.
+    StoppingRules(String),
     Undecided(Doubt),
 }
 
-/// Reports the faults, and tells whether the server goes on to the CEL rules.
-pub fn check(root: Node) -> bool {
+/// Reports the faults, and breaks off where the server does not go on to the CEL rules.
+pub fn check(root: Node) -> ControlFlow<()> {
     let faults = faults_in(root);
-    let goes_on = faults.iter().all(|it| matches!(it.what, Unmet::Other(_) | Unmet::Undecided(_)));
+    let goes_on = faults.iter().all(|it| matches!(it.what, Unmet::Demand(_) | Unmet::Undecided(_)));
     faults.into_iter().for_each(Fault::report);
-    goes_on
+    if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
 
 /// For a default in a CRD. What cannot be decided is taken to fit.
 pub fn check_default(default: At, schema: &Value) {
-    let faults = faults_in(Node::root(default, schema, None)).into_iter();
+    let faults = faults_in(Node::new(default, schema, None)).into_iter();
     faults.filter(|fault| !fault.is_undecided()).for_each(Fault::report);
 }
 
@@ -54,10 +55,10 @@ impl Fault<'_> {
             Unmet::Type(wanted) => self.at.wrong_type(wanted),
             Unmet::Missing => self.at.refuse_field(RefusalCode::Required, "is required"),
             Unmet::UnwantedKey => self.at.invalid_key("is in a map whose schema allows none"),
-            Unmet::Basic(demand) | Unmet::Other(demand) => self.at.invalid(demand),
+            Unmet::StoppingRules(demand) | Unmet::Demand(demand) => self.at.invalid(demand),
             Unmet::Undecided(doubt) => {
                 let predicate =
-                    format!("is not checked against its schema, since {}", doubt.clause());
+                    format!("is not checked against its schema, since that {}", doubt.predicate());
                 self.at.warn(WarningCode::NotChecked, predicate);
             }
         }
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
         let spelt = choices.iter().take(LISTED_CHOICES).map(spelt);
         let others =
             (choices.len() > LISTED_CHOICES).then(|| "another of its schema's choices".into());
-        self.add(at, Unmet::Basic(format!("must be {}", either(spelt.chain(others)))));
+        self.add(at, Unmet::StoppingRules(format!("must be {}", either(spelt.chain(others)))));
     }
 
     fn number(&mut self, at: At<'a>, schema: &Value) {
@@ -131,12 +132,12 @@ impl<'a> Search<'a> {
             let order = compare(at.value(), limit);
             if order == Some(bound.beyond) || is_exclusive && order == Some(Ordering::Equal) {
                 let words = if is_exclusive { bound.exclusive_words } else { bound.words };
-                self.add(at, Unmet::Other(format!("must be {words} {}", spelt(limit))));
+                self.add(at, Unmet::Demand(format!("must be {words} {}", spelt(limit))));
             }
         }
         let factor = &schema["multipleOf"];
         if number(factor).is_some_and(|factor| !is_multiple(at.value(), factor)) {
-            self.add(at, Unmet::Other(format!("must be a multiple of {}", spelt(factor))));
+            self.add(at, Unmet::Demand(format!("must be a multiple of {}", spelt(factor))));
         }
     }
 
@@ -146,13 +147,13 @@ impl<'a> Search<'a> {
         match (!pattern.is_empty()).then(|| at.evaluator().matches(pattern, content)) {
             None | Some(Ok(true)) => {}
             Some(Ok(false)) => {
-                self.add(at, Unmet::Other(format!("must match {}", as_code(pattern))))
+                self.add(at, Unmet::Demand(format!("must match {}", as_code(pattern))))
             }
             Some(Err(doubt)) => self.add(at, Unmet::Undecided(doubt)),
         }
         let format = schema["format"].as_str().and_then(format::named);
         if let Some(format) = format.filter(|format| !format.accepts(content)) {
-            self.add(at, Unmet::Basic(format.demand.into()));
+            self.add(at, Unmet::StoppingRules(format.demand.into()));
         }
     }
 
@@ -179,17 +180,17 @@ impl<'a> Search<'a> {
             )
         };
         if let Some(least) = schema[measure.least].as_i64().filter(|least| size < *least) {
-            self.add(at, Unmet::Other(demand("at least", least)));
+            self.add(at, Unmet::Demand(demand("at least", least)));
         }
         if let Some(most) = schema[measure.most].as_i64().filter(|most| size > *most) {
-            self.add(at, Unmet::Basic(demand("at most", most)));
+            self.add(at, Unmet::StoppingRules(demand("at most", most)));
         }
     }
 
     /// Nothing inside these is ratcheted by itself.
     fn junctors(&mut self, at: At<'a>, schema: &'a Value) {
         for part in items(&schema["allOf"]) {
-            self.node(Node::root(at, part, None));
+            self.node(Node::new(at, part, None));
         }
         for junctor in ["anyOf", "oneOf"] {
             let choices = items(&schema[junctor]);
@@ -201,12 +202,12 @@ impl<'a> Search<'a> {
             };
             let demand =
                 format!("{demand} of the choices in its schema's `{junctor}`{}", hint(choices));
-            self.add(at, Unmet::Other(demand));
+            self.add(at, Unmet::Demand(demand));
         }
         match count_fitting(at, schema.get("not").map_or(&[], std::slice::from_ref)) {
             Ok(0) => {}
             Ok(_) => {
-                self.add(at, Unmet::Other("cannot be what its schema's `not` describes".into()))
+                self.add(at, Unmet::Demand("cannot be what its schema's `not` describes".into()))
             }
             Err(doubt) => self.add(at, Unmet::Undecided(doubt)),
         }
@@ -216,7 +217,7 @@ impl<'a> Search<'a> {
 fn count_fitting<'a>(at: At<'a>, schemas: &'a [Value]) -> Result<usize, Doubt> {
     let mut count = 0;
     for schema in schemas {
-        let faults = faults_in(Node::root(at, schema, None));
+        let faults = faults_in(Node::new(at, schema, None));
         match faults.first() {
             None => count += 1,
             Some(&Fault { what: Unmet::Undecided(doubt), .. })

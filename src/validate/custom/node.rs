@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::RATCHETS;
 use crate::budget;
 use crate::data::value::{Value, items, text};
+use crate::validate::UNKNOWN;
 use crate::validate::at::At;
 
 #[derive(Clone, Copy)]
@@ -18,7 +19,7 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn root(at: At<'a>, schema: &'a Value, old: Option<&'a Value>) -> Self {
+    pub fn new(at: At<'a>, schema: &'a Value, old: Option<&'a Value>) -> Self {
         let is_ratcheted =
             at.minor() >= RATCHETS && old.is_some_and(|old| is_same(at.value(), old, schema));
         Self { at, schema, old, is_ratcheted }
@@ -28,14 +29,15 @@ impl<'a> Node<'a> {
         budget::make_room(0);
         match self.is_ratcheted {
             true => Self { at, schema, old, is_ratcheted: true },
-            false => Self::root(at, schema, old),
+            false => Self::new(at, schema, old),
         }
     }
 
     /// Its fields or items, as far as the schema describes them.
     pub fn for_each_part(self, mut visit: impl FnMut(Self)) {
         for (name, field) in self.at.entries() {
-            if let Some(schema) = schema_of_field(self.schema, name) {
+            if let Some(schema) = schema_of_field(self.schema, name).filter(|_| !field.is(UNKNOWN))
+            {
                 visit(self.inner(field, schema, self.old.and_then(|old| old.get(name))));
             }
         }

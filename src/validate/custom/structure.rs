@@ -50,7 +50,7 @@ fn walk<'a>(node: Node<'a>, visit: &mut impl FnMut(Node<'a>)) {
 fn had_repeats(root: Node) -> bool {
     let Some(old) = root.old else { return false };
     let mut has_one = false;
-    let old = Node::root(root.at.inner(old), root.schema, None);
+    let old = Node::new(root.at.inner(old), root.schema, None);
     walk(old, &mut |node| has_one |= !repeated_items(node).is_empty());
     has_one
 }

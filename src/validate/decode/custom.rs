@@ -37,8 +37,10 @@ impl Decoder<'_> {
         // A server-side apply reads on without a word where the server later drops the fields: in a
         // map that names none, and anywhere below one that preserves them.
         let is_open = keeps_unknown || self.is_server_side && schema["properties"].is_null();
-        let keeps_unknown = keeps_unknown && self.is_server_side;
-        for (name, field) in at.entries().filter(|_| schema["type"] == "object") {
+        let is_open_below = keeps_unknown && self.is_server_side;
+        let is_map =
+            schema["type"] == "object" || schema["properties"].is_object() || *schema == true;
+        for (name, field) in at.entries().filter(|_| is_map) {
             let inner = schema["properties"].get(name).or(schema.get("additionalProperties"));
             match (shape.named_field(name), inner) {
                 (Some(known), _) if known.type_name() == METADATA => {
@@ -46,7 +48,10 @@ impl Decoder<'_> {
                 }
                 (_, Some(schema)) => {
                     let (shape, parent) = (shape.field(name), Some(shape));
-                    self.custom(field, Described { shape, parent, schema, keeps_unknown });
+                    self.custom(
+                        field,
+                        Described { shape, parent, schema, keeps_unknown: is_open_below },
+                    );
                 }
                 (None, None) if !is_open => {
                     self.unknown(field, name, Surroundings { shape, parent })

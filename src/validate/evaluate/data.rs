@@ -14,12 +14,12 @@ use cel::common::types::{
 use cel::common::value::{CowVal, Val};
 use serde_json::Number;
 
+use super::Doubt;
 use super::library::{Given, cannot_use, int, items_of, time, wrong_type};
-use super::meter::{self, Metering};
+use super::meter;
 use super::operators::{
     entry_of, equal, equal_entries, equal_in_order, parts_if_sized, pay_for_copy,
 };
-use super::{Doubt, Failure, explain};
 use crate::data::value::{Map, Value, items, text};
 use crate::validate::expression::unescaped;
 
@@ -29,18 +29,7 @@ pub const UNKNOWN: &str = "\0unknown to Driftgate\0";
 
 type Converted<'v> = Result<Box<dyn Val + 'v>, ExecutionError>;
 
-/// For a variable, which is converted before any expression runs.
-pub fn outside_evaluation<'v>(
-    value: &'v Value,
-    schema: &'v Value,
-) -> Result<Box<dyn Val + 'v>, Failure> {
-    let metering = Metering::unlimited();
-    let converted = convert(value, schema);
-    let doubt = metering.finish().doubt;
-    converted.map_err(|error| doubt.map_or_else(|| explain(error), Failure::Undecided))
-}
-
-fn convert<'v>(value: &'v Value, schema: &'v Value) -> Converted<'v> {
+pub fn convert<'v>(value: &'v Value, schema: &'v Value) -> Converted<'v> {
     Ok(match value {
         Value::Null => Box::new(CelNull),
         Value::Bool(flag) => Box::new(CelBool::from(*flag)),
@@ -51,7 +40,7 @@ fn convert<'v>(value: &'v Value, schema: &'v Value) -> Converted<'v> {
         Value::String(content) => convert_text(content, text(&schema["format"]))?,
         Value::Object(map) => Box::new(Fields { map, schema, keys: OnceLock::new() }),
         Value::Array(list) => {
-            meter::spend(list.len() / 4)?;
+            meter::spend(list.len().div_ceil(4))?;
             let items = list.iter().map(|item| convert(item, &schema["items"]));
             Box::new(Items { items: items.collect::<Result<_, _>>()?, schema })
         }
@@ -138,7 +127,8 @@ impl Val for Fields<'_> {
     }
 
     fn as_zeroer(&self) -> Option<&dyn Zeroer> {
-        Some(self)
+        // To the server, what has a schema is never a zero value.
+        self.schema.is_null().then_some(self)
     }
 
     fn equals(&self, other: &dyn Val) -> bool {
@@ -269,7 +259,8 @@ impl Val for Items<'_> {
     }
 
     fn as_zeroer(&self) -> Option<&dyn Zeroer> {
-        Some(self)
+        // To the server, what has a schema is never a zero value.
+        self.schema.is_null().then_some(self)
     }
 
     fn equals(&self, other: &dyn Val) -> bool {

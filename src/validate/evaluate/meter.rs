@@ -35,18 +35,8 @@ thread_local! {
 pub struct Metering;
 
 impl Metering {
-    pub fn start(steps: usize, programs: &Programs) -> Self {
-        METER.set(Reading {
-            steps_left: steps,
-            programs: Some(programs.clone()),
-            ..Reading::default()
-        });
-        Self
-    }
-
-    /// For work that is linear in the object.
-    pub fn unlimited() -> Self {
-        METER.set(Reading { steps_left: usize::MAX, ..Reading::default() });
+    pub fn start(steps: usize, programs: Option<&Programs>) -> Self {
+        METER.set(Reading { steps_left: steps, programs: programs.cloned(), ..Reading::default() });
         Self
     }
 

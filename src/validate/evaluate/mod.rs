@@ -4,6 +4,7 @@
 //! it needs what only the cluster knows, or passes one of our limits.
 
 mod data;
+mod freezing;
 mod library;
 mod meter;
 mod operators;
@@ -54,6 +55,7 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
     Authorizer,
+    Placeholders,
     UnknownNamespace,
     UnknownValue,
     TooCostly,
@@ -73,16 +75,20 @@ impl Fault {
 }
 
 impl Doubt {
-    pub fn clause(self) -> &'static str {
+    /// To follow the words for an expression or a policy.
+    pub fn predicate(self) -> &'static str {
         match self {
-            Self::Authorizer => "it asks the authorizer",
-            Self::UnknownValue => {
-                "it reads what only the cluster knows, such as who the user is, a value that the \
-                server fills in, or a Namespace that the context lacks"
+            Self::Authorizer => "asks the authorizer",
+            Self::Placeholders => "has params with a deployer's variable or ciphertext in them",
+            Self::TooCostly => "passes the limit on cost",
+            Self::UnknownNamespace => {
+                "selects by labels of a Namespace that are not in the request"
             }
-            Self::UnknownNamespace => "it selects by labels of a Namespace that the context lacks",
-            Self::TooCostly => "it passes the limit on cost",
-            Self::Unsupported => "it is too large, or is no CEL that Driftgate can evaluate",
+            Self::UnknownValue => {
+                "reads what only the cluster knows: the user, a value that the server fills in, or \
+                a Namespace that is not in the request"
+            }
+            Self::Unsupported => "is too large, or is nothing that Driftgate can evaluate",
         }
     }
 }
@@ -93,27 +99,40 @@ impl Native for Failure {
 }
 
 /// The variables that an expression can read.
-pub struct Scope<'v>(Context<'v, 'v>);
+pub struct Scope<'v> {
+    variables: Context<'v, 'v>,
+    /// What converting them has taken. The next expression pays for it.
+    unpaid_steps: Cell<usize>,
+}
 
 impl<'v> Scope<'v> {
     pub fn new() -> Self {
-        Self(Context::with_env(library::environment()))
+        Self { variables: Context::with_env(library::environment()), unpaid_steps: Cell::new(0) }
     }
 
     /// `schema` gives the value's types. Without one, which is null, they are those of JSON.
     pub fn set(&mut self, name: &str, value: &'v Value, schema: &'v Value) {
-        self.keep(name, data::outside_evaluation(value, schema));
+        let converted = self.convert(value, schema);
+        self.keep(name, converted);
     }
 
     /// As an optional, which is empty for a null.
     pub fn set_optional(&mut self, name: &str, value: &'v Value, schema: &'v Value) {
-        let content = (!value.is_null()).then(|| data::outside_evaluation(value, schema));
+        let content = (!value.is_null()).then(|| self.convert(value, schema));
         self.keep(name, content.transpose().map(|it| Box::new(CelOptional::from(it)) as _));
+    }
+
+    fn convert(&self, value: &'v Value, schema: &'v Value) -> Result<Box<dyn Val + 'v>, Failure> {
+        let metering = Metering::start(usize::MAX, None);
+        let converted = data::convert(value, schema);
+        let reading = metering.finish();
+        self.unpaid_steps.set(self.unpaid_steps.get() + (usize::MAX - reading.steps_left));
+        converted.map_err(|error| reading.doubt.map_or_else(|| explain(error), Failure::Undecided))
     }
 
     fn keep(&mut self, name: &str, outcome: Result<Box<dyn Val + 'v>, Failure>) {
         let value = outcome.unwrap_or_else(|failure| Box::new(Opaque(failure)));
-        self.0.add_variable_as_val(name, value);
+        self.variables.add_variable_as_val(name, value);
     }
 }
 
@@ -140,22 +159,28 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn matches(&self, pattern: &str, text: &str) -> Result<bool, Doubt> {
-        self.spend(1)?;
-        match self.programs.pattern(pattern) {
+        self.spend(1 + pattern.len() / 32)?;
+        match self.programs.pattern(pattern, text) {
+            // One long search is not to use up what all the other checks need.
+            Ok(pattern) if pattern.cost(text) > STEPS_PER_OBJECT / 4 => Err(Doubt::TooCostly),
             Ok(pattern) => self.spend(pattern.cost(text)).map(|()| pattern.is_match(text)),
             Err(Unusable::Invalid) => Err(Doubt::Unsupported),
-            Err(Unusable::TooLarge) => {
-                self.spend(STEPS_PER_EXPRESSION / 10).and(Err(Doubt::TooCostly))
-            }
+            Err(Unusable::TooLarge) => Err(Doubt::TooCostly),
         }
     }
 
     /// Whether it is a transition rule.
     pub fn reads_old_self(&self, source: &str) -> bool {
+        self.spend(1 + source.len() / 32).ok();
         match self.programs.expression(source) {
             Some(program) => program.reads_old_self,
             None => source.contains("oldSelf"),
         }
+    }
+
+    /// The ways from `self` to the fields that this rule freezes. Empty if it does anything else.
+    pub fn frozen_by(&self, source: &str) -> Vec<Vec<String>> {
+        self.programs.expression(source).map(|program| program.frozen.clone()).unwrap_or_default()
     }
 
     pub fn test(&self, source: &str, scope: &Scope) -> Result<bool, Failure> {
@@ -184,16 +209,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run<'v>(&self, source: &str, scope: &Scope<'v>) -> Result<Box<dyn Val + 'v>, Failure> {
-        self.spend(1).map_err(Failure::Undecided)?;
+        self.spend(1 + scope.unpaid_steps.take()).map_err(Failure::Undecided)?;
         let program = self.programs.expression(source);
         let program = program.ok_or(Failure::Undecided(Doubt::Unsupported))?;
         self.spend(program.nodes).map_err(Failure::Undecided)?;
 
         let allowed = self.steps_left.get().min(STEPS_PER_EXPRESSION);
-        let metering = Metering::start(allowed, self.programs);
+        let metering = Metering::start(allowed, Some(self.programs));
         let stack = STACK_PER_LEVEL * (program.depth + 2);
         let outcome = stacker::maybe_grow(stack, stack, || {
-            cel::Value::resolve_val(&program.tree, &scope.0).map(|value| value.into_owned())
+            cel::Value::resolve_val(&program.tree, &scope.variables).map(|value| value.into_owned())
         });
         let reading = metering.finish();
         self.steps_left.set(self.steps_left.get() - (allowed - reading.steps_left));

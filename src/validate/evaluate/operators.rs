@@ -24,9 +24,11 @@ pub const PAIRS: &str = "@pairs";
 pub const PAY: &str = "@pay";
 pub const PAY_FOR_TURNS: &str = "@payForTurns";
 pub const READ: &str = "@read";
+pub const UNSUPPORTED: &str = "@unsupported";
 
 pub fn add_to(library: &mut Library) {
     library.function(AUTHORIZER, [], |_| Err(meter::doubt(Doubt::Authorizer)));
+    library.function(UNSUPPORTED, [], |_| Err(meter::doubt(Doubt::Unsupported)));
     library.function(DIFFERS, [ANY, ANY], |args| give(!equal(&*args[0], &*args[1])));
     library.function(ENTRY, [ANY, ANY], entry);
     library.function(EQUALS, [ANY, ANY], |args| give(equal(&*args[0], &*args[1])));

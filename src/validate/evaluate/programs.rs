@@ -1,12 +1,16 @@
 //! The expressions and patterns of one request, each compiled when it is first needed.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
 use super::rewrite::{self, Program};
 use crate::validate::expression::parse;
-use crate::validate::pattern::{Pattern, Unusable};
+use crate::validate::pattern::{Alphabet, Pattern, Unusable};
+
+/// For all of them together, since an expression can make new ones without end.
+const MAX_PATTERN_BYTES: usize = 64 << 20;
 
 /// All the targets share it, and so do its clones.
 #[derive(Clone, Default)]
@@ -16,6 +20,8 @@ pub struct Programs(Arc<Compiled>);
 struct Compiled {
     expressions: BySource<Option<Arc<Program>>>,
     patterns: BySource<Result<Arc<Pattern>, Unusable>>,
+    ascii_patterns: BySource<Result<Arc<Pattern>, Unusable>>,
+    pattern_bytes: AtomicUsize,
 }
 
 type BySource<T> = Mutex<HashMap<String, T>>;
@@ -27,8 +33,22 @@ impl Programs {
         once(&self.0.expressions, source, compile)
     }
 
-    pub(super) fn pattern(&self, source: &str) -> Result<Arc<Pattern>, Unusable> {
-        once(&self.0.patterns, source, || Pattern::compile(source).map(Arc::new))
+    /// For a search through this text.
+    pub(super) fn pattern(&self, source: &str, text: &str) -> Result<Arc<Pattern>, Unusable> {
+        let Compiled { ascii_patterns, patterns, pattern_bytes, .. } = &*self.0;
+        let (known, alphabet) = if text.is_ascii() {
+            (ascii_patterns, Alphabet::Ascii)
+        } else {
+            (patterns, Alphabet::Unicode)
+        };
+        once(known, source, || {
+            if pattern_bytes.load(Relaxed) > MAX_PATTERN_BYTES {
+                return Err(Unusable::TooLarge);
+            }
+            let compiled = Pattern::compile(source, alphabet);
+            pattern_bytes.fetch_add(Pattern::effort(source, &compiled), Relaxed);
+            compiled.map(Arc::new)
+        })
     }
 }
 

@@ -15,9 +15,10 @@ use cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, ListExpr, LiteralValue, SelectExpr,
 };
 
+use super::freezing::{Fields, frozen_by};
 use super::library::{PAY_FOR_PARTS, RESPELL, SPELL_PARTS, has_function};
 use super::operators as op;
-use crate::validate::expression::parse;
+use crate::validate::expression::{is_function_of_known_versions, parse};
 
 /// Of the tree as it is evaluated, in which most calls are two levels.
 const MAX_DEPTH: usize = 400;
@@ -37,14 +38,16 @@ pub struct Program {
     pub depth: usize,
     pub reads_old_self: bool,
     pub has_optional_access: bool,
+    pub frozen: Vec<Fields>,
 }
 
 /// None for a tree that is too deep, or that builds a message, which only mutating policies can.
 pub fn prepare(mut tree: IdedExpr) -> Option<Program> {
+    let frozen = frozen_by(&tree);
     let mut rewriter = Rewriter::default();
     rewriter.node(&mut tree, 0)?;
     let Rewriter { nodes, depth, reads_old_self, has_optional_access } = rewriter;
-    Some(Program { tree, nodes, depth, reads_old_self, has_optional_access })
+    Some(Program { tree, nodes, depth, reads_old_self, has_optional_access, frozen })
 }
 
 /// The name under which one of a policy's `variables` is in scope.
@@ -125,6 +128,12 @@ impl Rewriter {
             }
         }
         let name = called.func_name.as_str();
+        // As an error, it could be taken for one that the server has too.
+        if name.chars().all(char::is_alphanumeric) && !is_function_of_known_versions(name) {
+            called.func_name = op::UNSUPPORTED.into();
+            (called.target, called.args) = (None, Vec::new());
+            return Some(());
+        }
         self.has_optional_access |= name == OPT_SELECT || name == OPT_INDEX;
         let is_logical =
             [CONDITIONAL, LOGICAL_AND, LOGICAL_OR, LOGICAL_NOT, NOT_STRICTLY_FALSE].contains(&name);

@@ -1,6 +1,7 @@
 //! The functions that Kubernetes gives to CEL, in any place, by what they return and since when.
 
 use super::Sort;
+use crate::kube::schema::KubernetesVersion;
 
 const GIVE_BOOL: &str = "allowed bool contains containsCIDR containsIP endsWith errored hasValue \
     isCIDR isCanonical isGlobalUnicast isGreaterThan isIP isInteger isLessThan isLinkLocalMulticast \
@@ -49,6 +50,12 @@ pub const RESERVED_FIELDS: u8 = 32;
 
 pub fn function_since(name: &str) -> Option<u8> {
     since(NEWER_FUNCTIONS, name)
+}
+
+/// Whether the latest version that has a table has this function, outside any namespace.
+pub fn is_function_of_known_versions(name: &str) -> bool {
+    let latest = KubernetesVersion::LATEST.minor();
+    result_of(name).is_some() && function_since(name).is_none_or(|first| first <= latest)
 }
 
 pub fn global_since(name: &str) -> Option<u8> {

@@ -8,6 +8,7 @@ mod functions;
 mod parse;
 mod sort;
 
+pub use functions::is_function_of_known_versions;
 pub use parse::parse;
 pub use sort::{Sort, is_hidden, unescaped};
 

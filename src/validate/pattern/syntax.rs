@@ -3,6 +3,8 @@
 //! Rust's crates both refuse and take what Go does not: `\Q…\E`, a bare `{` and `[[]` on one side,
 //! and `\u00e9`, `(?x)`, `a**` and `a{1001}` on the other. So the syntax is read here.
 
+use super::Alphabet;
+
 /// What is wrong with a pattern, as a clause.
 pub type Fault = &'static str;
 
@@ -18,8 +20,8 @@ const BAD_ESCAPE: Fault = "it has an escape that Go lacks, such as `\\1`, `\\Z` 
 const OPEN_CLASS: Fault = "a `[` is not closed";
 
 /// The same pattern as Rust's crates write it.
-pub fn translate(pattern: &str) -> Result<String, Fault> {
-    let mut reader = Reader::of(pattern);
+pub fn translate(pattern: &str, alphabet: Alphabet) -> Result<String, Fault> {
+    let mut reader = Reader { alphabet, ..Reader::of(pattern) };
     reader.pattern()?;
     Ok(reader.translation)
 }
@@ -53,11 +55,12 @@ impl Group {
 struct Reader<'a> {
     rest: &'a str,
     translation: String,
+    alphabet: Alphabet,
 }
 
 impl<'a> Reader<'a> {
     fn of(rest: &'a str) -> Self {
-        Self { rest, translation: String::new() }
+        Self { rest, translation: String::new(), alphabet: Alphabet::Unicode }
     }
 
     fn write(&mut self, member: &Member) {
@@ -334,7 +337,11 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(NO_CLASS),
         };
-        Ok(Member::Class(format!("\\{}{{{name}}}", if is_negated { 'P' } else { 'p' })))
+        let class = format!("\\{}{{{name}}}", if is_negated { 'P' } else { 'p' });
+        Ok(Member::Class(match self.alphabet {
+            Alphabet::Ascii => format!("[{class}&&[:ascii:]]"),
+            Alphabet::Unicode => class,
+        }))
     }
 }
 

@@ -53,13 +53,144 @@ fn a_policy_of_one_target_is_not_anothers() {
 }
 
 #[test]
-fn a_policy_that_the_manifests_drop_may_or_may_not_be_gone_in_time() {
+fn a_policy_that_the_plan_deletes_may_or_may_not_be_gone_in_time() {
     let running = json!([mode("safe"), only_safe(json!({}))]);
-    assert_eq!(plan(running.clone(), mode("fast"), json!({})), "");
+    assert_eq!(plan(running.clone(), mode("fast"), json!({})), "NotChecked");
     assert_eq!(
         plan(running.clone(), mode("fast"), json!({"live": {"manifests": running}})),
         "NotChecked"
     );
+    assert_eq!(plan(running, mode("fast"), json!({"prune": false})), "PolicyDenied");
+}
+
+#[test]
+fn a_policy_counts_as_the_deployer_leaves_it() {
+    let (strict, lax) = (only_safe(json!({})), only_safe(json!({"validationActions": ["Audit"]})));
+    let ignoring = json!({"ignore": [{"kind": "ValidatingAdmissionPolicyBinding"}]});
+    assert_eq!(
+        plan(json!([mode("safe"), strict]), json!([mode("fast"), lax]), ignoring),
+        "PolicyDenied"
+    );
+    let skip = json!({"metadata": {"annotations": {"argocd.argoproj.io/hook": "Skip"}}});
+    let skipped = strict.map(|object| with(object, skip.clone()));
+    assert_eq!(
+        plan(
+            json!([mode("safe"), skipped]),
+            json!([mode("fast"), skipped]),
+            json!({"deployer": "argocd"})
+        ),
+        ""
+    );
+}
+
+#[test]
+fn an_edit_that_stores_nothing_is_still_admitted() {
+    let edited = with(mode("fast"), json!({"binaryData": {}}));
+    let under = |deployer| {
+        plan(mode("fast"), json!([edited, only_safe(json!({}))]), json!({"deployer": deployer}))
+    };
+    assert_eq!((under("kubectl"), under("helm")), ("PolicyDenied".into(), "NotChecked".into()));
+}
+
+/// For ConfigMaps named `app`, with the params `caps`.
+fn capped() -> [Value; 2] {
+    let policy = with(
+        demanding("object.data.mode == params.data.mode"),
+        json!({"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}}),
+    );
+    let mut bound = bound_policy(
+        "configmaps",
+        policy,
+        json!({"paramRef": {"name": "caps", "parameterNotFoundAction": "Deny"}}),
+    );
+    bound[0]["spec"]["matchConstraints"]["resourceRules"][0]["resourceNames"] = json!(["app"]);
+    bound
+}
+
+#[test]
+fn params_are_what_the_plan_leaves_of_them() {
+    let (caps, own) = (
+        config_map("caps", json!({"mode": "fast", "a": "1"})),
+        config_map("caps", json!({"a": "1"})),
+    );
+    let live = json!({"live": {"manifests": [mode("safe"), caps, capped()]}});
+    assert_eq!(plan(json!([mode("safe"), own]), json!([mode("fast"), own]), live.clone()), "");
+    assert_eq!(plan(json!([mode("safe"), own]), mode("fast"), live), "PolicyDenied");
+    let variable = config_map("caps", json!({"mode": "${MODE}"}));
+    let options = json!({"context": capped(), "deployer": "flux"});
+    assert_eq!(
+        plan(json!([mode("safe"), variable]), json!([mode("fast"), variable]), options),
+        "NotChecked"
+    );
+}
+
+#[test]
+fn a_label_that_the_deployer_adds_may_meet_a_policy() {
+    let under = |label: &str| {
+        let context = bound_policy(
+            "*",
+            demanding(&format!("'{label}' in object.metadata.?labels.orValue({{}})")),
+            json!({}),
+        );
+        plan(mode("safe"), mode("fast"), json!({"context": context, "deployer": "helm"}))
+    };
+    assert_eq!(
+        (under("app.kubernetes.io/managed-by"), under("team")),
+        ("NotChecked".into(), "PolicyDenied".into())
+    );
+}
+
+#[test]
+fn a_binding_without_its_policy_warns_once() {
+    let [_, binding] = only_safe(json!({}));
+    assert_eq!(
+        plan(mode("safe"), json!([mode("fast"), deployment("web:1"), binding]), json!({})),
+        "NotChecked"
+    );
+}
+
+#[test]
+fn a_policy_sees_what_the_server_adds_and_no_more() {
+    let verdict = |local: &Value, expression, others: Value| {
+        outcome(&merge(
+            local.clone(),
+            json!([bound_policy("*", demanding(expression), json!({})), others]),
+        ))
+    };
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]});
+    let job = object("batch/v1", "Job", "once", json!({"spec": {"template": {"spec": pod}}}));
+    assert_eq!(verdict(&job, "has(object.metadata.labels)", json!([])), "PolicyDenied");
+
+    let class = object("storage.k8s.io/v1", "StorageClass", "fast", json!({"provisioner": "a"}));
+    let mark = json!({"metadata": {"annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}});
+    let has_class = |others| verdict(&claim(), "has(object.spec.storageClassName)", others);
+    assert_eq!(
+        [json!([]), class.clone(), with(class, mark)].map(has_class),
+        ["NotChecked", "PolicyDenied", ""]
+    );
+}
+
+#[test]
+fn a_redacted_policy_or_limit_is_not_quoted() {
+    let policy = bound_policy(
+        "*",
+        json!({"validations": [{"expression": "object.kind == 'hazelnuts-1'"}]}),
+        json!({}),
+    );
+    let limit = json!({"type": "PersistentVolumeClaim", "max": {"storage": "777Mi"}});
+    let context =
+        json!([policy, object("v1", "LimitRange", "a", json!({"spec": {"limits": [limit]}}))]);
+    let redact = json!([{"kind": "ValidatingAdmissionPolicy", "paths": ["spec"]}, {"kind": "LimitRange", "paths": ["spec"]}]);
+    let answer = post("/v1/merge", json!({"local": claim(), "context": context, "redact": redact}));
+    assert_eq!(outcome(&answer.json), "PolicyDenied OutOfLimitRange");
+    assert!(!is_leaked_in(&answer.text) && !answer.text.contains("777"), "{}", answer.text);
+}
+
+#[test]
+fn two_versions_of_an_object_in_the_context_are_an_error() {
+    let context = [namespace("shop", json!({})), namespace("shop", json!({"a": "b"}))];
+    post("/v1/merge", json!({"local": mode("a"), "context": context}))
+        .refused(422, "DuplicateResource");
 }
 
 #[test]

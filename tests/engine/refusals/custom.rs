@@ -25,27 +25,126 @@ fn edited(rule: &str, from: Value, to: Value) -> Value {
 #[test]
 fn a_rule_that_freezes_a_field_makes_a_replacement_in_any_wording() {
     for rule in [
-        "self == oldSelf",
         "oldSelf.zone == self.zone",
-        "!has(oldSelf.zone) || self.zone in [oldSelf.zone]",
+        "!has(oldSelf.zone) || has(self.zone) && self.?zone == oldSelf.?zone",
     ] {
         let disk = edited(rule, json!({"zone": "a"}), json!({"zone": "b"}));
         let (action, fields) = (&disk["action"], &disk["immutableFields"]);
         assert_eq!(
             (action, fields, &disk["refusals"]),
-            (&json!("replace"), &json!(["spec"]), &json!([])),
+            (&json!("replace"), &json!(["spec.zone"]), &json!([])),
             "{rule}"
         );
     }
 }
 
 #[test]
-fn a_rule_that_only_bars_one_way_is_a_refusal() {
-    let disk = edited("self.size >= oldSelf.size", json!({"size": 2}), json!({"size": 1}));
-    assert_eq!(
-        (&disk["action"], each(&disk["refusals"], "reason")),
-        (&json!("update"), vec!["RuleFailed".into()])
+fn a_transition_rule_with_a_way_out_is_a_refusal() {
+    for rule in [
+        "self.size >= oldSelf.size",
+        "self.size == oldSelf.size || has(self.key)",
+        "self.size == oldSelf.size || self.size - oldSelf.size in [1, -1]",
+    ] {
+        let disk = edited(rule, json!({"size": 3}), json!({"size": 1}));
+        assert_eq!(
+            (&disk["action"], each(&disk["refusals"], "reason")),
+            (&json!("update"), vec!["RuleFailed".into()]),
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_null_that_stays_in_a_frozen_field_is_no_change() {
+    let frozen = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true, "x-kubernetes-validations": [{"rule": "self == oldSelf"}]});
+    let crds = disk_crd(
+        json!({"type": "object", "properties": {"template": frozen, "size": {"type": "integer"}}}),
     );
+    let sized =
+        |size| disk(json!({"size": size, "template": {"metadata": {"creationTimestamp": null}}}));
+    let plan = post("/v1/plan", change(sized(1), sized(2), json!({"crds": crds}))).ok();
+    assert_eq!((&plan["counts"]["update"], outcome(&plan)), (&json!(1), "".into()));
+}
+
+#[test]
+fn a_frozen_field_is_in_doubt_where_the_server_gets_another_value() {
+    let crds = with_rule(json!({"rule": "self.zone == oldSelf.zone"}));
+    let zoned = |zone: &str| disk(json!({"zone": zone}));
+    let plan = post(
+        "/v1/plan",
+        change(zoned("eu"), zoned("${ZONE}"), json!({"crds": crds, "deployer": "flux"})),
+    )
+    .ok();
+    assert_eq!((&plan["counts"]["update"], outcome(&plan)), (&json!(1), "NotChecked".into()));
+
+    let converted = with(crds, json!({"spec": {"conversion": {"strategy": "Webhook"}}}));
+    let old = with(zoned("eu"), json!({"apiVersion": "a.io/v1beta1"}));
+    let plan = post("/v1/plan", change(old, zoned("EU"), json!({"crds": converted}))).ok();
+    assert_eq!(
+        (&plan["counts"]["update"], outcome(&plan)),
+        (&json!(1), "VersionMismatch NotChecked".into())
+    );
+}
+
+#[test]
+fn a_status_that_the_plan_lacks_is_not_taken_for_absent() {
+    let mut crds = disk_crd(json!({"type": "integer"}));
+    let version = &mut crds["spec"]["versions"][0];
+    version["subresources"] = json!({"status": {}});
+    version["schema"]["openAPIV3Schema"]["x-kubernetes-validations"] =
+        json!([{"rule": "oldSelf.status.isIdle"}]);
+    assert_eq!(
+        outcome(
+            &post("/v1/plan", change(disk(json!(1)), disk(json!(2)), json!({"crds": crds}))).ok()
+        ),
+        "NotChecked"
+    );
+}
+
+#[test]
+fn only_kubectl_drops_a_nullable_null_as_it_creates() {
+    let size = json!({"type": "integer", "nullable": true});
+    let crds =
+        disk_crd(json!({"type": "object", "required": ["size"], "properties": {"size": size}}));
+    for (deployer, expected) in [("helm", ""), ("kubectl", "Required")] {
+        let request = json!({"desired": {"manifests": disk(json!({"size": null}))}, "crds": crds, "deployer": deployer});
+        assert_eq!(outcome(&post("/v1/validate", request).ok()), expected, "{deployer}");
+    }
+}
+
+#[test]
+fn a_long_run_of_unicode_classes_is_checked_on_many_values() {
+    let tag = json!({"type": "string", "pattern": r"^[\p{L}\p{Z}\p{N}_.:/=+\-@]{0,256}$"});
+    let crds = disk_crd(json!({"type": "array", "items": tag}));
+    let tags = [vec!["a".repeat(90); 200], vec!["a!".into()]].concat();
+    assert_eq!(
+        outcome(&post("/v1/merge", json!({"local": disk(json!(tags)), "crds": crds})).ok()),
+        "Invalid"
+    );
+}
+
+#[test]
+fn rules_that_multiply_the_work_are_given_up_on() {
+    let list = json!({"type": "array", "items": {"type": "integer"}});
+    let rules =
+        |rule: &str, count| json!({"x-kubernetes-validations": vec![json!({"rule": rule}); count]});
+    let nested = with(json!({"type": "array", "items": list}), rules("true", 3000));
+    let long_rule = format!("self == oldSelf{}", " ".repeat(8000));
+    let skipped =
+        json!({"type": "array", "items": with(json!({"type": "integer"}), rules(&long_rule, 20))});
+    let compiling = with(
+        json!({"type": "array", "items": {"type": "string"}}),
+        rules("self.all(p, !'é'.matches(p))", 1),
+    );
+    let patterns: Vec<String> = (0..500).map(|number| format!(r"\pL{{100}}x{number}")).collect();
+    for (schema, spec) in [
+        (nested, json!([vec![0; 100_000]])),
+        (skipped, json!(vec![0; 20_000])),
+        (compiling, json!(patterns)),
+    ] {
+        let answer = post("/v1/merge", json!({"local": disk(spec), "crds": disk_crd(schema)})).ok();
+        assert!(outcome(&answer).starts_with("NotChecked"), "{}", outcome(&answer));
+    }
 }
 
 #[test]

@@ -31,7 +31,8 @@ fn what_only_the_cluster_knows_is_neither_passed_nor_refused() {
         "has(object.metadata.uid)",
         "object.metadata != object.metadata",
         "namespaceObject.metadata.labels.tier == 'gold'",
-        "noSuchFunction(1)",
+        "noSuchFunction(1) || object.missing == 1",
+        "[1].reverse() == [1]",
         "1 +",
     ] {
         assert_eq!(verdict(expression), "NotChecked", "{expression}");
@@ -89,7 +90,7 @@ fn work_beyond_the_limit_is_undecided() {
         "object.data.long.replace('', object.data.long) != ''".into(),
         "object.data.long.findAll('x|x.*y').size() > 0".into(),
         "object.data.long.matches('(.{1,100}y){1,10}z')".into(),
-        r"'a'.matches('\\pL{1000}\\pL{1000}')".into(),
+        r"'é'.matches('\\pL{1000}\\pL{1000}')".into(),
     ] {
         assert_eq!(verdict(&expression), "NotChecked", "{expression}");
     }

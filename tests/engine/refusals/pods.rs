@@ -99,3 +99,44 @@ fn a_custom_kind_with_a_template_is_a_doubt() {
         with(on_host("web:1"), json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}));
     assert_eq!(merge(rollout, enforcing("baseline")), "NoSchema NotChecked");
 }
+
+#[test]
+fn an_unchanged_workload_is_told_only_what_is_new() {
+    let labelled = with(enforcing("baseline"), json!({"metadata": {"labels": {"team": "shop"}}}));
+    assert_eq!(
+        plan(
+            json!([enforcing("baseline"), on_host("web:1")]),
+            json!([labelled, on_host("web:1")]),
+            json!({})
+        ),
+        ""
+    );
+
+    let total = limit_range("total", json!({"type": "Pod", "max": {"cpu": "2"}}));
+    let default = limit_range("default", json!({"type": "Container", "default": {"cpu": "1"}}));
+    assert_eq!(
+        plan(
+            json!([total, default, deployment("web:1")]),
+            json!([total, deployment("web:1")]),
+            json!({})
+        ),
+        "PodsRefused"
+    );
+}
+
+#[test]
+fn an_unchanged_hook_still_needs_its_pods() {
+    let hook = with(
+        on_host("web:1"),
+        json!({"metadata": {"annotations": {"helm.sh/hook": "pre-upgrade"}}}),
+    );
+    let (running, desired) =
+        (json!([enforcing("privileged"), hook]), json!([enforcing("baseline"), hook]));
+    assert_eq!(plan(running, desired, json!({"deployer": "helm"})), "PodsRefused");
+}
+
+#[test]
+fn a_level_that_is_a_variable_is_not_guessed() {
+    let side = |image| json!([enforcing("${LEVEL}"), on_host(image)]);
+    assert_eq!(plan(side("web:1"), side("web:2"), json!({"deployer": "flux"})), "NotChecked");
+}

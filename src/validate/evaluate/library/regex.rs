@@ -21,7 +21,7 @@ pub fn add_to(library: &mut Library) {
 
 /// The pattern in the second argument, once a search through the first is paid for.
 fn pattern(args: &Args) -> Result<Arc<Pattern>, ExecutionError> {
-    match meter::programs().pattern(text(&args[1])?) {
+    match meter::programs().pattern(text(&args[1])?, text(&args[0])?) {
         Ok(pattern) => meter::spend(pattern.cost(text(&args[0])?)).map(|()| pattern),
         Err(Unusable::Invalid) => Err(cannot_use()),
         Err(Unusable::TooLarge) => meter::spend(usize::MAX).and(Err(cannot_use())),

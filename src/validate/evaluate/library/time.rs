@@ -1,14 +1,20 @@
 //! Durations and times. The crate has their arithmetic, but reads them otherwise than Go does.
 
-use cel::common::types::{CelDuration, CelTimestamp, DYN_TYPE as ANY, Kind};
+use cel::common::types::{
+    CelDuration, CelTimestamp, DURATION_TYPE as DURATION, DYN_TYPE as ANY, Kind,
+};
 use cel::common::value::{CowVal, Val};
 use chrono::{DateTime, Datelike, TimeDelta};
 
-use super::{Args, Given, Library, cannot_use, int, text};
+use super::{Args, Given, Library, cannot_use, give, int, text};
 use crate::validate::syntax::{Precision, duration, is_time};
 
 pub fn add_to(library: &mut Library) {
     library.function("duration", [ANY], to_duration);
+    library.function("int", [DURATION], |args| {
+        let span = args[0].downcast_ref::<CelDuration>().and_then(|span| span.num_nanoseconds());
+        give(span.ok_or_else(cannot_use)?)
+    });
     library.function("timestamp", [ANY], to_timestamp);
 }
 
