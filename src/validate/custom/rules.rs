@@ -133,7 +133,7 @@ impl<'a> Rule<'a> {
         let mut scope = Scope::new();
         scope.set("self", self.node.at.value(), self.node.schema);
         if self.is_old_optional {
-            scope.set_optional("oldSelf", self.old(), self.node.schema);
+            scope.set_optional("oldSelf", self.old());
         } else if !self.old().is_null() {
             scope.set("oldSelf", self.old(), self.node.schema);
         }

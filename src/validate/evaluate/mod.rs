@@ -116,9 +116,9 @@ impl<'v> Scope<'v> {
         self.keep(name, converted);
     }
 
-    /// As an optional, which is empty for a null.
-    pub fn set_optional(&mut self, name: &str, value: &'v Value, schema: &'v Value) {
-        let content = (!value.is_null()).then(|| self.convert(value, schema));
+    /// As an optional, which is empty for a null. The server gives its content only the types of JSON.
+    pub fn set_optional(&mut self, name: &str, value: &'v Value) {
+        let content = (!value.is_null()).then(|| self.convert(value, &Value::Null));
         self.keep(name, content.transpose().map(|it| Box::new(CelOptional::from(it)) as _));
     }
 
