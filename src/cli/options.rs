@@ -51,6 +51,17 @@ pub fn read_objects(flag: &'static str, paths: &[PathBuf]) -> Read<Vec<Value>> {
     Ok(all)
 }
 
+pub fn read_context(paths: &[PathBuf]) -> Read<Vec<Value>> {
+    let objects = read_objects("context", paths)?;
+    // A failed export leaves an empty file, under which everything would pass.
+    if objects.is_empty() && !paths.is_empty() {
+        super::note(
+            "warning: --context has no object, so nothing is held to the cluster's policies",
+        );
+    }
+    Ok(objects)
+}
+
 pub fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {
     let rules: Result<_, _> =
         texts.iter().map(|text| envelope::to_value(text.as_bytes())).collect();

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::folder::{is_standard_input, read_side};
 use super::options::{
-    Read, json_line, read_fields, read_mapping, read_objects, read_rules, target,
+    Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
 use super::{Outcome, note, print};
 use crate::api::requests::PlanRequest;
@@ -183,7 +183,7 @@ impl Options {
             field_manager: self.field_manager.as_deref(),
             openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
             crds: read_objects("crds", &self.crds)?,
-            context: read_objects("context", &self.context)?,
+            context: read_context(&self.context)?,
             ignore_converged: self.ignore_converged,
             prune: self.prune,
             ignore: read_rules("ignore", &self.ignore)?,

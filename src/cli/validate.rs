@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::folder::{is_standard_input, read_side};
 use super::options::{
-    Read, json_line, read_fields, read_mapping, read_objects, read_rules, target,
+    Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
 use super::{Outcome, print};
 use crate::api::requests::ValidateRequest;
@@ -113,7 +113,7 @@ impl Options {
             mode: self.mode,
             openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
             crds: read_objects("crds", &self.crds)?,
-            context: read_objects("context", &self.context)?,
+            context: read_context(&self.context)?,
             redact: read_rules("redact", &self.redact)?,
         };
         let mut fields = read_fields(self.options.as_deref(), flags)?;

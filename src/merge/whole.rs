@@ -213,7 +213,9 @@ impl Merger<'_> {
             context: &Context::new(&context),
             filters: &options.filters,
         };
-        let Assessment { mut refusals, warnings: of_server } = refusals::assess(&candidate)?;
+        let mut found = refusals::assess(&candidate)?;
+        found.finish();
+        let Assessment { mut refusals, warnings: of_server, .. } = found;
         refusals::take_ignored(&mut refusals, &candidate, &ignored);
         warnings.extend(of_server);
         if let Some(remote) = &remote {

@@ -1,16 +1,22 @@
 //! What a plan adds to admission's verdict on one request: the context changes with the plan, and the
 //! deployer adds to the object.
 
+use foldhash::HashSet;
+
 use super::contexts::Contexts;
 use crate::apiserver::View;
 use crate::data::value::Value;
 use crate::deployer::Handling;
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::fleet::Subject;
-use crate::validate::{self, Assessment, Candidate, Old, UNKNOWN, assess_admission};
+use crate::validate::{
+    Assessment, Candidate, Old, Refusal, UNKNOWN, assess_admission, assess_deletion,
+};
 use crate::warning::Warning;
 
 pub const IF_APPLIED_AGAIN: &str = "This does not change, but applying it again is refused";
+
+const BY_ORDER: &str = "This depends on when a hook is there, or when the plan deletes something";
 
 /// For a request that has no manifest of its own.
 pub fn candidate<'a>(
@@ -32,13 +38,18 @@ pub fn candidate<'a>(
         changes_nothing: false,
         last_applied: "",
         redaction: &subject.redaction,
-        context: &contexts.after,
+        // Hooks come together.
+        context: contexts
+            .meanwhile
+            .as_ref()
+            .filter(|_| is_hook(subject))
+            .unwrap_or(&contexts.after),
         filters: subject.filters,
     }
 }
 
-/// `found` is the candidate's own assessment.
-pub fn complete(
+/// `found` is what the candidate gets under the context that the plan leaves.
+pub fn adjust(
     found: &mut Assessment,
     candidate: &Candidate,
     subject: &Subject,
@@ -48,27 +59,50 @@ pub fn complete(
         // Admission also sees a request that stores nothing, if the deployer sends one.
         let is_sent = candidate.is_server_side || !candidate.last_applied.is_empty();
         if !is_sent {
-            found.warnings.extend(of_news(subject, contexts)?);
+            found.warnings.extend(newly_against(subject, contexts)?);
             return Ok(());
         }
         found.append(assess_admission(candidate)?);
     }
-    add_passing_doubts(found, candidate, contexts, assess_admission)?;
-    doubt_what_the_deployer_may_mend(found, candidate, subject)
+    if let Some(context) = &contexts.meanwhile {
+        doubt_differences(found, assess_admission(&Candidate { context, ..*candidate })?, BY_ORDER);
+    }
+    if let Some(tool) = subject.tool().filter(|_| candidate.context.has_bindings()) {
+        let mut stored = candidate.stored.clone();
+        tool.add_tracking(&mut stored, UNKNOWN);
+        let marked = assess_admission(&Candidate { stored: &stored, ..*candidate })?;
+        // The marks' values are made up, so reading one is no reason to warn.
+        let marked = Assessment { warnings: Vec::new(), ..marked };
+        doubt_differences(
+            found,
+            marked,
+            "This depends on the labels and annotations that the deployer adds",
+        );
+    }
+    Ok(())
 }
 
 pub fn of_deletion(subject: &Subject, contexts: &Contexts, old: Old) -> Result<Assessment> {
     let candidate =
         candidate(subject, contexts, View { sent: old.stored, stored: old.stored }, Some(old));
-    let mut found = validate::assess_deletion(&candidate)?;
-    add_passing_doubts(&mut found, &candidate, contexts, validate::assess_deletion)?;
+    let mut found = assess_deletion(&candidate)?;
+    if let Some(context) = &contexts.meanwhile {
+        doubt_differences(
+            &mut found,
+            assess_deletion(&Candidate { context, ..candidate })?,
+            BY_ORDER,
+        );
+    }
     Ok(found)
 }
 
 /// What the plan's policies, labels and limits newly hold against an object that it leaves as it is.
-pub fn of_news(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
-    let Some(before) = &contexts.before else { return Ok(Vec::new()) };
-    let Some(body) = subject.desired_body()? else { return Ok(Vec::new()) };
+pub fn newly_against(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
+    let Some(before) = contexts.before_if_changed_for(subject.resource) else {
+        return Ok(Vec::new());
+    };
+    let Some(desired) = subject.desired_body()? else { return Ok(Vec::new()) };
+    let body = subject.live.as_ref().map_or(desired, |live| &live.body);
     let old = Old {
         stored: &body.stored,
         status: &Value::Null,
@@ -76,52 +110,35 @@ pub fn of_news(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
         is_from_cluster: false,
     };
     // Each run of a hook is a creation.
-    let old = Some(old).filter(|_| !matches!(subject.handling, Handling::Hook { .. }));
+    let old = Some(old).filter(|_| !is_hook(subject));
     let candidate = candidate(subject, contexts, body.view(), old);
     let mut found = assess_admission(&candidate)?;
     if !found.is_empty() {
         found.subtract(&assess_admission(&Candidate { context: before, ..candidate })?);
     }
+    found.finish();
     found.soften(WarningCode::NotChecked, IF_APPLIED_AGAIN);
     Ok(found.warnings)
 }
 
-/// A deployer may delete last, and a hook comes and goes.
-fn add_passing_doubts(
-    found: &mut Assessment,
-    candidate: &Candidate,
-    contexts: &Contexts,
-    assess: fn(&Candidate) -> Result<Assessment>,
-) -> Result<()> {
-    let Some(context) = &contexts.meanwhile else { return Ok(()) };
-    let mut meanwhile = assess(&Candidate { context, ..*candidate })?;
-    meanwhile.subtract(found);
-    meanwhile.warnings.clear();
-    let why = "This is refused while the cluster has a hook, or something that the plan deletes";
-    meanwhile.soften(WarningCode::NotChecked, why);
-    found.append(meanwhile);
-    Ok(())
+fn is_hook(subject: &Subject) -> bool {
+    matches!(subject.handling, Handling::Hook { .. })
 }
 
-/// A policy may ask for a label that the deployer adds.
-fn doubt_what_the_deployer_may_mend(
-    found: &mut Assessment,
-    candidate: &Candidate,
-    subject: &Subject,
-) -> Result<()> {
-    let is_denied =
-        found.refusals.iter().any(|refusal| refusal.reason == RefusalCode::PolicyDenied);
-    let Some(tool) = subject.tool().filter(|_| is_denied) else { return Ok(()) };
-    let mut marked = candidate.stored.clone();
-    tool.add_tracking(&mut marked, UNKNOWN);
-    let remaining = assess_admission(&Candidate { stored: &marked, ..*candidate })?.refusals;
-    let mended = found.refusals.extract_if(.., |refusal| {
-        refusal.reason == RefusalCode::PolicyDenied
-            && remaining.iter().all(|it| it.policy != refusal.policy)
-    });
-    let why = "The labels and annotations that the deployer adds may mend this. Without them";
-    found
-        .warnings
-        .extend(mended.map(|refusal| refusal.into_warning_after(WarningCode::NotChecked, why)));
-    Ok(())
+/// `other` is what admission finds if things are otherwise, as they well may be. What only that has,
+/// and the denials of a policy that has none there, become warnings.
+fn doubt_differences(found: &mut Assessment, mut other: Assessment, why: &str) {
+    let denying: HashSet<_> = other.refusals.iter().map(|refusal| refusal.policy.clone()).collect();
+    other.subtract(found);
+    // A policy that denies both ways may do so in other words.
+    let certain: HashSet<_> = found.refusals.iter().map(|refusal| &refusal.policy).collect();
+    other
+        .refusals
+        .retain(|it| it.reason != RefusalCode::PolicyDenied || !certain.contains(&it.policy));
+
+    let is_lifted =
+        |it: &mut Refusal| it.reason == RefusalCode::PolicyDenied && !denying.contains(&it.policy);
+    other.refusals.extend(found.refusals.extract_if(.., is_lifted));
+    other.soften(WarningCode::NotChecked, why);
+    found.append(other);
 }

@@ -25,10 +25,8 @@ use crate::merge::{Applied, Apply, Mode, Unknowns};
 use crate::validate::{Assessment, Old};
 use crate::warning::Warning;
 
-#[derive(Clone, Copy)]
 pub struct Applier<'a> {
     pub options: &'a ApplyOptions,
-    pub contexts: &'a Contexts<'a>,
     /// The request says what the clusters hold, so an object that it lacks there does not exist.
     pub has_live: bool,
     /// `failOn` has `conflict` or `drift`.
@@ -83,20 +81,20 @@ impl<'a> Existing<'a> {
 impl Applier<'_> {
     /// None for a dropped object with a `generateName`: its real name is unknown, so there is
     /// nothing to delete.
-    pub fn apply(&self, subject: &Subject) -> Result<Option<AppliedResource>> {
+    pub fn apply(&self, subject: &Subject, contexts: &Contexts) -> Result<Option<AppliedResource>> {
         let exists = subject.running.is_some() || subject.live.is_some();
         let mut outcome = if let Handling::Hook { .. } = subject.handling {
-            self.run_hook(subject)?
+            self.run_hook(subject, contexts)?
         } else if subject.has_generated_name() {
             let Some(desired) = subject.desired_body()? else { return Ok(None) };
-            self.apply_desired(subject, desired, Existing::default())?
+            self.apply_desired(subject, contexts, desired, Existing::default())?
         } else if subject.is_left_alone() && exists {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
             let warnings =
                 warnings::being_deleted(subject).filter(|_| !subject.ignoring.whole_object);
             return Ok(Some(AppliedResource { plan, warnings: Vec::from_iter(warnings) }));
         } else {
-            self.apply_named(subject)?
+            self.apply_named(subject, contexts)?
         };
         outcome.warnings.extend(warnings::about_resource(subject, outcome.plan.action));
         outcome.warnings.extend(marks::about_plan(subject, &outcome.plan));
@@ -105,12 +103,12 @@ impl Applier<'_> {
     }
 
     /// The server sees each run of a hook as a creation.
-    fn run_hook(&self, subject: &Subject) -> Result<AppliedResource> {
+    fn run_hook(&self, subject: &Subject, contexts: &Contexts) -> Result<AppliedResource> {
         let mut plan = hook::plan(subject, self.options.reader)?;
         let Some(desired) = subject.desired_body()?.filter(|_| !subject.is_untouched) else {
             return Ok(AppliedResource {
                 plan,
-                warnings: admission::of_news(subject, self.contexts)?,
+                warnings: admission::newly_against(subject, contexts)?,
             });
         };
         if subject.ignoring.whole_object && subject.running.is_some() {
@@ -118,33 +116,32 @@ impl Applier<'_> {
         }
         let method = Method::choose(self.options, subject, &desired.sent, None)?;
         let changes_nothing = plan.action == Action::Unchanged;
-        let request =
-            Request { changes_nothing, ..Request::creation(self.contexts, &method, desired) };
-        let Assessment { refusals, warnings } = refusals::assess(subject, request)?;
+        let request = Request { changes_nothing, ..Request::creation(contexts, &method, desired) };
+        let Assessment { refusals, warnings, .. } = refusals::assess(subject, request)?;
         plan.refusals = refusals;
         plan.keys_lost = dangling::keys_lost(subject, Action::Create, None, desired)?;
         Ok(AppliedResource { plan, warnings })
     }
 
-    fn apply_named(&self, subject: &Subject) -> Result<AppliedResource> {
+    fn apply_named(&self, subject: &Subject, contexts: &Contexts) -> Result<AppliedResource> {
         if subject.is_untouched && !self.has_live {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
             return Ok(AppliedResource {
                 plan,
-                warnings: refusals::of_untouched(subject, self.contexts)?,
+                warnings: refusals::of_untouched(subject, contexts)?,
             });
         }
         let is_missing = self.has_live && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
-            None => self.removal(subject)?,
+            None => self.removal(subject, contexts)?,
             Some(desired) if is_missing => {
-                self.apply_desired(subject, desired, Existing::default())?
+                self.apply_desired(subject, contexts, desired, Existing::default())?
             }
             Some(desired) => {
                 let running = running_as_live_is(subject)?;
                 let existing =
                     Existing { running: running.as_deref(), live: subject.live.as_ref() };
-                self.apply_desired(subject, desired, existing)?
+                self.apply_desired(subject, contexts, desired, existing)?
             }
         };
         let expires = KnownKind::of(subject.kind.shape).expires;
@@ -172,7 +169,7 @@ impl Applier<'_> {
         is_kept && subject.handling != Handling::Withdrawn { is_remade_as_hook: true }
     }
 
-    fn removal(&self, subject: &Subject) -> Result<AppliedResource> {
+    fn removal(&self, subject: &Subject, contexts: &Contexts) -> Result<AppliedResource> {
         let action = if self.keeps(subject) { Action::Orphan } else { Action::Delete };
         let mut plan = ResourcePlan::new(subject.resource, action);
         if self.options.reader == Reader::Person
@@ -189,11 +186,11 @@ impl Applier<'_> {
             warnings.extend(edits::attribute(&mut plan, subject, live)?);
         }
         let may_exist = !self.has_live || subject.live.is_some();
-        if action == Action::Delete && may_exist && !self.contexts.after.is_empty() {
+        if action == Action::Delete && may_exist && !contexts.after.is_empty() {
             let existing =
                 Existing { running: subject.running_body()?, live: subject.live.as_ref() };
             if let Some(old) = existing.old(subject) {
-                let assessment = admission::of_deletion(subject, self.contexts, old)?;
+                let assessment = admission::of_deletion(subject, contexts, old)?;
                 plan.refusals = assessment.refusals;
                 warnings.extend(assessment.warnings);
             }
@@ -239,6 +236,7 @@ impl Applier<'_> {
     fn apply_desired(
         &self,
         subject: &Subject,
+        contexts: &Contexts,
         desired: &Body,
         existing: Existing,
     ) -> Result<AppliedResource> {
@@ -253,7 +251,7 @@ impl Applier<'_> {
         }
         plan.changes.extend(encrypted_changes(subject, desired, existing)?);
         plan.conflicts = applied.conflicts;
-        choose_action(&mut plan, subject, self.contexts, existing, &applied.merged)?;
+        choose_action(&mut plan, subject, contexts, existing, &applied.merged)?;
 
         let mut warnings = Vec::new();
         if let Some(live) = existing.live {
@@ -276,7 +274,7 @@ impl Applier<'_> {
         let assessment = assess(
             subject,
             plan.action,
-            Request::creation(self.contexts, &method, desired),
+            Request::creation(contexts, &method, desired),
             existing,
             &applied.merged,
         )?;
@@ -450,10 +448,9 @@ fn assess(
     let old = existing.old(subject);
     match (action, old) {
         _ if is_paused => Ok(Assessment::default()),
-        (Action::Unchanged, _) if subject.is_untouched => Ok(Assessment {
-            refusals: Vec::new(),
-            warnings: refusals::of_untouched(subject, contexts)?,
-        }),
+        (Action::Unchanged, _) if subject.is_untouched => {
+            Ok(Assessment::of_warnings(refusals::of_untouched(subject, contexts)?))
+        }
         (Action::Replace, Some(old)) => {
             let mut assessment = admission::of_deletion(subject, contexts, old)?;
             assessment.append(refusals::assess(subject, creation)?);

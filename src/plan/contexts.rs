@@ -5,16 +5,16 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::Proposal;
 use super::apply::Applier;
 use crate::apiserver::kinds::has_sops_record;
 use crate::budget;
 use crate::data::value::{Value, or_null, text};
 use crate::deployer::{Handling, Tool};
-use crate::filters::Filters;
 use crate::fleet::{LoadedTarget, Pair, Side, Subject};
-use crate::kube::{Object, group_of};
+use crate::kube::{Object, Resource, group_of};
 use crate::merge::has_text;
-use crate::validate::{ADMISSION_GROUP, Context, Known, POLICY, SharedContext, bears_on_admission};
+use crate::validate::{ADMISSION_GROUP, Context, Known, POLICY, bears_on_admission};
 
 pub struct Contexts<'a> {
     /// Verdicts go by this one.
@@ -23,87 +23,147 @@ pub struct Contexts<'a> {
     /// None if there is no such object.
     pub meanwhile: Option<Context<'a>>,
     /// None if the plan changes none of it.
-    pub before: Option<Context<'a>>,
+    before: Option<Context<'a>>,
+    reach: Reach,
+}
+
+/// The objects that the plan's changes to the context can bear on.
+#[derive(Default)]
+struct Reach {
+    is_everywhere: bool,
+    namespaces: HashSet<String>,
+}
+
+/// One object of the context over the course of a plan. None stands for absent.
+struct Course<'a> {
+    before: Option<Known<'a>>,
+    after: Option<Known<'a>>,
+    is_changed: bool,
+    /// For what is deleted, and for a hook.
+    meanwhile: Option<Known<'a>>,
 }
 
 /// What becomes of one object.
 enum Fate<'a> {
     Stays,
-    /// What applying leaves, and whether that differs from what the cluster has.
-    Applied {
-        value: Cow<'a, Value>,
-        is_changed: bool,
-    },
+    /// With what applying leaves.
+    Applied(Cow<'a, Value>),
     Deleted,
     /// It comes and goes with a deployment.
     Hook(&'a Value),
 }
 
 impl<'a> Contexts<'a> {
-    pub fn new(shared: &'a SharedContext) -> Self {
-        Self { after: Context::new(shared), meanwhile: None, before: None }
-    }
-
-    /// An object that cannot be read or merged counts as it is written. Its own step reports that.
-    pub fn of(target: &LoadedTarget<'a>, applier: &Applier<'a>, filters: &Filters) -> Self {
-        let mut after = applier.contexts.after.clone();
-        let params = param_kinds(target, &applier.contexts.after);
-        let is_param =
-            |pair: &Pair| params.contains(&(pair.resource.identity().group, &pair.resource.kind));
-        // These two are kept as what differs from `after`.
-        let (mut passing, mut former) = (Vec::new(), Vec::new());
-        for pair in
-            target.pairs.iter().filter(|pair| bears_on_admission(&pair.resource) || is_param(pair))
-        {
-            budget::make_room(0);
+    pub fn of(target: &LoadedTarget<'a>, proposal: &'a Proposal, applier: &Applier) -> Self {
+        let shared = Context::new(&proposal.context);
+        let params = param_kinds(target, &shared);
+        let (mut courses, mut reach) = (Vec::new(), Reach::default());
+        for pair in &target.pairs {
             let identity = pair.resource.identity();
-            let in_cluster =
-                value_of(pair.on(Side::Live)).or_else(|| Some(&after.shared(identity)?.value));
-            let subject = Subject::new(target, pair, filters).ok().flatten();
-            let deployed = subject.as_ref().filter(|it| it.running.is_some() && was_applied(it));
-            let held = in_cluster.or(deployed.and(value_of(pair.on(Side::Running))));
-            let known = |value: Cow<'a, Value>| Known {
-                resource: pair.resource.clone(),
-                is_from_cluster: in_cluster.is_some(),
-                has_placeholders: has_placeholders(target, &value),
-                value,
-            };
-            let fate = subject.map_or(Fate::Stays, |subject| fate(&subject, pair, held, applier));
-            let held = held.map(Cow::Borrowed).map(known);
-            match fate {
-                Fate::Stays => after.set(identity, held),
-                Fate::Applied { value, is_changed } => {
-                    after.set(identity, Some(known(value)));
-                    former.extend(is_changed.then_some((identity, held)));
+            let is_param = params.contains(&(identity.group, identity.kind));
+            if is_param || bears_on_admission(&pair.resource) {
+                // An object that cannot be read counts as the cluster has it. Its own step reports that.
+                let subject = Subject::new(target, pair, &proposal.filters).ok().flatten();
+                let course = Course::of(pair, subject.as_ref(), &shared, applier);
+                if course.is_changed {
+                    reach.add(&pair.resource, is_param);
                 }
-                Fate::Deleted => {
-                    after.set(identity, None);
-                    former.push((identity, held.clone()));
-                    passing.push((identity, held));
-                }
-                Fate::Hook(value) => {
-                    after.set(identity, held);
-                    passing.push((identity, Some(known(Cow::Borrowed(value)))));
-                }
+                budget::make_room_in(&courses, 1);
+                courses.push((identity, course));
             }
         }
-        let [meanwhile, before] = [passing, former].map(|differences| {
-            let mut context = (!differences.is_empty()).then(|| after.clone())?;
-            differences.into_iter().for_each(|(identity, known)| context.set(identity, known));
-            Some(context)
-        });
-        Self { after, meanwhile, before }
+        let context_with = |version: for<'c> fn(&'c Course<'a>) -> Option<&'c Known<'a>>| {
+            let mut context = shared.clone();
+            courses
+                .iter()
+                .for_each(|(identity, course)| context.set(*identity, version(course).cloned()));
+            context
+        };
+        let has_meanwhile = courses.iter().any(|(_, course)| course.meanwhile.is_some());
+        let has_changes = courses.iter().any(|(_, course)| course.is_changed);
+        Self {
+            after: context_with(|it| it.after.as_ref()),
+            meanwhile: has_meanwhile
+                .then(|| context_with(|it| it.meanwhile.as_ref().or(it.after.as_ref()))),
+            before: has_changes.then(|| context_with(|it| it.before.as_ref())),
+            reach,
+        }
     }
+
+    /// None if nothing changes that bears on this object.
+    pub fn before_if_changed_for(&self, resource: &Resource) -> Option<&Context<'a>> {
+        let is_reached = self.reach.is_everywhere
+            || self.reach.namespaces.contains(resource.identity().namespace);
+        self.before.as_ref().filter(|_| is_reached)
+    }
+}
+
+impl Reach {
+    fn add(&mut self, changed: &Resource, is_param: bool) {
+        if changed.is("", "Namespace") && !is_param {
+            self.namespaces.insert(changed.name.clone());
+        } else if changed.is("", "LimitRange") && !is_param {
+            self.namespaces.extend(changed.namespace.clone());
+        } else {
+            self.is_everywhere = true;
+        }
+    }
+}
+
+impl<'a> Course<'a> {
+    /// `subject` is None for an object that no manifest is for.
+    fn of(
+        pair: &Pair<'a>,
+        subject: Option<&Subject>,
+        shared: &Context<'a>,
+        applier: &Applier,
+    ) -> Self {
+        let in_context = || shared.shared(pair.resource.identity()).map(|known| &*known.value);
+        let in_cluster = value_of(pair.on(Side::Live)).or_else(in_context);
+        let running =
+            value_of(pair.on(Side::Running)).filter(|_| subject.is_some_and(stands_for_cluster));
+        let held = in_cluster.or(running);
+        let known = |value: Cow<'a, Value>| Known {
+            resource: pair.resource.clone(),
+            is_from_cluster: in_cluster.is_some(),
+            has_placeholders: subject.is_some_and(|subject| has_placeholders(subject, &value)),
+            value,
+        };
+        let before = held.map(|held| known(Cow::Borrowed(held)));
+        let staying = Self { after: before.clone(), before, is_changed: false, meanwhile: None };
+        match subject.map_or(Fate::Stays, |subject| fate(subject, pair, held, applier)) {
+            Fate::Stays => staying,
+            Fate::Applied(value) => {
+                let is_changed = held.is_none_or(|held| differ(held, &value));
+                Self { after: Some(known(value)), is_changed, ..staying }
+            }
+            Fate::Deleted => {
+                Self { after: None, is_changed: true, meanwhile: staying.after, ..staying }
+            }
+            Fate::Hook(value) => Self { meanwhile: Some(known(Cow::Borrowed(value))), ..staying },
+        }
+    }
+}
+
+/// In anything but what the server keeps on an object. Two spellings of one value only cost time.
+fn differ(held: &Value, applied: &Value) -> bool {
+    let names =
+        [held, applied].into_iter().filter_map(Value::as_object).flat_map(|object| object.keys());
+    let mut content = names.filter(|name| !matches!(name.as_str(), "metadata" | "status"));
+    content.any(|name| held[name] != applied[name])
+        || ["annotations", "labels"]
+            .iter()
+            .any(|name| held["metadata"][name] != applied["metadata"][name])
 }
 
 fn value_of(object: Option<&Object>) -> Option<&Value> {
     object.map(|object| &object.value)
 }
 
-/// Without a snapshot, the running manifest stands for what the cluster has.
-fn was_applied(subject: &Subject) -> bool {
-    !subject.target.has_snapshot
-        && !matches!(subject.handling, Handling::Hook { .. } | Handling::LeftOut)
+/// Whether its running manifest says what the cluster has.
+fn stands_for_cluster(subject: &Subject) -> bool {
+    let was_applied = !matches!(subject.handling, Handling::Hook { .. } | Handling::LeftOut);
+    subject.running.is_some() && was_applied && !subject.target.has_snapshot
 }
 
 /// By group and kind.
@@ -127,8 +187,14 @@ fn fate<'a>(
         (Handling::Hook { .. }, Some(desired)) => return Fate::Hook(desired),
         (Handling::Hook { .. } | Handling::LeftOut, _) => return Fate::Stays,
         _ if subject.is_left_alone() && held.is_some() => return Fate::Stays,
-        (_, None) if applier.keeps(subject) => return Fate::Stays,
+        // No object outlasts its Namespace.
+        (_, None) if applier.keeps(subject) || subject.resource.is("", "Namespace") => {
+            return Fate::Stays;
+        }
         (_, None) => return Fate::Deleted,
+        (_, Some(desired)) if subject.overwrite().is_some() => {
+            return Fate::Applied(Cow::Borrowed(desired));
+        }
         (_, Some(desired)) => desired,
     };
     let has_more = subject.live.is_some() || !subject.ignored.is_empty();
@@ -137,10 +203,7 @@ fn fate<'a>(
     if let Some(held) = held.filter(|_| subject.live.is_none()) {
         keep_others_entries(&mut value, or_null(value_of(subject.running)), held);
     }
-    // A label that was taken off by hand comes back.
-    let is_as_held =
-        held.is_some_and(|held| held["metadata"]["labels"] == value["metadata"]["labels"]);
-    Fate::Applied { value, is_changed: !subject.is_untouched || !is_as_held }
+    Fate::Applied(value)
 }
 
 /// A platform team often labels a Namespace that another team's manifest makes. Applying leaves such
@@ -157,7 +220,13 @@ fn keep_others_entries(applied: &mut Cow<Value>, running: &Value, held: &Value) 
     }
 }
 
-fn has_placeholders(target: &LoadedTarget, manifest: &Value) -> bool {
-    let has_variable = |tool: &Tool| has_text(manifest, &|text| (tool.substitutes)(manifest, text));
-    has_sops_record(manifest) || target.tool().is_some_and(has_variable)
+/// Of a Namespace, only the labels count.
+fn has_placeholders(subject: &Subject, manifest: &Value) -> bool {
+    let read = if subject.resource.is("", "Namespace") {
+        &manifest["metadata"]["labels"]
+    } else {
+        manifest
+    };
+    let has_variable = |tool: &Tool| has_text(read, &|text| (tool.substitutes)(manifest, text));
+    has_sops_record(manifest) || subject.tool().is_some_and(has_variable)
 }

@@ -38,7 +38,6 @@ use crate::strategy::{RuleSet, Strategy, Verdict, Version, overall_strategy, ove
 use crate::validate::SharedContext;
 use crate::warning::Warning;
 use apply::Applier;
-use contexts::Contexts;
 
 const ONLY_BY_APPLYING: &str =
     "QuickSync: the manifests do not change, but applying them changes objects.";
@@ -86,7 +85,6 @@ pub fn decide(proposal: &Proposal) -> Result<Decision> {
 pub fn plan(proposal: &Proposal, options: &ApplyOptions, fail_on: &[FailOn]) -> Result<Plan> {
     let applier = Applier {
         options,
-        contexts: &Contexts::new(&proposal.context),
         has_live: proposal.fleet.has_live(),
         gates_edits: fail_on.iter().any(|gate| gate.needs_live()),
     };

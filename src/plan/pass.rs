@@ -105,12 +105,10 @@ impl Pass<'_> {
         let (mut deployer_unknown, mut deleted) = (None, Containers::default());
         let (mut locator, mut survivors) = (Locator::default(), Vec::new());
         let contexts =
-            self.applier.as_ref().map(|it| Contexts::of(loaded, it, &self.proposal.filters));
-        let applier =
-            self.applier.zip(contexts.as_ref()).map(|(it, contexts)| Applier { contexts, ..it });
+            self.applier.as_ref().map(|applier| Contexts::of(loaded, self.proposal, applier));
         for pair in &loaded.pairs {
             budget::check();
-            let found = self.resource(loaded, pair, applier, &mut locator);
+            let found = self.resource(loaded, pair, contexts.as_ref(), &mut locator);
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
             // What is not planned stays as the cluster has it.
             let planned = found.as_ref().filter(|found| found.plan.is_some());
@@ -174,7 +172,7 @@ impl Pass<'_> {
         &self,
         target: &LoadedTarget<'t>,
         pair: &Pair,
-        applier: Option<Applier>,
+        contexts: Option<&Contexts>,
         locator: &mut Locator<'t>,
     ) -> Result<Option<Findings>> {
         let Some(subject) = Subject::new(target, pair, &self.proposal.filters)? else {
@@ -190,8 +188,8 @@ impl Pass<'_> {
         }
         found.warnings.append(&mut found.judgement.warnings);
 
-        if let Some(applier) = applier
-            && let Some(mut applied) = applier.apply(&subject)?
+        if let Some((applier, contexts)) = self.applier.as_ref().zip(contexts)
+            && let Some(mut applied) = applier.apply(&subject, contexts)?
         {
             locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));
             found.afterwards = Afterwards::of(&subject, &applied.plan);

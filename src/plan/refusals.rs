@@ -49,20 +49,31 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
         ..admission::candidate(subject, request.contexts, request.body.view(), request.old)
     };
     let mut found = merge::assess(&candidate)?;
-    admission::complete(&mut found, &candidate, subject, request.contexts)?;
-    let Assessment { mut refusals, mut warnings } = found;
-    for refusal in merge::take_ignored(&mut refusals, &candidate, &subject.ignored) {
-        warnings
-            .push(in_doubt("This is ignored, but a deployer that sends it is refused", refusal));
+    admission::adjust(&mut found, &candidate, subject, request.contexts)?;
+    let refusals = merge::take_ignored(&mut found.refusals, &candidate, &subject.ignored);
+    let mut ignored = Assessment { refusals, ..Assessment::default() };
+    ignored.soften(
+        WarningCode::NotChecked,
+        "This is ignored, but a deployer that sends it is refused",
+    );
+    found.append(ignored);
+
+    let mut variable = Assessment {
+        refusals: take_due_to_variables(&mut found.refusals, subject, manifest),
+        of_pods: take_due_to_variables(&mut found.of_pods, subject, manifest),
+        warnings: Vec::new(),
+    };
+    variable.soften(
+        WarningCode::NotChecked,
+        "This depends on a variable, and is refused as it is written",
+    );
+    found.append(variable);
+
+    if found.refusals.is_empty() && !request.changes_nothing {
+        found.warnings.extend(too_large_for_kubectl(subject, manifest, request.method));
     }
-    for refusal in take_due_to_variables(&mut refusals, subject, manifest) {
-        warnings
-            .push(in_doubt("This depends on a variable, and is refused as it is written", refusal));
-    }
-    if refusals.is_empty() && !request.changes_nothing {
-        warnings.extend(too_large_for_kubectl(subject, manifest, request.method));
-    }
-    Ok(Assessment { refusals, warnings })
+    found.finish();
+    Ok(found)
 }
 
 /// What an update would change, and a CRD's rule freezes.
@@ -94,7 +105,7 @@ pub fn of_untouched(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warnin
     let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
     let mut warnings =
         Vec::from_iter(unserved.map(|refusal| in_doubt(admission::IF_APPLIED_AGAIN, refusal)));
-    warnings.extend(admission::of_news(subject, contexts)?);
+    warnings.extend(admission::newly_against(subject, contexts)?);
     Ok(warnings)
 }
 
@@ -166,7 +177,9 @@ fn take_due_to_variables(
         !merge::is_about_text(refusal)
             && !fields.any(|name| matches!(name, "metadata" | "selector"))
     };
-    if taken.iter().any(|refusal| misleads_rules(refusal) && !merge::is_of_expression(refusal)) {
+    if taken.iter().any(|refusal| {
+        misleads_rules(refusal) && !merge::is_of_expression(refusal) && refusal.policy.is_none()
+    }) {
         taken.extend(refusals.extract_if(.., |refusal| misleads_rules(refusal)));
     }
     taken

@@ -91,14 +91,8 @@ impl Validator<'_> {
         let name = &loaded.target.name;
         let mut found = Validation::default();
         found.warnings.extend(loaded.warnings.iter().map(|it| it.clone().in_target(name)));
-        let shared = Contexts::new(&self.proposal.context);
-        let applier = Applier {
-            options: self.options,
-            contexts: &shared,
-            has_live: false,
-            gates_edits: false,
-        };
-        let contexts = Contexts::of(loaded, &applier, &self.proposal.filters);
+        let applier = Applier { options: self.options, has_live: false, gates_edits: false };
+        let contexts = Contexts::of(loaded, self.proposal, &applier);
         let mut locator = Locator::default();
         for pair in &loaded.pairs {
             budget::check();
@@ -155,7 +149,7 @@ fn size_of_answer(assessment: &Assessment, subject: &Subject) -> usize {
 
 impl Validation {
     fn add(&mut self, subject: &Subject, assessment: Assessment) {
-        let Assessment { refusals, mut warnings } = assessment;
+        let Assessment { refusals, mut warnings, .. } = assessment;
         if !refusals.is_empty() {
             self.counts.refused += 1;
         } else if subject.kind.origin == Origin::Unknown {

@@ -2,6 +2,7 @@
 //! CRD's, and then what admission turns down.
 
 mod admission;
+mod assessment;
 mod at;
 mod custom;
 mod decode;
@@ -21,27 +22,25 @@ mod written;
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use indexmap::IndexSet;
 
 pub use admission::{
     ADMISSION_GROUP, Context, Known, POLICY, SharedContext, assess_admission, assess_deletion,
     bears_on_admission,
 };
+pub use assessment::Assessment;
 pub use custom::frozen_changes;
 pub use decode::unserved_kind;
 pub use evaluate::UNKNOWN;
 pub use metadata::MAX_ANNOTATION_BYTES;
 pub use refusal::Refusal;
 
-use crate::budget;
 use crate::data::path::Step;
 use crate::data::value::{Map, Value, text};
-use crate::diagnostic::{RefusalCode, Result, WarningCode};
+use crate::diagnostic::{RefusalCode, Result};
 use crate::filters::Filters;
 use crate::kube::Resource;
 use crate::kube::schema::{Kind, Schemas};
 use crate::redaction::Redaction;
-use crate::warning::Warning;
 use evaluate::Programs;
 
 /// One object on its way to the API server.
@@ -131,45 +130,6 @@ pub struct Old<'a> {
     pub server_metadata: Option<&'a Map>,
     /// A cluster holds it, so that cluster has accepted it.
     pub is_from_cluster: bool,
-}
-
-#[derive(Default)]
-pub struct Assessment {
-    pub refusals: Vec<Refusal>,
-    /// They name no resource yet.
-    pub warnings: Vec<Warning>,
-}
-
-impl Assessment {
-    pub fn append(&mut self, mut other: Self) {
-        budget::make_room_in(&self.refusals, other.refusals.len());
-        self.refusals.append(&mut other.refusals);
-        budget::make_room_in(&self.warnings, other.warnings.len());
-        self.warnings.append(&mut other.warnings);
-    }
-
-    /// Turns its refusals into warnings, each after a clause that says why.
-    pub fn soften(&mut self, code: WarningCode, why: &str) {
-        let softened = self.refusals.drain(..).map(|refusal| refusal.into_warning_after(code, why));
-        self.warnings.extend(softened);
-    }
-
-    /// Leaves what `other` has not found too.
-    pub fn subtract(&mut self, other: &Self) {
-        let (refusals, warnings) =
-            (HashSet::from_iter(&other.refusals), HashSet::from_iter(&other.warnings));
-        self.refusals.retain(|refusal| !refusals.contains(refusal));
-        self.warnings.retain(|warning| !warnings.contains(warning));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.refusals.is_empty() && self.warnings.is_empty()
-    }
-
-    fn drop_repeats(&mut self) {
-        self.refusals = IndexSet::<_>::from_iter(self.refusals.drain(..)).into_iter().collect();
-        self.warnings = IndexSet::<_>::from_iter(self.warnings.drain(..)).into_iter().collect();
-    }
 }
 
 /// A built-in kind's immutable fields are left to the caller: a merge refuses them, and a plan

@@ -88,6 +88,10 @@ impl<'a> Context<'a> {
         self.own.0.is_empty() && self.shared.objects.0.is_empty()
     }
 
+    pub fn has_bindings(&self) -> bool {
+        !self.list(ADMISSION_GROUP, BINDING, None).is_empty()
+    }
+
     pub(in crate::validate) fn programs(&self) -> &'a Programs {
         &self.shared.programs
     }

@@ -125,10 +125,7 @@ pub fn check(holder: &Holder) -> Result<Assessment> {
     let labels = &namespace.value["metadata"]["labels"];
     let Some(enforced) = Standard::of(labels, "enforce") else {
         let message = "The Pod Security level of its Namespace cannot be read.";
-        return Ok(Assessment {
-            refusals: Vec::new(),
-            warnings: vec![Warning::new(WarningCode::NotChecked, message)],
-        });
+        return Ok(Assessment::of_warnings(vec![Warning::new(WarningCode::NotChecked, message)]));
     };
     let mut found = judge(enforced)?;
     if let Some(warned) = Standard::of(labels, "warn").filter(|_| found.is_empty()) {

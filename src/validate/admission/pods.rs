@@ -2,7 +2,6 @@
 //!
 //! The server accepts a workload whose Pods it will refuse, so not even a dry run tells.
 
-use super::context::{ADMISSION_GROUP, BINDING};
 use super::review::{Operation, Review};
 use super::{limit_range, pod_security, policy, webhooks};
 use crate::apiserver::kinds::template_spec_fields;
@@ -78,13 +77,13 @@ pub fn check(review: &Review, of_policies: &Assessment) -> Result<Assessment> {
     found.append(limit_range::check_claims(&holder, |root| holder.claim_templates(root))?);
     let are_refused = !found.refusals.is_empty();
     match kind.origin {
-        Origin::BuiltIn => found.soften(WarningCode::PodsRefused, "Its Pods would be refused"),
+        Origin::BuiltIn => found.of_pods = std::mem::take(&mut found.refusals),
         _ => found.soften(
             WarningCode::NotChecked,
             "Pods that are just as its template says would be refused",
         ),
     }
-    if are_refused || !review.candidate.context.list(ADMISSION_GROUP, BINDING, None).is_empty() {
+    if are_refused || review.candidate.context.has_bindings() {
         found.append(with_pod(&holder, |pod| doubts_about(pod, of_policies, are_refused))?);
     }
     Ok(found)

@@ -28,12 +28,17 @@ pub fn check(review: &Review) -> Result<Assessment> {
         if let Some(matched) =
             matching::of_binding(review, &policy.value["spec"], &binding.value["spec"])
         {
-            let bound = Bound { review, policy, binding, param: None, doubt: matched.doubt };
+            let doubt = matched.doubt.or(doubt_about(policy)).or(doubt_about(binding));
+            let bound = Bound { review, policy, binding, param: None, doubt };
             found.append(bound.check(&*review.seen_in(matched.api_version)?)?);
         }
     }
     found.drop_repeats();
     Ok(found)
+}
+
+fn doubt_about(known: &Known) -> Option<Doubt> {
+    known.has_placeholders.then_some(Doubt::Placeholders)
 }
 
 /// For a binding whose policy the request lacks. It is said here, and not of each object it may match.
@@ -98,8 +103,7 @@ impl<'a> Bound<'a> {
             Params::Unused => return self.evaluate(seen),
             Params::Found(params) if !params.is_empty() => {
                 for param in params {
-                    let doubt =
-                        self.doubt.or(param.has_placeholders.then_some(Doubt::Placeholders));
+                    let doubt = self.doubt.or(doubt_about(param));
                     found.append(Self { param: Some(param), doubt, ..self }.evaluate(seen)?);
                 }
                 return Ok(found);
@@ -217,7 +221,10 @@ impl<'a> Bound<'a> {
     fn quoting(self) -> Result<Quoting> {
         let policy = !self.review.hides_part_of(self.policy)?;
         let mut values = policy && !self.review.candidate.has_hidden_values();
-        for known in self.param.into_iter().chain(self.review.namespace()) {
+        // A Pod gets their defaults.
+        let Candidate { context, namespace, .. } = *self.review.candidate;
+        let limit_ranges = context.list("", "LimitRange", Some(namespace));
+        for known in self.param.into_iter().chain(self.review.namespace()).chain(limit_ranges) {
             values = values && !self.review.hides_part_of(known)?;
         }
         Ok(Quoting { policy, values })

@@ -164,6 +164,9 @@ fn namespace_object(review: &Review) -> Result<Value> {
             json!({"metadata": {"name": name, "labels": UNKNOWN, "annotations": UNKNOWN}})
         }
     };
+    if review.namespace().is_some_and(|known| known.has_placeholders) {
+        namespace["metadata"]["labels"] = UNKNOWN.into();
+    }
     namespace["status"] = json!({"phase": "Active"});
     for name in ["creationTimestamp", "resourceVersion", "uid"] {
         namespace["metadata"][name] = UNKNOWN.into();

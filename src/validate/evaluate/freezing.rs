@@ -5,7 +5,7 @@
 //! be replaced. A rule that reads `self` in any other way may have a way out.
 
 use cel::IdedExpr;
-use cel::common::ast::operators::{EQUALS, OPT_SELECT};
+use cel::common::ast::operators::{CONDITIONAL, EQUALS, LOGICAL_AND, LOGICAL_OR, OPT_SELECT};
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue};
 
 use crate::validate::expression::unescaped;
@@ -15,24 +15,51 @@ pub type Fields = Vec<String>;
 
 /// Empty for any other rule.
 pub fn frozen_by(rule: &IdedExpr) -> Vec<Fields> {
-    let (mut frozen, mut tested) = (Vec::new(), Vec::new());
-    let mut pending = vec![rule];
-    while let Some(node) = pending.pop() {
-        if let Some(fields) = compared_with_old(node) {
-            frozen.push(fields);
-            continue;
+    let mut tested = Vec::new();
+    let frozen = demanded(rule, &mut tested).unwrap_or_default();
+    let is_guard = |tested: &Fields| frozen.iter().any(|fields| fields.starts_with(tested));
+    if tested.iter().all(is_guard) { frozen } else { Vec::new() }
+}
+
+/// The fields that this part of a rule needs to be equal. None if it offers a choice between such
+/// demands, or reads `self` otherwise. `tested` gets the fields of which it only asks if they are set.
+fn demanded(node: &IdedExpr, tested: &mut Vec<Fields>) -> Option<Vec<Fields>> {
+    if let Some(fields) = compared_with_old(node) {
+        return Some(vec![fields]);
+    }
+    let (function, args) = match &node.expr {
+        Expr::Call(call) => (call.func_name.as_str(), &call.args[..]),
+        _ => ("", &[][..]),
+    };
+    match (function, args) {
+        (LOGICAL_AND, [left, right]) => {
+            Some([demanded(left, tested)?, demanded(right, tested)?].concat())
         }
+        (LOGICAL_OR, [left, right]) => {
+            let (left, right) = (demanded(left, tested)?, demanded(right, tested)?);
+            (left.is_empty() || right.is_empty()).then(|| [left, right].concat())
+        }
+        (CONDITIONAL, [condition, then, otherwise]) if is_only_a_guard(condition, tested) => {
+            Some([demanded(then, tested)?, demanded(otherwise, tested)?].concat())
+        }
+        _ => is_only_a_guard(node, tested).then(Vec::new),
+    }
+}
+
+/// Whether it asks nothing of `self` but which fields are set.
+fn is_only_a_guard(guard: &IdedExpr, tested: &mut Vec<Fields>) -> bool {
+    let mut pending = vec![guard];
+    while let Some(node) = pending.pop() {
         match (&node.expr, Access::of(node)) {
             (Expr::Select(select), Some(Access { variable: "self", fields })) if select.test => {
                 tested.push(fields)
             }
-            (_, Some(Access { variable: "self", .. })) => return Vec::new(),
+            (_, Some(Access { variable: "self", .. })) => return false,
             (_, Some(_)) => {}
             (_, None) => pending.extend(parts_of(node)),
         }
     }
-    let is_guard = |tested: &Fields| frozen.iter().any(|fields| fields.starts_with(tested));
-    if tested.iter().all(is_guard) { frozen } else { Vec::new() }
+    true
 }
 
 /// Such as `self.a.b`, `has(self.a)` or `oldSelf.value().?a`.

@@ -79,7 +79,7 @@ impl Doubt {
     pub fn predicate(self) -> &'static str {
         match self {
             Self::Authorizer => "asks the authorizer",
-            Self::Placeholders => "has params with a deployer's variable or ciphertext in them",
+            Self::Placeholders => "or its params have a deployer's variable or ciphertext in them",
             Self::TooCostly => "passes the limit on cost",
             Self::UnknownNamespace => {
                 "selects by labels of a Namespace that are not in the request"

@@ -123,3 +123,10 @@ fn an_upload_gives_what_the_command_line_does_and_is_counted() {
     assert!(service.get("/metrics").text.contains("driftgate_refused_objects_total 3"));
     assert!(![answer.to_string(), gated.text, service.log()].iter().any(|it| is_leaked_in(it)));
 }
+
+#[test]
+fn an_empty_context_is_pointed_out() {
+    let Outcome { code, complaint, .. } = run("validate . --context -", "");
+    assert_eq!(code, 0, "{complaint}");
+    assert!(complaint.contains("--context has no object"), "{complaint}");
+}

@@ -115,7 +115,7 @@ fn params_are_what_the_plan_leaves_of_them() {
     );
     let live = json!({"live": {"manifests": [mode("safe"), caps, capped()]}});
     assert_eq!(plan(json!([mode("safe"), own]), json!([mode("fast"), own]), live.clone()), "");
-    assert_eq!(plan(json!([mode("safe"), own]), mode("fast"), live), "PolicyDenied");
+    assert_eq!(plan(json!([mode("safe"), own]), mode("fast"), live), "NotChecked");
     let variable = config_map("caps", json!({"mode": "${MODE}"}));
     let options = json!({"context": capped(), "deployer": "flux"});
     assert_eq!(
@@ -304,4 +304,46 @@ fn a_fault_in_the_context_names_its_place() {
         json!({"local": mode("a"), "context": [mode("b"), {"kind": "Namespace"}]}),
     );
     assert_eq!((answer.status, &answer.json["errors"][0]["pointer"]), (422, &json!("/context/1")));
+}
+
+#[test]
+fn a_policy_may_select_by_a_label_that_the_deployer_adds() {
+    let selector = json!({"matchLabels": {"app.kubernetes.io/managed-by": "Helm"}});
+    let context = only_safe(json!({"matchResources": {"objectSelector": selector}}));
+    assert_eq!(
+        plan(mode("safe"), mode("fast"), json!({"context": context, "deployer": "helm"})),
+        "NotChecked"
+    );
+}
+
+#[test]
+fn a_policy_with_a_variable_refuses_nothing_for_certain() {
+    let bound = bound_policy("configmaps", demanding("object.data.mode == '${MODE}'"), json!({}));
+    assert_eq!(
+        plan(
+            json!([mode("safe"), bound]),
+            json!([mode("fast"), bound]),
+            json!({"deployer": "flux"})
+        ),
+        "NotChecked"
+    );
+}
+
+#[test]
+fn no_message_is_made_from_a_redacted_default() {
+    let validation = json!({"expression": "false", "message": "fixed", "messageExpression": "object.spec.containers[0].resources.limits.memory"});
+    let limits =
+        json!({"spec": {"limits": [{"type": "Container", "default": {"memory": "777Mi"}}]}});
+    let context = json!([
+        bound_policy("pods", json!({"validations": [validation]}), json!({})),
+        object("v1", "LimitRange", "a", limits)
+    ]);
+    let request = json!({"desired": {"manifests": deployment("web:1")}, "context": context});
+    assert!(post("/v1/validate", &request).text.contains("777Mi"));
+    let hidden = post(
+        "/v1/validate",
+        with(request, json!({"redact": [{"kind": "LimitRange", "paths": ["spec"]}]})),
+    )
+    .text;
+    assert!(hidden.contains(": fixed") && !hidden.contains("777"), "{hidden}");
 }

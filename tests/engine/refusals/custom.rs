@@ -42,6 +42,8 @@ fn a_rule_that_freezes_a_field_makes_a_replacement_in_any_wording() {
 fn a_transition_rule_with_a_way_out_is_a_refusal() {
     for rule in [
         "self.size >= oldSelf.size",
+        "self.size == oldSelf.size || !(self.?key == oldSelf.?key)",
+        "self.?key == oldSelf.?key ? self.size == oldSelf.size : true",
         "self.size == oldSelf.size || has(self.key)",
         "self.size == oldSelf.size || self.size - oldSelf.size in [1, -1]",
     ] {

@@ -140,3 +140,34 @@ fn a_level_that_is_a_variable_is_not_guessed() {
     let side = |image| json!([enforcing("${LEVEL}"), on_host(image)]);
     assert_eq!(plan(side("web:1"), side("web:2"), json!({"deployer": "flux"})), "NotChecked");
 }
+
+#[test]
+fn a_namespace_that_is_a_hook_or_a_variable_in_the_template_is_a_doubt() {
+    let hook = with(
+        enforcing("baseline"),
+        json!({"metadata": {"annotations": {"helm.sh/hook": "pre-install"}}}),
+    );
+    let side = |image| json!([hook, on_host(image)]);
+    assert_eq!(plan(side("web:1"), side("web:2"), json!({"deployer": "helm"})), "NotChecked");
+
+    let adding = |image| {
+        deployment_with(
+            json!({"image": image, "securityContext": {"capabilities": {"add": ["${MORE}"]}}}),
+        )
+    };
+    let options = json!({"deployer": "flux", "context": enforcing("baseline")});
+    assert_eq!(plan(adding("web:1"), adding("web:2"), options), "NotChecked");
+}
+
+#[test]
+fn undoing_a_hand_edit_of_a_limit_is_news_and_loosening_one_is_not() {
+    let large = deployment_with(json!({"resources": {"limits": {"memory": "2Gi"}}}));
+    let capped = |most| {
+        json!([limit_range("a", json!({"type": "Container", "max": {"memory": most}})), large])
+    };
+    assert_eq!(
+        plan(capped("1Gi"), capped("1Gi"), json!({"live": {"manifests": capped("4Gi")}})),
+        "PodsRefused"
+    );
+    assert_eq!(plan(capped("1Gi"), capped("1500Mi"), json!({})), "");
+}
