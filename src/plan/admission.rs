@@ -16,8 +16,6 @@ use crate::warning::Warning;
 
 pub const IF_APPLIED_AGAIN: &str = "This does not change, but applying it again is refused";
 
-const BY_ORDER: &str = "This depends on when a hook is there, or when the plan deletes something";
-
 /// For a request that has no manifest of its own.
 pub fn candidate<'a>(
     subject: &'a Subject,
@@ -64,21 +62,17 @@ pub fn adjust(
         }
         found.append(assess_admission(candidate)?);
     }
-    if let Some(context) = &contexts.meanwhile {
-        doubt_differences(found, assess_admission(&Candidate { context, ..*candidate })?, BY_ORDER);
-    }
+    let mut alternatives = Vec::from_iter(meanwhile(candidate, contexts, assess_admission)?);
     if let Some(tool) = subject.tool().filter(|_| candidate.context.has_bindings()) {
         let mut stored = candidate.stored.clone();
         tool.add_tracking(&mut stored, UNKNOWN);
         let marked = assess_admission(&Candidate { stored: &stored, ..*candidate })?;
         // The marks' values are made up, so reading one is no reason to warn.
-        let marked = Assessment { warnings: Vec::new(), ..marked };
-        doubt_differences(
-            found,
-            marked,
-            "This depends on the labels and annotations that the deployer adds",
-        );
+        let found = Assessment { warnings: Vec::new(), ..marked };
+        let why = "This depends on the labels and annotations that the deployer adds";
+        alternatives.push(Alternative { found, why });
     }
+    doubt_differences(found, alternatives);
     Ok(())
 }
 
@@ -86,13 +80,10 @@ pub fn of_deletion(subject: &Subject, contexts: &Contexts, old: Old) -> Result<A
     let candidate =
         candidate(subject, contexts, View { sent: old.stored, stored: old.stored }, Some(old));
     let mut found = assess_deletion(&candidate)?;
-    if let Some(context) = &contexts.meanwhile {
-        doubt_differences(
-            &mut found,
-            assess_deletion(&Candidate { context, ..candidate })?,
-            BY_ORDER,
-        );
-    }
+    doubt_differences(
+        &mut found,
+        Vec::from_iter(meanwhile(&candidate, contexts, assess_deletion)?),
+    );
     Ok(found)
 }
 
@@ -125,20 +116,45 @@ fn is_hook(subject: &Subject) -> bool {
     matches!(subject.handling, Handling::Hook { .. })
 }
 
-/// `other` is what admission finds if things are otherwise, as they well may be. What only that has,
-/// and the denials of a policy that has none there, become warnings.
-fn doubt_differences(found: &mut Assessment, mut other: Assessment, why: &str) {
-    let denying: HashSet<_> = other.refusals.iter().map(|refusal| refusal.policy.clone()).collect();
-    other.subtract(found);
-    // A policy that denies both ways may do so in other words.
-    let certain: HashSet<_> = found.refusals.iter().map(|refusal| &refusal.policy).collect();
-    other
-        .refusals
-        .retain(|it| it.reason != RefusalCode::PolicyDenied || !certain.contains(&it.policy));
+/// What admission finds if things are otherwise, as they well may be.
+struct Alternative {
+    found: Assessment,
+    why: &'static str,
+}
 
-    let is_lifted =
-        |it: &mut Refusal| it.reason == RefusalCode::PolicyDenied && !denying.contains(&it.policy);
-    other.refusals.extend(found.refusals.extract_if(.., is_lifted));
-    other.soften(WarningCode::NotChecked, why);
-    found.append(other);
+fn meanwhile(
+    candidate: &Candidate,
+    contexts: &Contexts,
+    assess: fn(&Candidate) -> Result<Assessment>,
+) -> Result<Option<Alternative>> {
+    let Some(context) = &contexts.meanwhile else { return Ok(None) };
+    let why = "This depends on when a hook is there, or when the plan deletes something";
+    Ok(Some(Alternative { found: assess(&Candidate { context, ..*candidate })?, why }))
+}
+
+/// What only an alternative has becomes a warning, and so does a denial that it lacks.
+fn doubt_differences(found: &mut Assessment, alternatives: Vec<Alternative>) {
+    if alternatives.is_empty() {
+        return;
+    }
+    let likely = found.clone();
+    // A policy that denies both ways may do so in other words, so denials are compared by policy.
+    let is_denial_beside = |refusal: &Refusal, policies: &HashSet<Option<String>>| {
+        refusal.reason == RefusalCode::PolicyDenied && !policies.contains(&refusal.policy)
+    };
+    let policies_in =
+        |found: &Assessment| found.refusals.iter().map(|it| it.policy.clone()).collect();
+    let likely_policies = policies_in(&likely);
+    for Alternative { found: mut other, why } in alternatives {
+        let other_policies = policies_in(&other);
+        other.subtract(&likely);
+        other.refusals.retain(|it| {
+            it.reason != RefusalCode::PolicyDenied || is_denial_beside(it, &likely_policies)
+        });
+        other
+            .refusals
+            .extend(found.refusals.extract_if(.., |it| is_denial_beside(it, &other_policies)));
+        other.soften(WarningCode::NotChecked, why);
+        found.append(other);
+    }
 }
