@@ -191,6 +191,11 @@ impl<'a> Subject<'a> {
         self.ignoring.whole_object || self.handling == Handling::LeftAsItIs
     }
 
+    /// Whether applying can leave more than the desired manifest has.
+    pub fn may_keep_more(&self) -> bool {
+        self.live.is_some() || !self.ignored.is_empty()
+    }
+
     pub fn running_body(&self) -> Result<Option<&Body>> {
         self.running.map(|object| self.body_of(object, &self.running_body)).transpose()
     }

@@ -86,7 +86,8 @@ pub fn merge(mut objects: MergeObjects, options: &MergeOptions) -> Result<MergeR
             refusals: Vec::new(),
             warnings: Vec::new(),
         },
-        None => Merger { options, resource: &resource, kind, ignoring, redaction }.run(objects)?,
+        None => Merger { options, resource: &resource, placed: &placed, kind, ignoring, redaction }
+            .run(objects)?,
     };
     response.warnings.extend(Warning::unknown_kubernetes(options.schemas.cluster_version()));
     response.warnings.extend(options.filters.unused());
@@ -126,6 +127,8 @@ fn identify(objects: &MergeObjects, is_namespaced: bool) -> Result<Resource> {
 struct Merger<'a> {
     options: &'a MergeOptions,
     resource: &'a Resource,
+    /// The same, in the namespace that it would land in.
+    placed: &'a Resource,
     kind: Kind<'a>,
     ignoring: Ignoring<'a>,
     redaction: Redaction<'a>,
@@ -188,13 +191,11 @@ impl Merger<'_> {
             && changes.is_empty()
             && annotation == kept.last_applied;
         kept.last_applied = annotation.or(kept.last_applied.filter(|_| keeps_annotation));
-        let placed =
-            self.resource.placed(options.schemas.is_namespaced(self.resource), DEFAULT_NAMESPACE);
-        let default_namespace = placed.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
+        let default_namespace = self.placed.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let context = SharedContext::new(objects.context, &options.schemas, default_namespace)?;
         let candidate = Candidate {
             resource: self.resource,
-            namespace: placed.identity().namespace,
+            namespace: self.placed.identity().namespace,
             kind: self.kind,
             schemas: &options.schemas,
             manifest: &manifest.value,

@@ -197,8 +197,7 @@ fn fate<'a>(
         }
         (_, Some(desired)) => desired,
     };
-    let has_more = subject.live.is_some() || !subject.ignored.is_empty();
-    let merged = has_more.then(|| applier.merged(subject).ok().flatten()).flatten();
+    let merged = subject.may_keep_more().then(|| applier.merged(subject).ok().flatten()).flatten();
     let mut value = merged.map_or(Cow::Borrowed(desired), Cow::Owned);
     if let Some(held) = held.filter(|_| subject.live.is_none()) {
         keep_others_entries(&mut value, or_null(value_of(subject.running)), held);

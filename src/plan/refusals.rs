@@ -103,8 +103,9 @@ pub fn frozen_fields(
 /// the plan may bring a policy, a label or a limit that it breaks.
 pub fn of_untouched(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
     let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
-    let mut warnings =
-        Vec::from_iter(unserved.map(|refusal| in_doubt(admission::IF_APPLIED_AGAIN, refusal)));
+    let unserved = unserved
+        .map(|it| it.into_warning_after(WarningCode::NotChecked, admission::IF_APPLIED_AGAIN));
+    let mut warnings = Vec::from_iter(unserved);
     warnings.extend(admission::newly_against(subject, contexts)?);
     Ok(warnings)
 }
@@ -125,10 +126,6 @@ pub fn of_overwrite(subject: &Subject, request: Request, old: Old) -> Result<Ass
         }
     }
     Ok(assessment)
-}
-
-fn in_doubt(why: &str, refusal: Refusal) -> Warning {
-    refusal.into_warning_after(WarningCode::NotChecked, why)
 }
 
 /// Empty if applying leaves none.

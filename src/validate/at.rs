@@ -79,6 +79,11 @@ impl<'a> At<'a> {
         fields.split('.').fold(self, Self::field)
     }
 
+    /// The same, for names that may hold a dot.
+    pub fn below(self, names: &'a [impl AsRef<str>]) -> Self {
+        names.iter().map(AsRef::as_ref).fold(self, Self::field)
+    }
+
     /// Empty unless this is a list.
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         items(self.value()).iter().map(move |item| self.inner(item))
@@ -190,12 +195,6 @@ impl<'a> At<'a> {
     /// With whole sentences of its own.
     pub fn refuse(self, reason: RefusalCode, message: impl Into<String>) {
         self.report(Outcome::Refused(reason), Wording::Whole(message.into()));
-    }
-
-    /// The same, at the field that these names lead to from here.
-    pub fn refuse_below(self, names: &[String], reason: RefusalCode, message: String) {
-        let place: At = names.iter().fold(self, |at, name| at.field(name));
-        place.refuse(reason, message);
     }
 
     /// A list or a map is not quoted, nor what stands where one should: a `redact` rule for what

@@ -28,7 +28,7 @@ pub(super) fn check(candidate: &Candidate) -> Result<Vec<Refusal>> {
         && (manifest.minor() >= READS_STATEFUL_TEMPLATES
             || !candidate.resource.is("apps", "StatefulSet"))
     {
-        empty_lists(fields.iter().fold(manifest, |at, name| at.field(name)));
+        empty_lists(manifest.below(fields));
     }
     Ok(setting.findings.explain(candidate.manifest, shape, candidate.redaction)?.refusals)
 }

@@ -51,7 +51,6 @@ pub struct Kind<'s> {
 }
 
 /// The schemas that a request brings, not yet read.
-#[derive(Default)]
 pub struct Definitions<'a> {
     pub crds: Option<Manifests>,
     pub openapi: Option<Value>,

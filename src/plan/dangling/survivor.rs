@@ -19,7 +19,6 @@ impl Afterwards {
     /// None if the cluster holds nothing, as far as the manifests tell.
     pub fn of(subject: &Subject, plan: &ResourcePlan) -> Option<Self> {
         let as_it_is = if subject.live.is_some() { Side::Live } else { Side::Running };
-        let keeps_more = subject.live.is_some() || !subject.ignored.is_empty();
         match plan.action {
             Action::Delete
                 if subject.handling == (Handling::Withdrawn { is_remade_as_hook: true }) =>
@@ -31,7 +30,7 @@ impl Afterwards {
             Action::Unchanged if subject.is_left_alone() => Some(Self::Stays(as_it_is)),
             _ if subject.desired.is_none() => None,
             Action::Unchanged | Action::Update
-                if keeps_more && !plan.is_hook && subject.overwrite().is_none() =>
+                if subject.may_keep_more() && !plan.is_hook && subject.overwrite().is_none() =>
             {
                 Some(Self::MergedInto(as_it_is))
             }

@@ -4,7 +4,7 @@ use super::pods::Holder;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::validate::at::{At, Setting};
-use crate::validate::syntax::is_digits;
+use crate::validate::syntax::{is_among, is_digits};
 use crate::validate::{Assessment, Candidate};
 use crate::warning::Warning;
 
@@ -216,10 +216,6 @@ impl<'a> Pod<'a> {
     ) {
         places.into_iter().filter(|at| is_bad(*at)).for_each(|at| self.demand(at, demand));
     }
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
 }
 
 fn is_unconfined(profile_type: At) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! The server accepts a workload whose Pods it will refuse, so not even a dry run tells.
 
+use super::limit_range::Range;
 use super::review::{Operation, Review};
 use super::{limit_range, pod_security, policy, webhooks};
 use crate::apiserver::kinds::template_spec_fields;
@@ -36,7 +37,7 @@ impl Holder<'_> {
 
     /// It has `metadata` and `spec`.
     pub fn pod<'a>(&self, root: At<'a>) -> At<'a> {
-        self.to_pod.iter().fold(root, |at, name| at.field(name))
+        root.below(self.to_pod)
     }
 
     /// A StatefulSet's, and those of ephemeral volumes.
@@ -53,6 +54,10 @@ impl Holder<'_> {
     }
 }
 
+pub fn containers_of(spec: &Value) -> impl Iterator<Item = &Value> {
+    items(&spec["initContainers"]).iter().chain(items(&spec["containers"]))
+}
+
 /// `of_policies` is what the policies have found in the object itself.
 pub fn check(review: &Review, of_policies: &Assessment) -> Result<Assessment> {
     let Candidate { resource, kind, stored, .. } = *review.candidate;
@@ -67,14 +72,15 @@ pub fn check(review: &Review, of_policies: &Assessment) -> Result<Assessment> {
     let holder = Holder { review, object: &object, to_pod };
 
     if is_claim {
-        return limit_range::check_claims(&holder, |root| vec![root]);
+        return limit_range::check_claims(&holder, &Range::all(review)?, |root| vec![root]);
     }
     if to_pod.is_empty() {
         return pod(&holder);
     }
     let mut found = pod_security::check(&holder)?;
-    found.append(limit_range::check_pod(&holder)?);
-    found.append(limit_range::check_claims(&holder, |root| holder.claim_templates(root))?);
+    let ranges = Range::all(review)?;
+    found.append(limit_range::check_pod(&holder, &ranges)?);
+    found.append(limit_range::check_claims(&holder, &ranges, |root| holder.claim_templates(root))?);
     let are_refused = !found.refusals.is_empty();
     match kind.origin {
         Origin::BuiltIn => found.of_pods = std::mem::take(&mut found.refusals),
@@ -102,8 +108,7 @@ fn way_to_template(candidate: &Candidate) -> Option<&'static [&'static str]> {
 /// Of an update, Pod Security only minds a new image, and a LimitRange nothing.
 fn pod(holder: &Holder) -> Result<Assessment> {
     fn images(spec: &Value) -> Vec<&Value> {
-        let containers = items(&spec["initContainers"]).iter().chain(items(&spec["containers"]));
-        containers.map(|container| &container["image"]).collect()
+        containers_of(spec).map(|container| &container["image"]).collect()
     }
     let is_creation = holder.review.operation == Operation::Create;
     let mut found = Assessment::default();
@@ -111,7 +116,7 @@ fn pod(holder: &Holder) -> Result<Assessment> {
         found.append(pod_security::check(holder)?);
     }
     if is_creation {
-        found.append(limit_range::check_pod(holder)?);
+        found.append(limit_range::check_pod(holder, &Range::all(holder.review)?)?);
     }
     Ok(found)
 }

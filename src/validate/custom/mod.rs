@@ -9,6 +9,7 @@ mod structure;
 use std::ops::ControlFlow;
 
 pub(super) use keywords::check_default;
+pub(super) use node::declared_field;
 pub(super) use structure::embedded;
 
 use super::at::{At, Setting};
@@ -99,7 +100,7 @@ fn repeats_as_written(candidate: &Candidate, definition: &Definition) -> Result<
 /// The field that the `scale` subresource stands for.
 fn replicas(root: At, crd: &CrdVersion) {
     let names = field_path::dotted(&crd.replicas_path).unwrap_or_default();
-    let count = names.iter().fold(root, |at, name| at.field(name));
+    let count = root.below(&names);
     let is_count = count.int().is_some_and(|count| (0..=i32::MAX.into()).contains(&count));
     if !names.is_empty() && count.is_set() && !is_count {
         count.invalid("must be from 0 to 2147483647, since the CRD scales by it");

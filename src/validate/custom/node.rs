@@ -81,9 +81,13 @@ fn by_key<'a>(items: &'a [Value], list_schema: &Value) -> HashMap<Vec<&'a Value>
     items.iter().rev().map(|item| (key_of(item, list_schema), item)).collect()
 }
 
+/// What a map's schema says of one field, which may be a bare `true` or `false`.
+pub fn declared_field<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    schema["properties"].get(name).or(schema.get("additionalProperties"))
+}
+
 pub fn schema_of_field<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
-    let field = schema["properties"].get(name).or(schema.get("additionalProperties"));
-    field.filter(|field| field.is_object())
+    declared_field(schema, name).filter(|field| field.is_object())
 }
 
 pub fn list_type(schema: &Value) -> &str {

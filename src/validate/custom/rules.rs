@@ -97,11 +97,8 @@ impl Rules {
             None => (RefusalCode::RuleFailed, "A rule of the CRD fails"),
         };
         let named = rule.settings["fieldPath"].as_str().and_then(field_path::parse);
-        at.refuse_below(
-            &named.or(frozen).unwrap_or_default(),
-            reason,
-            format!("{start}: {message}"),
-        );
+        let names = named.or(frozen).unwrap_or_default();
+        at.below(&names).refuse(reason, format!("{start}: {message}"));
     }
 }
 

@@ -8,6 +8,7 @@ use crate::data::value::{Value, text};
 use crate::diagnostic::RefusalCode;
 use crate::kube::schema::Shape;
 use crate::validate::at::At;
+use crate::validate::custom::declared_field;
 
 /// What is known of one place.
 #[derive(Clone, Copy)]
@@ -41,8 +42,7 @@ impl Decoder<'_> {
         let is_map =
             schema["type"] == "object" || schema["properties"].is_object() || *schema == true;
         for (name, field) in at.entries().filter(|_| is_map) {
-            let inner = schema["properties"].get(name).or(schema.get("additionalProperties"));
-            match (shape.named_field(name), inner) {
+            match (shape.named_field(name), declared_field(schema, name)) {
                 (Some(known), _) if known.type_name() == METADATA => {
                     self.value(field, known, Some(shape))
                 }

@@ -2,6 +2,7 @@
 
 use super::Sort;
 use crate::kube::schema::KubernetesVersion;
+use crate::validate::syntax::is_among;
 
 const GIVE_BOOL: &str = "allowed bool contains containsCIDR containsIP endsWith errored hasValue \
     isCIDR isCanonical isGlobalUnicast isGreaterThan isIP isInteger isLessThan isLinkLocalMulticast \
@@ -64,10 +65,6 @@ pub fn global_since(name: &str) -> Option<u8> {
 
 fn since(table: &[(u8, &str)], name: &str) -> Option<u8> {
     table.iter().find(|(_, words)| is_among(words, name)).map(|(minor, _)| *minor)
-}
-
-fn is_among(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word == name)
 }
 
 /// None if there is no such function.

@@ -36,3 +36,8 @@ impl Syntax {
         }
     }
 }
+
+/// `words` has single spaces between them.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}

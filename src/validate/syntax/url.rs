@@ -117,7 +117,7 @@ fn is_host(host: &str) -> bool {
         && host.split('%').skip(1).all(may_be_escaped)
 }
 
-fn has_whole_escapes(text: &str) -> bool {
+pub fn has_whole_escapes(text: &str) -> bool {
     let is_pair = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     text.split('%').skip(1).all(is_pair)
 }

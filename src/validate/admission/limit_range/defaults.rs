@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Range;
 use crate::budget;
-use crate::data::value::{Value, items};
+use crate::data::value::Value;
 use crate::kube::quantity;
+use crate::validate::admission::pods::containers_of;
 
 /// What a container's `resources` can say of one resource.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,8 +105,4 @@ impl<'a> Defaults<'a> {
 fn written<'a>(container: &'a Value, figure: Figure, name: &str) -> Option<&'a Value> {
     let resources = &container["resources"];
     resources[figure.field()].get(name).or_else(|| resources["limits"].get(name))
-}
-
-fn containers_of(spec: &Value) -> impl Iterator<Item = &Value> {
-    items(&spec["initContainers"]).iter().chain(items(&spec["containers"]))
 }

@@ -23,7 +23,8 @@ pub struct Range<'a> {
 }
 
 impl<'a> Range<'a> {
-    fn all(review: &Review<'a>) -> Result<Vec<Self>> {
+    /// Those of the namespace that the object lands in.
+    pub fn all(review: &Review<'a>) -> Result<Vec<Self>> {
         let Candidate { context, namespace, schemas, .. } = *review.candidate;
         let read = |known: &'a Known<'a>| {
             let (stored, is_hidden) = (known.stored(schemas)?, review.hides_part_of(known)?);
@@ -52,11 +53,10 @@ pub fn fill_defaults(spec: &mut Value, review: &Review) -> Result<()> {
     Ok(())
 }
 
-pub fn check_pod(holder: &Holder) -> Result<Assessment> {
-    let ranges = Range::all(holder.review)?;
-    let defaults = Defaults::of(&ranges);
+pub fn check_pod(holder: &Holder, ranges: &[Range]) -> Result<Assessment> {
+    let defaults = Defaults::of(ranges);
     let mut found = Assessment::default();
-    for range in &ranges {
+    for range in ranges {
         found.append(holder.judge(range.name, |root| {
             Bounds { range, defaults: &defaults }.pod(holder.pod(root).field("spec"));
         })?);
@@ -76,10 +76,11 @@ pub fn check_pod(holder: &Holder) -> Result<Assessment> {
 /// `claims` finds the claims, or the templates for them, in the whole object.
 pub fn check_claims(
     holder: &Holder,
+    ranges: &[Range],
     claims: impl for<'a> Fn(At<'a>) -> Vec<At<'a>>,
 ) -> Result<Assessment> {
     let mut found = Assessment::default();
-    for range in &Range::all(holder.review)? {
+    for range in ranges {
         let bounds = Bounds { range, defaults: &Defaults::default() };
         found.append(holder.judge(range.name, |root| {
             claims(root).into_iter().for_each(|claim| bounds.claim(claim.path("spec.resources")));

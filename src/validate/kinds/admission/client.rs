@@ -4,6 +4,7 @@ use crate::diagnostic::RefusalCode;
 use crate::validate::at::At;
 use crate::validate::rule::Rule::{self, *};
 use crate::validate::rule::Type;
+use crate::validate::syntax::url::has_whole_escapes;
 use crate::validate::syntax::*;
 
 pub const TYPES: &[Type] = &[
@@ -56,7 +57,6 @@ fn unmet_by_url(url: &str) -> Option<&'static str> {
         return Some("must start with `https://`");
     };
     let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let is_escape = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     if host.contains('@') {
         Some("cannot hold a user or a password")
     } else if !query.is_empty() || !fragment.is_empty() {
@@ -65,7 +65,7 @@ fn unmet_by_url(url: &str) -> Option<&'static str> {
         Some("must have a host after `https://`, with at most a port's number after it")
     } else if path.contains(|c: char| c.is_ascii_control()) {
         Some("cannot hold a control character, such as a line break")
-    } else if !rest.split('%').skip(1).all(is_escape) {
+    } else if !has_whole_escapes(rest) {
         Some("must have two hexadecimal digits after each `%`")
     } else {
         None

@@ -41,7 +41,7 @@ fn fields(value: At, schema: &Value, reading: Reading) {
     }
     for (name, field) in value.entries() {
         let is_header = is_resource && matches!(name, "apiVersion" | "kind" | "metadata");
-        match schema["properties"].get(name).or(schema.get("additionalProperties")) {
+        match custom::declared_field(schema, name) {
             Some(inner) => fields(
                 field,
                 inner,
