@@ -20,12 +20,14 @@ mod merge;
 mod plan;
 mod redaction;
 mod report;
+mod snapshot;
 mod strategy;
 mod validate;
 mod warning;
 
 // The rim.
 mod cli;
+mod cluster;
 mod server;
 mod store;
 

@@ -13,7 +13,7 @@ pub use crate::kube::quantity;
 pub use crate::kube::schema::{ClusterVersion, Form, KubernetesVersion, Schemas, Shape};
 pub use crate::strategy::Strategy;
 
-use crate::api::requests::{self, HashRequest, MergeRequest, Planned};
+use crate::api::requests::{self, HashRequest, MergeRequest, Planned, Reach};
 use crate::api::{Problem, Submission, envelope};
 use crate::plan::Reader;
 use crate::report;
@@ -55,8 +55,8 @@ fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
     Ok(match route {
         "/v1/strategy" => json(200, &requests::decide_strategy(whole())?),
         "/v1/versions" => json(200, &requests::list_versions(whole())?),
-        "/v1/validate" => json(200, &requests::validate(whole())?),
-        "/v1/hash" => json(200, &envelope::from_bytes::<HashRequest>(body)?.run()?),
+        "/v1/validate" => json(200, &requests::validate(whole(), &Reach::Nothing)?),
+        "/v1/hash" => json(200, &envelope::from_bytes::<HashRequest>(body)?.run(&Reach::Nothing)?),
         "/v1/merge" => {
             json(200, &envelope::from_bytes::<MergeRequest>(body)?.run()?.into_answer()?)
         }
@@ -66,7 +66,7 @@ fn run(route: &str, body: &[u8]) -> Result<Answer, Problem> {
 }
 
 fn plan(body: &[u8], reader: Reader) -> Result<Planned, Problem> {
-    Ok(requests::make_plan(Submission::Whole(body.to_vec().into()), reader)?)
+    Ok(requests::make_plan(Submission::Whole(body.to_vec().into()), reader, &Reach::Nothing)?)
 }
 
 fn json(status: u16, answer: &impl Serialize) -> Answer {

@@ -1,6 +1,6 @@
 //! What an answer cannot vouch for.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::budget;
@@ -10,7 +10,7 @@ use crate::kube::Resource;
 use crate::kube::schema::ClusterVersion;
 
 /// Something the answer does not cover, or that deserves a person's look.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Warning {
     #[schema(schema_with = WarningCode::openapi_schema)]
     pub code: WarningCode,

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use crate::data::path::FieldPath;
 use crate::diff::Change;
+use crate::fleet::Stamp;
 use crate::kube::Resource;
 use crate::merge::Conflict;
 use crate::plan::{self, Action, Counts, Decision, Drift};
@@ -91,6 +92,12 @@ struct TargetPlan {
     refused: usize,
     /// What happens to each of its objects.
     resources: Vec<ResourcePlan>,
+    /// The snapshot that it was planned against, if there was one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snapshot: Option<Stamp>,
+    /// If asked for: the live objects in its namespaces that a person made and no manifest is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unmanaged: Option<Vec<Resource>>,
 }
 
 /// What happens to one object.
@@ -197,6 +204,8 @@ impl From<plan::TargetPlan> for TargetPlan {
                 reasons: target.verdict.reasons,
             },
             resources: target.resources.into_iter().map(ResourcePlan::from).collect(),
+            snapshot: target.snapshot,
+            unmanaged: target.unmanaged.map(|all| all.into_iter().map(|it| it.resource).collect()),
         }
     }
 }

@@ -68,7 +68,7 @@ fn read(text: &str) -> Result<Value> {
         [first, ..] if is_manifest(&first.value) => Err(Error::new(
             ErrorCode::MissingEnvelope,
             "this is a Kubernetes manifest, not a request: put it under `local` to merge it, \
-             `resources` to hash it, or `desired.manifests` for a strategy or a plan",
+             `resources` to hash it, `objects` in a snapshot, or `desired.manifests` for a strategy or a plan",
         )),
         [only] if only.value.is_object() => Ok(only.value.take().into()),
         [] if !flattened => refuse("the body is empty"),

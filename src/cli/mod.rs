@@ -3,10 +3,13 @@
 mod database;
 mod folder;
 mod health;
+mod live;
 mod migrate;
 mod options;
 mod plan;
 mod serve;
+mod service;
+mod snapshot;
 mod token;
 mod validate;
 
@@ -39,10 +42,12 @@ enum Command {
     Serve(Box<serve::Options>),
     /// Create or update the database's tables, and exit
     Migrate(migrate::Options),
-    /// Plan a change from folders or files, with no server
+    /// Plan a change from folders or files
     Plan(Box<plan::Options>),
-    /// Say what the API server would refuse in folders or files, with no server
+    /// Say what the API server would refuse in folders or files
     Validate(Box<validate::Options>),
+    /// Read a cluster, and print or push what it holds
+    Snapshot(Box<snapshot::Options>),
     /// Make a token, and print its entry for the tokens file
     Token(token::Options),
     /// Exit 0 if the service on this machine is alive, for a container's health check
@@ -63,6 +68,7 @@ pub fn run() -> ExitCode {
         Command::Migrate(options) => migrate::run(&options),
         Command::Plan(options) => plan::run(&options),
         Command::Validate(options) => validate::run(&options),
+        Command::Snapshot(options) => snapshot::run(*options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),
     };

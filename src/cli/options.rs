@@ -69,9 +69,12 @@ pub fn read_rules(flag: &str, texts: &[String]) -> Read<Vec<Value>> {
     Ok(rules.map_err(|_| format!("--{flag} takes a YAML mapping, such as '{example}'"))?)
 }
 
+pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(safe_to_print(&serde_json::to_string_pretty(value)?) + "\n")
+}
+
 /// With escapes for DEL, which would be stripped along with the colours, and for what a CI runner
 /// would obey. Both can only stand inside strings.
-pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string_pretty(value)?.replace('\x7f', "\\u007f");
-    Ok(report::without_runner_commands(json, "\\u005b") + "\n")
+pub fn safe_to_print(json: &str) -> String {
+    report::without_runner_commands(json.replace('\x7f', "\\u007f"), "\\u005b")
 }

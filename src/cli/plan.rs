@@ -7,11 +7,14 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
+use url::Url;
 
 use super::folder::{is_standard_input, read_side};
+use super::live::{LiveFields, LiveOptions};
 use super::options::{
     Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
+use super::service::{Service, runtime};
 use super::{Outcome, note, print};
 use crate::api::requests::PlanRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
@@ -33,7 +36,9 @@ Examples:
   driftgate plan old/ new/ --targets-from 'clusters/*' --fail-on delete,replace --output markdown
   driftgate plan old/ new/ --output html > plan.html
   kubectl get deploy,svc,cm -o yaml --show-managed-fields > live.yaml
-  driftgate plan old/ new/ --live live.yaml --mode server-side --fail-on conflict";
+  driftgate plan old/ new/ --live live.yaml --mode server-side --fail-on conflict
+  driftgate plan old/ new/ --live-cluster
+  driftgate plan old/ new/ --server https://driftgate.example.com --live-stored --cluster eu-1 --fail-on drift";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,8 +47,8 @@ pub struct Options {
     running: PathBuf,
     /// What is to be deployed, in the same forms
     desired: PathBuf,
-    /// Snapshots of the clusters, in the same forms
-    #[arg(long, value_name = "PATH")]
+    /// What the clusters hold, in the same forms: dumps, or what `driftgate snapshot` prints
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["live_stored", "live_cluster"])]
     live: Option<PathBuf>,
     /// Make a target of each folder that matches, such as 'clusters/*'
     #[arg(long, value_name = "PATTERN")]
@@ -116,6 +121,14 @@ pub struct Options {
     options: Option<PathBuf>,
     #[arg(long, short, default_value = "text")]
     output: Output,
+    #[command(flatten)]
+    source: LiveOptions,
+    /// A kind that passes --fail-on conflict,drift though the snapshot does not cover it, such as CronJob.batch
+    #[arg(long, value_delimiter = ',', value_name = "KIND")]
+    allow_uncovered: Vec<String>,
+    /// List the live objects in the targets' namespaces that a person made and no manifest is for
+    #[arg(long)]
+    unmanaged: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -164,6 +177,10 @@ struct FlagFields<'a> {
     fail_on: &'a [FailOn],
     max_comment_bytes: Option<usize>,
     details_url: Option<&'a str>,
+    #[serde(flatten)]
+    live: LiveFields<'a>,
+    allow_uncovered: &'a [String],
+    unmanaged: Option<bool>,
 }
 
 impl Options {
@@ -191,15 +208,21 @@ impl Options {
             fail_on: &self.fail_on,
             max_comment_bytes: self.max_comment_bytes,
             details_url: self.details_url.as_deref(),
+            live: self.source.fields(),
+            allow_uncovered: &self.allow_uncovered,
+            unmanaged: self.unmanaged.then_some(true),
         })
     }
 
-    fn request(&self) -> Read<PlanRequest> {
+    fn fields(&self) -> Read<Value> {
         let fields = read_fields(self.options.as_deref(), self.flag_fields()?)?;
         if has_side(&fields, Side::Running) || has_side(&fields, Side::Desired) {
             return Err("running and desired are arguments, not options".into());
         }
-        Ok(read_beside_uploads(fields, PlanRequest::REQUIRED_SIDES, |_| true)?)
+        if self.live.is_some() && fields["live"]["stored"] == true {
+            return Err("give either --live or stored snapshots".into());
+        }
+        Ok(fields)
     }
 
     fn sides(&self) -> Read<Uploads> {
@@ -225,13 +248,55 @@ pub fn run(options: &Options) -> Outcome {
     if options.inputs().filter(|path| is_standard_input(path)).count() > 1 {
         return Err("only one input can be -, standard input".into());
     }
-    let request = options.request()?;
+    let fields = options.fields()?;
+    let Report { output, complaint } = match &options.source.server {
+        Some(url) => ask_service(url, &fields, options)?,
+        None => plan_here(fields, options)?,
+    };
+    print(&output)?;
+    match complaint {
+        Some(complaint) => {
+            note(&report::printable(&complaint));
+            Ok(ExitCode::FAILURE)
+        }
+        None => Ok(ExitCode::SUCCESS),
+    }
+}
+
+struct Report {
+    output: String,
+    /// Why the plan is rejected, if it is.
+    complaint: Option<String>,
+}
+
+fn ask_service(url: &Url, fields: &Value, options: &Options) -> Read<Report> {
+    let accept = match options.output {
+        Output::Text => "text/x-ansi",
+        Output::Json => "application/json",
+        Output::Markdown => "text/markdown",
+        Output::Html => "text/html",
+    };
+    let answer =
+        runtime()?.block_on(Service::new(url)?.upload("plan", fields, options.sides()?, accept))?;
+    if !answer.is_plan {
+        return Err(answer.complaint().into());
+    }
+    let output = match options.output {
+        Output::Json => json_line(&serde_json::from_str::<Value>(&answer.text)?)?,
+        _ => answer.text,
+    };
+    let complaint = (!answer.status.is_success()).then(|| "the plan trips --fail-on".into());
+    Ok(Report { output, complaint })
+}
+
+fn plan_here(fields: Value, options: &Options) -> Read<Report> {
+    let request: PlanRequest = read_beside_uploads(fields, PlanRequest::REQUIRED_SIDES, |_| true)?;
     let reader = match options.output {
         Output::Json => Reader::Program,
         Output::Text | Output::Markdown | Output::Html => Reader::Person,
     };
     let planned = request
-        .run(options.sides()?, reader)
+        .run(options.sides()?, reader, &options.source.reach()?)
         .map_err(|error| format!("{error} [{}]", error.code.name()))?;
     let complaint = planned.plan.violations.first().map(|first| {
         format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
@@ -245,12 +310,5 @@ pub fn run(options: &Options) -> Outcome {
             Err(rejection) => json_line(&rejection)?,
         },
     };
-    print(&output)?;
-    match complaint {
-        Some(complaint) => {
-            note(&report::printable(&complaint));
-            Ok(ExitCode::FAILURE)
-        }
-        None => Ok(ExitCode::SUCCESS),
-    }
+    Ok(Report { output, complaint })
 }

@@ -83,6 +83,9 @@ pub struct Options {
     /// How long a client may take to send its headers, to send its body, and to read the answer
     #[arg(long, env = "DRIFTGATE_CLIENT_TIMEOUT", default_value_t = 60, value_parser = value_parser!(u32).range(1..), value_name = "SECONDS")]
     client_timeout: u32,
+    /// Give each snapshot's age in /metrics with its tenant and cluster, to anyone who can reach that
+    #[arg(long, env = "DRIFTGATE_METRICS_NAME_CLUSTERS", value_parser = BoolishValueParser::new())]
+    metrics_name_clusters: bool,
     /// How to write the log, which goes to standard error
     #[arg(long, env = "DRIFTGATE_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
     log_format: LogFormat,
@@ -175,6 +178,7 @@ async fn serve(options: Options) -> Outcome {
         capacity,
         rate_limit: options.rate_limit,
         cors_origins: options.cors_origin,
+        metrics_name_clusters: options.metrics_name_clusters,
     };
     let listener = TcpListener::bind(&*addresses)
         .await

@@ -16,12 +16,15 @@ pub struct Options {
     /// What the history records as the actor
     #[arg(long, default_value = "ci")]
     name: String,
-    /// Whose watches it sees
+    /// Whose watches and snapshots it sees
     #[arg(long, default_value = "default")]
     tenant: String,
     /// What it may do
     #[arg(long, value_delimiter = ',', default_value = "decide")]
     scopes: Vec<Scope>,
+    /// The only clusters whose snapshots it may push, use or delete, such as 'eu-*' [default: all]
+    #[arg(long, visible_alias = "cluster", value_delimiter = ',', value_name = "PATTERN")]
+    clusters: Option<Vec<String>>,
 }
 
 pub fn run(options: Options) -> Outcome {
@@ -31,6 +34,7 @@ pub fn run(options: Options) -> Outcome {
         sha256: sha256_hex(&token),
         tenant: options.tenant.into(),
         scopes: options.scopes,
+        clusters: options.clusters,
     };
     entry.check()?;
     // JSON values are YAML too, and keep a name such as `no` a string.
@@ -41,6 +45,9 @@ pub fn run(options: Options) -> Outcome {
         to_string(&entry.tenant)?,
         to_string(&entry.scopes)?
     ))?;
+    if let Some(clusters) = &entry.clusters {
+        print(&format!("  clusters: {}\n", to_string(clusters)?))?;
+    }
     note(&format!("The token, which is stored nowhere:\n{token}"));
     Ok(ExitCode::SUCCESS)
 }

@@ -7,11 +7,14 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
+use url::Url;
 
 use super::folder::{is_standard_input, read_side};
+use super::live::{LiveFields, LiveOptions};
 use super::options::{
     Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
+use super::service::{Service, runtime};
 use super::{Outcome, print};
 use crate::api::requests::ValidateRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
@@ -20,6 +23,7 @@ use crate::diagnostic::{Code, Error, ErrorCode};
 use crate::fleet::{Side, Source, TargetInput, clean_name};
 use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
+use crate::plan::Validation;
 use crate::report;
 
 const EXAMPLES: &str = "\
@@ -28,7 +32,8 @@ Exits 0, 1 if an object is refused, and 2 on an error.
 Examples:
   driftgate validate manifests/ extra.yaml
   helm template shop ./chart | driftgate validate - --deployer helm --kubernetes-version 1.31
-  driftgate validate rendered/ --targets-from 'clusters/*' --output json";
+  driftgate validate rendered/ --targets-from 'clusters/*' --output json
+  driftgate validate manifests/ --server https://driftgate.example.com --live-stored --cluster eu-1";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -74,6 +79,8 @@ pub struct Options {
     options: Option<PathBuf>,
     #[arg(long, short, default_value = "text")]
     output: Output,
+    #[command(flatten)]
+    source: LiveOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -99,10 +106,12 @@ struct FlagFields<'a> {
     crds: Vec<Value>,
     context: Vec<Value>,
     redact: Vec<Value>,
+    #[serde(flatten)]
+    live: LiveFields<'a>,
 }
 
 impl Options {
-    fn request(&self, desired: &Desired) -> Read<ValidateRequest> {
+    fn fields(&self, desired: &Desired) -> Read<Value> {
         let flags = FlagFields {
             targets_from: self.targets_from.as_deref(),
             targets: &self.targets,
@@ -115,6 +124,7 @@ impl Options {
             crds: read_objects("crds", &self.crds)?,
             context: read_context(&self.context)?,
             redact: read_rules("redact", &self.redact)?,
+            live: self.source.fields(),
         };
         let mut fields = read_fields(self.options.as_deref(), flags)?;
         if has_side(&fields, Side::Desired) {
@@ -123,7 +133,7 @@ impl Options {
         if ["paths", "targets", "targetsFrom"].iter().all(|field| fields[field].is_null()) {
             fields["paths"] = desired.paths.clone().into();
         }
-        Ok(read_beside_uploads(fields, ValidateRequest::REQUIRED_SIDES, |_| true)?)
+        Ok(fields)
     }
 }
 
@@ -189,9 +199,16 @@ pub fn run(options: &Options) -> Outcome {
         return Err("only one input can be -, standard input".into());
     }
     let desired = Desired::read(&options.inputs)?;
-    let request = options.request(&desired)?;
+    let fields = options.fields(&desired)?;
     let uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
-    let mut validation = request.run(uploads).map_err(|error| explain(&error))?;
+    let mut validation = match &options.source.server {
+        Some(url) => ask_service(url, &fields, uploads)?,
+        None => {
+            let request: ValidateRequest =
+                read_beside_uploads(fields, ValidateRequest::REQUIRED_SIDES, |_| true)?;
+            request.run(uploads, &options.source.reach()?).map_err(|error| explain(&error))?
+        }
+    };
     for file in validation.refusals.iter_mut().filter_map(|it| it.refusal.file.as_mut()) {
         if let Some(path) = desired.on_disk.get(file) {
             file.clone_from(path);
@@ -202,6 +219,21 @@ pub fn run(options: &Options) -> Outcome {
         Output::Json => json_line(&validation)?,
     })?;
     Ok(if validation.valid { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn ask_service(url: &Url, fields: &Value, uploads: Uploads) -> Read<Validation> {
+    let answer = runtime()?.block_on(Service::new(url)?.upload(
+        "validate",
+        fields,
+        uploads,
+        "application/json",
+    ))?;
+    let mut validation: Validation =
+        serde_json::from_str(&answer.text).map_err(|_| answer.complaint())?;
+    // The answer does not count its targets, so they are named wherever the request has some.
+    let has_targets = !fields["targets"].is_null() || !fields["targetsFrom"].is_null();
+    validation.targets = if has_targets { usize::MAX } else { 1 };
+    Ok(validation)
 }
 
 fn explain(error: &Error) -> String {

@@ -29,6 +29,7 @@ pub(super) static TOOL: Tool = Tool {
         Mark::annotation(RELEASE_NAME),
         Mark::annotation("meta.helm.sh/release-namespace"),
     ],
+    clients: &MANAGERS,
     way,
     role,
     // An upgrade takes this very spelling only, and only as an annotation.

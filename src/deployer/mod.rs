@@ -1,6 +1,7 @@
 //! What is known of the tools that apply manifests, in a file for each.
 
 mod argocd;
+mod authors;
 mod flux;
 mod handling;
 mod helm;
@@ -13,10 +14,11 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
+pub use authors::{EDITORS, author_of, is_persons_client};
 pub use flux::{SourceRef, chart_source, is_source_version};
 pub use handling::{Handling, Marked};
 pub use sveltos::is_profile;
-pub use tracking::remove_tracking;
+pub use tracking::{is_tracked, remove_tracking};
 
 use crate::apiserver::ownership::Owner;
 use crate::data::value::{Value, text};
@@ -78,6 +80,8 @@ pub struct Tool {
     tracking: &'static [Mark],
     /// Field managers that write only what the tool applies, and never for a person.
     controllers: &'static [&'static str],
+    /// The field managers that it writes as if it has no controller.
+    clients: &'static [&'static str],
 
     /// How it applies this manifest, given who owns what in the live object.
     pub way: fn(manifest: &Value, owners: &[Owner]) -> Way,
@@ -140,6 +144,7 @@ impl Tool {
             name,
             tracking: &[],
             controllers: &[],
+            clients: &["kubectl", "kubectl-client-side-apply"],
             way: kubectl::way,
             role: |_| Role::Ordinary,
             keeps: |_| false,
@@ -157,6 +162,11 @@ impl Tool {
     /// Whether it writes the last-applied annotation, in a mode that has one. Replacing writes none.
     pub fn writes_last_applied(&self, manifest: &Value) -> bool {
         self.applies_as_kubectl && (self.overwrite)(manifest).is_none()
+    }
+
+    fn writes_as(&self, manager: &str) -> bool {
+        let managers = if self.controllers.is_empty() { self.clients } else { self.controllers };
+        managers.contains(&manager)
     }
 
     pub fn is_controller(&self, manager: &str) -> bool {

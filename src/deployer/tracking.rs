@@ -85,6 +85,18 @@ pub fn remove_tracking(object: &mut Value, manifest: &Value) {
     }
 }
 
+/// Whether some tool has marked this object from a cluster as its own.
+pub fn is_tracked(object: &Value) -> bool {
+    // Manifests set this label themselves too, and managedFields tell better.
+    let has_owners = !items(&object["metadata"]["managedFields"]).is_empty();
+    let is_telling = |mark: &&Mark| mark.key != "app.kubernetes.io/instance" || !has_owners;
+    let is_there = |mark: &Mark| {
+        let mut values = mark.holders.iter().filter_map(|holder| object.at(holder).get(mark.key));
+        values.any(|found| mark.value.is_none_or(|value| found == value))
+    };
+    TOOLS.iter().flat_map(|tool| tool.tracking).filter(is_telling).any(is_there)
+}
+
 impl Tool {
     /// Adds each label and annotation that the tool may put on an object. `unknown` is for a value
     /// that only the tool knows.

@@ -76,7 +76,7 @@ pub enum ErrorCode {
     PlanRejected,
 
     // In a merge or a plan.
-    /// A gate on conflicts or drift has nothing to compare with. In a merge that is not
+    /// A gate on conflicts, drift or unmanaged objects has nothing to compare with. In a merge that is not
     /// server-side, nothing says what was applied last; in a plan, there is no `live`.
     NoBaseline,
     /// A field for one object, such as a side of a merge, has several, or none where it needs one.
@@ -117,10 +117,24 @@ pub enum ErrorCode {
     /// The revisions after the cursor have been pruned, or replaced by a restore.
     CursorExpired,
 
+    // With snapshots.
+    /// The name in the route cannot be a cluster's.
+    InvalidClusterName,
+    /// No snapshot of this cluster is stored, or the token may not use it.
+    ClusterNotFound,
+    /// The stored snapshot was taken later than the one that is pushed.
+    StaleSnapshot,
+    /// A request needs the snapshot of a cluster, and none is stored or the token may not use it.
+    NoSnapshot,
+    /// The stored snapshot is older than `maxAgeSeconds`.
+    SnapshotTooOld,
+    /// A watched field holds a value that the snapshot withholds, such as a Secret's.
+    ValueWithheld,
+
     // In the service itself.
     /// The service has a tokens file, and the token is missing or unknown.
     Unauthorized,
-    /// The token lacks the scope that the route needs.
+    /// The token lacks the scope that the request needs, or may not push to this cluster.
     Forbidden,
     /// There is no such route.
     NotFound,
@@ -148,10 +162,10 @@ impl ErrorCode {
             UnreadableBody | BodySyntaxError | BodyBadEncoding | BadGzip => 400,
             Unauthorized => 401,
             Forbidden => 403,
-            NotFound | WatchNotFound => 404,
+            NotFound | WatchNotFound | ClusterNotFound => 404,
             MethodNotAllowed => 405,
             RequestTimeout => 408,
-            MergeConflict | Refused | PlanRejected | LeaseLost => 409,
+            MergeConflict | Refused | PlanRejected | LeaseLost | StaleSnapshot => 409,
             CursorExpired => 410,
             BodyTooLarge => 413,
             UnknownField | InvalidRequest | InvalidParameter | MissingEnvelope | LimitExceeded
@@ -160,7 +174,8 @@ impl ErrorCode {
             | PathNotFound | EmptyTarget | WorkloadNotFound | NotRendered | SeveralAppConfigs
             | InvalidAppConfig | NoBaseline | NotOneObject | IdentityMismatch | ApplyRefused
             | NothingToHash | ResourceNotFound | FieldNotFound | DuplicateIdentifier
-            | UnresolvedTemplate | InvalidWatchName | IdempotencyKeyReused | InvalidCursor => 422,
+            | UnresolvedTemplate | InvalidWatchName | IdempotencyKeyReused | InvalidCursor
+            | InvalidClusterName | NoSnapshot | SnapshotTooOld | ValueWithheld => 422,
             RateLimited => 429,
             StoreFailed | InternalError => 500,
             Overloaded | StoreUnavailable => 503,

@@ -1,12 +1,22 @@
 //! Why the API server would refuse an object.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage, IntoStaticStr};
 
 use super::Code;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, EnumIter, EnumMessage, IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    EnumMessage,
+    IntoStaticStr,
 )]
 pub enum RefusalCode {
     /// The cluster does not serve this kind in this API version.

@@ -1,12 +1,22 @@
 //! What an answer does not cover, or what deserves a person's look.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage, IntoStaticStr};
 
 use super::Code;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, EnumIter, EnumMessage, IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    EnumMessage,
+    IntoStaticStr,
 )]
 pub enum WarningCode {
     /// Applying drops, mixes up or keeps what the author did not mean it to.
@@ -17,7 +27,8 @@ pub enum WarningCode {
     BeingDeleted,
     /// Client-side apply finds no conflicts in custom resources.
     ConflictsNotChecked,
-    /// An object still needs another, or a key of one, that the plan removes.
+    /// An object needs another, or a key of one, that the plan removes or that a snapshot shows to be
+    /// missing.
     DanglingReference,
     /// Something that holds data or other objects is deleted or replaced.
     DataLoss,
@@ -29,6 +40,8 @@ pub enum WarningCode {
     EncryptedSecret,
     /// The running side lacks this path or target.
     FirstDeployment,
+    /// `observedAt` is more than five minutes ahead of the database's clock, so it counts as now.
+    FutureObservation,
     /// A field is set that this version of Kubernetes drops, unless the cluster turns its feature
     /// gate on.
     GatedField,
@@ -56,6 +69,9 @@ pub enum WarningCode {
     NotApplied,
     /// Something applies that cannot be decided offline, so the API server may still refuse the object.
     NotChecked,
+    /// The snapshot does not cover a kind or a namespace, so such objects are planned as if there were
+    /// no `live`.
+    NotCovered,
     /// Something that runs Pods is added or changed but is not a workload, or a custom workload
     /// changes outside its template.
     NotGated,
@@ -89,6 +105,8 @@ pub enum WarningCode {
     UnusedOption,
     /// A path of a `redact` rule hides no value.
     UnusedRedact,
+    /// The snapshot withholds values of the object, and nothing else tells whether they are as desired.
+    ValuesWithheld,
     /// Two API versions of an object are compared without conversion.
     VersionMismatch,
 }

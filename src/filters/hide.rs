@@ -17,15 +17,16 @@ use crate::redaction::{Hidden, Redaction};
 pub(super) struct Hiding<'a> {
     pub resource: &'a Resource,
     pub paths: &'a [Cow<'a, FieldPath>],
+    pub find_secrets: fn(object: &Value) -> PathTree,
 }
 
 impl Hiding<'_> {
     pub fn redaction<'s>(&self, versions: &[&Value], shape: Shape<'s>) -> Redaction<'s> {
-        let holds_secret = versions.iter().any(|object| !secrets::places(object).is_empty());
+        let holds_secret = versions.iter().any(|object| !(self.find_secrets)(object).is_empty());
         let hidden = Hidden {
             paths: self.tree(holds_secret, shape),
             values: self.values(versions, shape),
-            find_more: holds_secret.then_some(secrets::places),
+            find_more: holds_secret.then_some(self.find_secrets),
         };
         Redaction::new(hidden, shape)
     }

@@ -22,14 +22,15 @@ use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Value, size};
 use crate::diagnostic::limits::{self, MAX_RULES, PathWork};
 use crate::diagnostic::{Result, WarningCode};
-use crate::kube::Resource;
 use crate::kube::schema::Shape;
+use crate::kube::{PathTree, Resource};
 use crate::redaction::Redaction;
 use crate::warning::Warning;
 use hide::Hiding;
 use pointer::RulePath;
 
 /// The rules of one request. Each remembers whether it has been of use, on any thread.
+#[derive(Default)]
 pub struct Filters {
     ignore: Vec<Tracked<IgnoreRule>>,
     redact: Vec<Tracked<RedactRule>>,
@@ -86,8 +87,7 @@ impl Filtered<'_, '_> {
 
 impl Filters {
     pub fn new(ignore: Vec<IgnoreRule>, redact: Vec<RedactRule>) -> Result<Self> {
-        let mut filters =
-            Self { ignore: Vec::new(), redact: Vec::new(), work: PathWork::default() };
+        let mut filters = Self::default();
         let mut entries = 0;
         for (index, rule) in ignore.into_iter().enumerate() {
             rule.check(index)?;
@@ -129,6 +129,19 @@ impl Filters {
     }
 
     pub fn redaction<'s>(&self, object: Filtered<'_, 's>) -> Result<Redaction<'s>> {
+        self.hiding(object, secrets::places)
+    }
+
+    /// What a snapshot leaves out of the object.
+    pub fn withholding<'s>(&self, object: Filtered<'_, 's>) -> Result<Redaction<'s>> {
+        self.hiding(object, secrets::places_to_withhold)
+    }
+
+    fn hiding<'s>(
+        &self,
+        object: Filtered<'_, 's>,
+        find_secrets: fn(&Value) -> PathTree,
+    ) -> Result<Redaction<'s>> {
         let Filtered { resource, versions, shape } = object;
         self.work.spend(self.redact.len(), || 1)?;
         let selects = |tracked: &&Tracked<RedactRule>| tracked.rule.selects(resource);
@@ -142,7 +155,7 @@ impl Filters {
                 paths.push(path);
             }
         }
-        Ok(Hiding { resource, paths: &paths }.redaction(versions, shape))
+        Ok(Hiding { resource, paths: &paths, find_secrets }.redaction(versions, shape))
     }
 
     pub fn redaction_in_first_format<'s>(&self, object: Filtered<'_, 's>) -> Redaction<'s> {

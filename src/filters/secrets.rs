@@ -28,6 +28,30 @@ pub fn places(object: &Value) -> PathTree {
     search(object).unwrap_or_default()
 }
 
+/// The same for a snapshot, which keeps what a plan needs and what is no Secret's value: the rest of a
+/// Secret's own metadata, and the schemas of a CRD, whose fields may be named like a Secret's.
+pub fn places_to_withhold(object: &Value) -> PathTree {
+    let mut tree = PathTree::default();
+    let field = |name: &str| Step::Field(name.into());
+    match (text(&object["apiVersion"]), text(&object["kind"])) {
+        ("v1", "Secret") => {
+            let kept = ["apiVersion", "immutable", "kind", "metadata", "type"];
+            let names = object.as_object().into_iter().flat_map(Map::keys);
+            for name in names.filter(|name| !kept.contains(&name.as_str())) {
+                tree.child(&field(name)).whole = true;
+            }
+            tree.child(&field("metadata")).child(&field("annotations")).whole = true;
+        }
+        ("apiextensions.k8s.io/v1", "CustomResourceDefinition") => {
+            if let Some(inner) = search(&object["metadata"]) {
+                *tree.child(&field("metadata")) = inner;
+            }
+        }
+        _ => tree = places(object),
+    }
+    tree
+}
+
 fn search(value: &Value) -> Option<PathTree> {
     let mut found: Option<PathTree> = None;
     let mut note = |step: Step, inner| *found.get_or_insert_default().child(&step) = inner;

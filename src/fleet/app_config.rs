@@ -50,6 +50,7 @@ impl Found {
             namespace: config.namespace.clone(),
             deployer: None,
             kubernetes_version: None,
+            cluster: None,
         };
         if !takes_request_paths {
             self.require_rendered(files)?;

@@ -11,6 +11,7 @@ use crate::data::value::{Value, size};
 use crate::data::yaml;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::{Manifests, Object, read_text};
+use crate::snapshot::{Envelope, Snapshot};
 
 #[derive(Clone)]
 pub enum Content {
@@ -63,6 +64,11 @@ impl Content {
         }
     }
 
+    /// Empty for what a request's field holds.
+    pub fn bytes(&self) -> Result<&[u8]> {
+        Ok(if let Held::Bytes(bytes) = self.held()? { bytes } else { &[] })
+    }
+
     pub fn text(&self, origin: &Place) -> Result<Cow<'_, str>> {
         match self.held().map_err(|error| error.at(origin.clone()))? {
             Held::Inline(Value::String(text)) => Ok(text.into()),
@@ -83,6 +89,18 @@ impl Content {
             }
             error
         })
+    }
+
+    /// None unless it is a snapshot's envelope.
+    pub(super) fn snapshot(&self, origin: &Place) -> Result<Option<Snapshot>> {
+        let document = match self {
+            Self::Inline(value @ Value::Object(_)) => value.clone(),
+            _ => match yaml::documents(&self.text(origin)?).as_deref_mut() {
+                Ok([only]) => only.value.take(),
+                _ => return Ok(None),
+            },
+        };
+        Envelope::is_in(&document).then(|| Envelope::read(document, origin)).transpose()
     }
 
     /// None unless it is one text.

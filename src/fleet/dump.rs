@@ -3,29 +3,11 @@
 use super::live::Live;
 use crate::apiserver::Body;
 use crate::data::path::FieldPath;
-use crate::data::value::items;
 use crate::diagnostic::Result;
 use crate::diff::{each_place, remove_changed};
 use crate::filters::with_ignored_from;
+use crate::kube::PathTree;
 use crate::kube::schema::Shape;
-use crate::kube::{LAST_APPLIED, Object, PathTree};
-
-/// Whether Kubernetes, a controller or Helm made this object for its own use, so that no deployer
-/// would prune it.
-pub fn is_byproduct(object: &Object) -> bool {
-    let (resource, metadata) = (&object.resource, &object.value["metadata"]);
-    if !object.is_from_cluster() || !metadata["annotations"][LAST_APPLIED].is_null() {
-        return false;
-    }
-    let was_applied = items(&metadata["managedFields"]).iter().any(|it| it["operation"] == "Apply");
-    let is_named = |kind, name| resource.is("", kind) && resource.name == name && !was_applied;
-    items(&metadata["ownerReferences"]).iter().any(|owner| owner["controller"] == true)
-        || metadata["labels"]["endpoints.kubernetes.io/managed-by"] == "endpoint-controller"
-        || is_named("ConfigMap", "kube-root-ca.crt")
-        || is_named("ServiceAccount", "default")
-        || (is_named("Service", "kubernetes") && metadata["namespace"] == "default")
-        || (resource.is("", "Secret") && object.value["type"] == "helm.sh/release.v1")
-}
 
 /// The dump without what the cluster added to it. If its annotation tells what was applied, it is also
 /// without what anyone else added, such as `kubectl rollout restart`, since applying leaves that.

@@ -35,8 +35,13 @@ pub struct TargetInput {
     pub namespace: Option<String>,
     /// The tool that applies its manifests. The default is the request's `deployer`.
     pub deployer: Option<Deployer>,
-    /// The version that its cluster runs. The default is the request's `kubernetesVersion`.
+    /// The version that its cluster runs. The default is its snapshot's, or else the request's
+    /// `kubernetesVersion`.
     pub kubernetes_version: Option<ClusterVersion>,
+    /// The cluster whose stored snapshot it is planned against. The default is the request's `cluster`,
+    /// or else its own name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
 }
 
 /// Selects the objects that count as workloads.
@@ -51,7 +56,14 @@ pub struct WorkloadInput {
 
 impl TargetInput {
     pub fn new(name: String, paths: Vec<String>) -> Self {
-        Self { name, paths, namespace: None, deployer: None, kubernetes_version: None }
+        Self {
+            name,
+            paths,
+            namespace: None,
+            deployer: None,
+            kubernetes_version: None,
+            cluster: None,
+        }
     }
 }
 
@@ -78,6 +90,10 @@ pub struct Layout {
     pub follows_pipecd: bool,
     pub allow_empty: bool,
     pub schemas: Arc<Schemas>,
+    /// The request names the version of `schemas`.
+    pub names_version: bool,
+    /// For the targets that name none.
+    pub cluster: Option<String>,
 }
 
 /// The targets and workloads by one side's own account.

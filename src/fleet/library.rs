@@ -11,20 +11,33 @@ use super::{BySide, Files, Side, Target};
 use crate::budget;
 use crate::data::value::size;
 use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
-use crate::diagnostic::{Place, Result};
+use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::Object;
+use crate::snapshot::{Head, Snapshot};
 
-/// The objects of one file.
+/// The objects of one file, or of one reading of a snapshot.
 pub struct Parsed {
-    pub file: FileId,
-    pub objects: Arc<Vec<Object>>,
+    pub file: Option<FileId>,
+    pub read: Arc<Read>,
+}
+
+pub struct Read {
+    pub objects: Vec<Object>,
+    /// If they are a snapshot's.
+    pub head: Option<Head>,
+}
+
+impl From<Snapshot> for Read {
+    fn from(snapshot: Snapshot) -> Self {
+        Self { objects: snapshot.objects, head: Some(snapshot.head) }
+    }
 }
 
 /// What all the files with one content share, on any side.
 #[derive(Default)]
 struct Shared {
     /// Held only between the first use and the last.
-    objects: Option<Arc<Vec<Object>>>,
+    objects: Option<Arc<Read>>,
     uses_left: usize,
 }
 
@@ -77,18 +90,27 @@ impl<'a> Library<'a> {
         let mut values = 0;
         let mut parsed = Vec::with_capacity(selected.len());
         for &file in selected {
-            let objects = self.take(side, file)?;
+            let read = self.take(side, file)?;
+            let objects = &read.objects;
+            if read.head.is_some() && selected.len() > 1 {
+                let message = format!(
+                    "this snapshot says all that its cluster holds, but target {} has other live files too",
+                    target.name
+                );
+                let place = self.sides[side].origin(file);
+                return Err(Error::new(ErrorCode::InvalidRequest, message).at(place));
+            }
             self.objects.add(objects.len())?;
             if may_reach_limit {
                 values += objects.iter().map(|object| size(&object.value)).sum::<usize>();
                 limits::check(values, "values on one side of one target", 2 * MAX_VALUES)?;
             }
-            parsed.push(Parsed { file, objects });
+            parsed.push(Parsed { file: Some(file), read });
         }
         Ok(parsed)
     }
 
-    fn take(&self, side: Side, file: FileId) -> Result<Arc<Vec<Object>>> {
+    fn take(&self, side: Side, file: FileId) -> Result<Arc<Read>> {
         let mut shared = self.shared[side][&file].lock().unwrap_or_else(PoisonError::into_inner);
         let objects = match shared.objects.take() {
             Some(objects) => objects,
@@ -103,9 +125,19 @@ impl<'a> Library<'a> {
 
     /// Other files share these objects, so their places must not name this one. An error should,
     /// so a file that fails is parsed again under its name.
-    fn parse(&self, side: Side, file: FileId) -> Result<Vec<Object>> {
+    fn parse(&self, side: Side, file: FileId) -> Result<Read> {
         let files = &self.sides[side];
         let content = &files[file].content;
-        content.objects(&Place::default()).or_else(|_| content.objects(&files.origin(file)))
+        let objects = match content.objects(&Place::default()) {
+            Ok(objects) => objects,
+            Err(_)
+                if side == Side::Live
+                    && let Some(snapshot) = content.snapshot(&files.origin(file))? =>
+            {
+                return Ok(snapshot.into());
+            }
+            Err(_) => content.objects(&files.origin(file))?,
+        };
+        Ok(Read { objects, head: None })
     }
 }

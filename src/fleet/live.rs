@@ -7,7 +7,7 @@ use crate::apiserver::ownership::{self, Owner, owner_of};
 use crate::apiserver::{Body, Parts, convert, is_filled_in};
 use crate::data::path::{FieldPath, Step, steps_after};
 use crate::data::value::{Map, Value, or_null};
-use crate::deployer::remove_tracking;
+use crate::deployer::{EDITORS, remove_tracking};
 use crate::diagnostic::Result;
 use crate::diff::each_place;
 use crate::kube::schema::{Kind, Origin};
@@ -23,10 +23,6 @@ const CONTROL_PLANE: [&str; 6] = [
     "kube-scheduler",
     "kubelet",
 ];
-
-/// What these own was set by a person, even where Kubernetes could have filled it in.
-const HANDS: [&str; 5] =
-    ["kubectl-annotate", "kubectl-edit", "kubectl-label", "kubectl-patch", "kubectl-set"];
 
 /// KEDA scales to and from zero itself, and leaves the rest to a HorizontalPodAutoscaler.
 const KEDA: [&str; 2] = ["keda", "keda-operator"];
@@ -113,7 +109,7 @@ impl<'a> Live<'a> {
         // An autoscaler that moves a default is no edit; one that moves a written value is.
         let was_unset = written.is_null() || is_left_out(steps, &manifest.sent);
         let written = if was_unset { &Value::Null } else { written };
-        let was_filled_in = !is_among(&HANDS)
+        let was_filled_in = !is_among(&EDITORS)
             && is_filled_in(steps, written, found, &self.body.stored, self.terms.kind.shape);
         // Scaling leaves no owner where no manager owned the field before.
         let was_autoscaled = steps_after(steps, &["spec", "replicas"]) == Some(&[])

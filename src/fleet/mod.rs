@@ -2,6 +2,7 @@
 
 mod app_config;
 mod blob;
+mod cluster;
 mod content;
 mod dump;
 mod durations;
@@ -16,11 +17,14 @@ mod side;
 mod subject;
 mod targets;
 mod unclaimed;
+mod wants;
+mod withheld;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub use blob::Blob;
+pub use cluster::{Needs, Stamp};
 pub use content::Content;
 pub use files::{File, Files, Source};
 pub use layout::{Layout, TargetInput, WorkloadInput};
@@ -34,8 +38,10 @@ pub use targets::Target;
 use crate::budget::{self, Text};
 use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
+use crate::snapshot::{ClusterRef, Clusters};
 use crate::warning::Warning;
 use app_config::Found;
+use cluster::Reading;
 use library::Library;
 
 /// From this size on, summed over the targets, it pays to spread them over the cores.
@@ -46,6 +52,8 @@ const LOADED_BYTES: usize = 16 << 20;
 /// A request's files, divided into targets. None has been parsed yet.
 pub struct Fleet {
     sides: BySide<Files>,
+    /// In place of the live side.
+    clusters: Option<Arc<dyn Clusters>>,
     targets: Vec<Target>,
     /// What each side names as its workloads.
     pub workloads: Compared<Vec<WorkloadInput>>,
@@ -56,7 +64,11 @@ pub struct Fleet {
 }
 
 impl Fleet {
-    pub fn new(sides: BySide<Files>, layout: &Layout) -> Result<Self> {
+    pub fn new(
+        sides: BySide<Files>,
+        clusters: Option<Arc<dyn Clusters>>,
+        layout: &Layout,
+    ) -> Result<Self> {
         let configs = layout.configs(&sides)?;
         let declared = layout.declare(&sides, configs.as_ref())?;
         let targets = targets::select(layout, &declared, &sides)?;
@@ -64,6 +76,7 @@ impl Fleet {
         Ok(Self {
             unfollowed_settings: unfollowed.collect(),
             sides,
+            clusters,
             targets,
             configs,
             workloads: declared.map(|declared| declared.workloads),
@@ -78,7 +91,7 @@ impl Fleet {
 
     /// Whether the request says what the clusters hold now.
     pub fn has_live(&self) -> bool {
-        self.sides.live.is_given()
+        self.sides.live.is_given() || self.clusters.is_some()
     }
 
     /// Whether there is a running side. A request for versions has none.
@@ -108,18 +121,35 @@ impl Fleet {
         unclaimed::manifests(&self.targets, &self.sides.desired)
     }
 
+    fn reading_for<'a>(&'a self, target: &'a Target) -> Option<Reading<'a>> {
+        let is_implied = self.targets.len() == 1 && target.named_cluster.is_none();
+        let cluster = ClusterRef { name: target.cluster(), is_implied };
+        Some(Reading::new(self.clusters.as_deref()?, cluster))
+    }
+
     /// Loads each target when its turn comes, and keeps only what `work` makes of it. Of several
     /// errors, the first target's is given, whichever thread gets there first.
     pub fn map_targets<T: Send>(
         &self,
+        needs: Needs,
         work: impl Fn(LoadedTarget) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let weight = self.targets.iter().map(|target| target.weight).sum();
         budget::expect_text(Text { distinct: self.weight().min(weight), with_repeats: weight });
         let library = Library::new(&self.sides, &self.targets)?;
         let load_and_work = |target: &Target| {
-            let parsed = library.objects_of(target)?;
-            work(LoadedTarget::new(target, &parsed, &self.sides, self.allow_empty)?)
+            let mut parsed = library.objects_of(target)?;
+            let mut reading = self.reading_for(target);
+            loop {
+                let loaded = LoadedTarget::new(target, &parsed, self)?;
+                // What a snapshot gives can call for more, as a policy does for its params.
+                match &mut reading {
+                    Some(reading) if let Some(wants) = reading.unasked(&loaded, needs) => {
+                        reading.read(wants, &mut parsed.live)?;
+                    }
+                    _ => return work(loaded),
+                }
+            }
         };
         let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work_through = || {

@@ -1,20 +1,23 @@
 //! One target's objects, with each resource's running, desired and live versions side by side.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 
 use super::files::FileId;
 use super::library::Parsed;
-use super::{BySide, File, Files, Side, Target};
+use super::targets::VersionSource;
+use super::{BySide, File, Files, Fleet, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::budget;
 use crate::data::value::{Value, text};
-use crate::deployer::{Deployer, Tool};
+use crate::deployer::{Deployer, Marked, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
-use crate::kube::{Identity, Object, Resource};
+use crate::kube::{Covers, Identity, Object, Resource, qualified_kind};
+use crate::snapshot::Head;
 use crate::warning::Warning;
 
 pub struct LoadedTarget<'a> {
@@ -25,8 +28,8 @@ pub struct LoadedTarget<'a> {
     pub pairs: Vec<Pair<'a>>,
     /// About the target's files. They name no target yet.
     pub warnings: Vec<Warning>,
-    /// The request says what its cluster holds.
-    pub has_snapshot: bool,
+    /// None unless its live objects come from one.
+    pub snapshot: Option<&'a Head>,
     desired_files: &'a Files,
     autoscaled: HashMap<Scaled<'a>, Autoscaling>,
     /// Kinds that no schema knows, but that the cluster gave without a namespace.
@@ -44,13 +47,18 @@ pub struct Autoscaling {
 /// One resource, as each side has it.
 pub struct Pair<'a> {
     pub resource: Resource,
+    /// The request says whether the cluster has it, so without a live object there is none.
+    pub is_seen: bool,
     found: BySide<Option<InFile<'a>>>,
+    /// The live object with what its snapshot withholds, made on first use.
+    pub(super) filled_in: OnceCell<Box<Object>>,
 }
 
 #[derive(Clone, Copy)]
 struct InFile<'a> {
     object: &'a Object,
-    file: FileId,
+    /// None for an object of a stored snapshot.
+    file: Option<FileId>,
 }
 
 /// A workload as an autoscaler names it, which is without its API group.
@@ -70,30 +78,47 @@ struct PairKey<'a> {
 }
 
 impl<'a> Pair<'a> {
+    fn new(resource: Resource) -> Self {
+        Self { resource, is_seen: false, found: BySide::default(), filled_in: OnceCell::new() }
+    }
+
     pub fn on(&self, side: Side) -> Option<&'a Object> {
         self.found[side].map(|found| found.object)
+    }
+
+    pub fn has_manifest(&self) -> bool {
+        self.found.desired.is_some() || self.found.running.is_some()
+    }
+
+    pub(super) fn marked(&self) -> Marked<'a> {
+        let BySide { running, desired, live } = BySide::from_fn(|side| Some(&self.on(side)?.value));
+        Marked { running, desired, live, has_snapshot: self.is_seen }
     }
 }
 
 fn objects_in(parsed: &[Parsed]) -> impl Iterator<Item = InFile<'_>> {
-    parsed
-        .iter()
-        .flat_map(|parsed| parsed.objects.iter().map(|object| InFile { object, file: parsed.file }))
+    parsed.iter().flat_map(|parsed| {
+        parsed.read.objects.iter().map(|object| InFile { object, file: parsed.file })
+    })
 }
 
 impl<'a> LoadedTarget<'a> {
     pub(super) fn new(
         target: &'a Target,
         parsed: &'a BySide<Vec<Parsed>>,
-        files: &'a BySide<Files>,
-        allow_empty: bool,
+        fleet: &'a Fleet,
     ) -> Result<Self> {
+        let files = &fleet.sides;
+        let snapshot = parsed.live.last().and_then(|parsed| parsed.read.head.as_ref());
+        let (mut schemas, mut warnings) = on_own_version(target, snapshot);
+        add_own_crds(&mut schemas, parsed);
+        warnings.extend_from_slice(&target.warnings);
         let mut loaded = Self {
             target,
-            schemas: with_own_crds(target, parsed),
+            schemas,
             pairs: Vec::new(),
-            warnings: target.warnings.clone(),
-            has_snapshot: files.live.is_given(),
+            warnings,
+            snapshot,
             desired_files: &files.desired,
             autoscaled: HashMap::default(),
             cluster_scoped: kinds_without_namespace(parsed),
@@ -102,7 +127,11 @@ impl<'a> LoadedTarget<'a> {
         for side in [Side::Desired, Side::Running, Side::Live] {
             loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
         }
-        if !allow_empty && !target.is_removed {
+        match snapshot {
+            Some(head) => loaded.keep_to(&head.covers),
+            None => loaded.pairs.iter_mut().for_each(|pair| pair.is_seen = fleet.has_live()),
+        }
+        if !fleet.allow_empty && !target.is_removed {
             loaded.require_desired_objects(files.running.is_given())?;
         }
         Ok(loaded)
@@ -137,7 +166,7 @@ impl<'a> LoadedTarget<'a> {
                 *positions.entry(PairKey { identity, occurrence }).or_insert_with(|| {
                     let namespace = is_namespaced.then(|| namespace.into());
                     let resource = Resource { namespace, ..written.clone() };
-                    self.pairs.push(Pair { resource, found: BySide::default() });
+                    self.pairs.push(Pair::new(resource));
                     self.pairs.len() - 1
                 });
             let pair = &mut self.pairs[position];
@@ -156,6 +185,37 @@ impl<'a> LoadedTarget<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Takes the live object from each manifest that the snapshot does not speak for.
+    fn keep_to(&mut self, covers: &Covers) {
+        // The cluster cannot have an object of a kind whose CRD it lacks.
+        let is_new_crd = |pair: &&Pair| {
+            pair.on(Side::Live).is_none()
+                && pair.on(Side::Desired).is_some_and(Object::is_crd)
+                && covers.has(pair.resource.identity())
+        };
+        let new_crds = self.pairs.iter().filter(is_new_crd).filter_map(|it| it.on(Side::Desired));
+        let specs = new_crds.map(|crd| &crd.value["spec"]);
+        let new_kinds: HashSet<String> = specs
+            .map(|it| qualified_kind(text(&it["group"]), text(&it["names"]["kind"])))
+            .collect();
+        for pair in self.pairs.iter_mut().filter(|pair| pair.has_manifest()) {
+            let identity = pair.resource.identity();
+            pair.is_seen = covers.has(identity) || new_kinds.contains(&identity.qualified_kind());
+            if !pair.is_seen {
+                pair.found.live = None;
+            }
+        }
+    }
+
+    /// Those that its manifests are in, or make.
+    pub fn namespaces(&self) -> BTreeSet<&str> {
+        let resources = self.pairs.iter().filter(|it| it.has_manifest()).map(|it| &it.resource);
+        let namespaces = resources.filter_map(|resource| {
+            resource.namespace.as_ref().or(resource.is("", "Namespace").then_some(&resource.name))
+        });
+        namespaces.map(String::as_str).collect()
     }
 
     fn is_namespaced(&self, resource: &Resource) -> bool {
@@ -200,7 +260,7 @@ impl<'a> LoadedTarget<'a> {
     }
 
     pub fn desired_file(&self, pair: &Pair) -> Option<&'a File> {
-        Some(&self.desired_files[pair.found.desired?.file])
+        Some(&self.desired_files[pair.found.desired?.file?])
     }
 
     pub fn tool(&self) -> Option<&'static Tool> {
@@ -237,7 +297,7 @@ fn accept_equal_copies(
     let place_of = |found: InFile| Place {
         document: found.object.place.document,
         line: found.object.place.line,
-        ..files.origin(found.file)
+        ..found.file.map(|file| files.origin(file)).unwrap_or_default()
     };
     // One copy may spell out the namespace that the other gets by default.
     let content_of = |found: InFile| {
@@ -258,8 +318,24 @@ fn accept_equal_copies(
     Ok(Warning::new(WarningCode::DuplicateResource, message).about(resource.clone()))
 }
 
-/// The target's schemas, with the CRDs among its manifests that define a kind it uses.
-fn with_own_crds(target: &Target, parsed: &BySide<Vec<Parsed>>) -> Schemas {
+/// The target's schemas on the version that its cluster runs, and what there is to say of that version.
+fn on_own_version(target: &Target, snapshot: Option<&Head>) -> (Schemas, Vec<Warning>) {
+    let given = target.schemas.cluster_version();
+    let reported = snapshot.and_then(|head| head.kubernetes_version);
+    let version =
+        reported.filter(|_| target.version_source != VersionSource::Target).unwrap_or(given);
+    let mut warnings = Vec::from_iter(Warning::unknown_kubernetes(version));
+    if version != given && target.version_source == VersionSource::Request {
+        let message = format!(
+            "The snapshot's Kubernetes {version} wins over the request's {given}. To judge by another version, set the target's own `kubernetesVersion`."
+        );
+        warnings.push(Warning::new(WarningCode::UnusedOption, message));
+    }
+    (target.schemas.on_version(version), warnings)
+}
+
+/// Adds the CRDs among a target's objects that define a kind it uses.
+fn add_own_crds(schemas: &mut Schemas, parsed: &BySide<Vec<Parsed>>) {
     // A later CRD overrides an earlier one, so desired's win.
     let objects = || {
         let sides = [&parsed.live, &parsed.running, &parsed.desired];
@@ -269,7 +345,6 @@ fn with_own_crds(target: &Target, parsed: &BySide<Vec<Parsed>>) -> Schemas {
         let identities = objects().map(|object| object.resource.identity());
         identities.map(|identity| (identity.group, identity.kind)).collect::<HashSet<_>>()
     });
-    let mut schemas = target.schemas.layer();
     for crd in objects().filter(|object| object.is_crd()) {
         let spec = &crd.value["spec"];
         if used_kinds.contains(&(text(&spec["group"]), text(&spec["names"]["kind"]))) {
@@ -277,5 +352,4 @@ fn with_own_crds(target: &Target, parsed: &BySide<Vec<Parsed>>) -> Schemas {
             schemas.add_crd(&crd.value).ok();
         }
     }
-    schemas
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::live::Terms;
-use super::{Compared, Live, LoadedTarget, Pair, Side, dump};
+use super::{Compared, Live, LoadedTarget, Pair, Side, dump, withheld};
 use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
 use crate::data::path::FieldPath;
@@ -13,8 +13,9 @@ use crate::diagnostic::Result;
 use crate::diff::{each_place, remove_changed};
 use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::Kind;
-use crate::kube::{Object, PathTree, Resource};
+use crate::kube::{Object, PathTree, Resource, is_byproduct};
 use crate::redaction::Redaction;
+use crate::snapshot::has_withheld;
 
 pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,
@@ -34,6 +35,8 @@ pub struct Subject<'a> {
     pub filters: &'a Filters,
     /// Running and desired are equal as written.
     pub is_untouched: bool,
+    /// Its live object came without some of its values.
+    pub has_withheld: bool,
     /// Normalising is costly and most subjects never need it, so these are made on first use.
     running_body: OnceCell<Body>,
     desired_body: OnceCell<Body>,
@@ -47,19 +50,19 @@ impl<'a> Subject<'a> {
         filters: &'a Filters,
     ) -> Result<Option<Self>> {
         let (mut running, mut desired) = (pair.on(Side::Running), pair.on(Side::Desired));
-        if desired.is_none() && running.is_none_or(dump::is_byproduct) {
+        if desired.is_none() && running.is_none_or(|it| it.is_from_cluster() && is_byproduct(it)) {
             return Ok(None);
         }
         let mut live = pair.on(Side::Live);
         let resource = &pair.resource;
         let kind = target.schemas.kind(&resource.api_version, &resource.kind);
-        let value = |object: Option<&'a Object>| object.map(|object| &object.value);
-        let marked = Marked {
-            running: value(running),
-            desired: value(desired),
-            live: value(live),
-            has_snapshot: target.has_snapshot,
-        };
+        let incomplete = live.filter(|it| target.snapshot.is_some() && has_withheld(&it.value));
+        if let Some((incomplete, running)) = incomplete.zip(running) {
+            let filled = withheld::fill_in(incomplete, running, kind, target.tool())
+                .map_err(|error| error.at_pointer("/live"))?;
+            live = Some(pair.filled_in.get_or_init(|| filled.into()));
+        }
+        let marked = Marked { live: live.map(|object| &object.value), ..pair.marked() };
         let handling = target.tool().map_or(Handling::Applied, |tool| tool.handling(marked));
         match handling {
             Handling::Adopted => running = None,
@@ -75,6 +78,7 @@ impl<'a> Subject<'a> {
             ignoring: filters.ignoring(filtered, Some(&target.target.name))?,
             redaction: filters.redaction(filtered)?,
             is_untouched: running.zip(desired).is_some_and(|(old, new)| are_equal(old, new)),
+            has_withheld: incomplete.is_some(),
             live: None,
             ignored: PathTree::default(),
             running_body: OnceCell::new(),

@@ -24,10 +24,21 @@ pub struct Target {
     pub deployer: Option<Deployer>,
     /// What its cluster knows, apart from the CRDs among the target's own manifests.
     pub(super) schemas: Arc<Schemas>,
+    pub(super) version_source: VersionSource,
+    /// None if the request names none for it.
+    pub(super) named_cluster: Option<String>,
     pub(super) sides: BySide<Selection>,
     /// About the bytes of its files on all sides.
     pub(super) weight: usize,
     pub(super) warnings: Vec<Warning>,
+}
+
+/// Where the version of a target's schemas comes from. Only its own wins over a snapshot's.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum VersionSource {
+    Target,
+    Request,
+    Default,
 }
 
 /// A target's share of one side.
@@ -42,6 +53,10 @@ pub(super) struct Selection {
 }
 
 impl Target {
+    pub fn cluster(&self) -> &str {
+        self.named_cluster.as_deref().unwrap_or(&self.name)
+    }
+
     /// Where its objects go that name no namespace.
     pub fn namespace(&self) -> &str {
         if self.is_removed { &self.sides.running.namespace } else { &self.sides.desired.namespace }
@@ -109,17 +124,26 @@ struct FilePicker<'a> {
 
 impl FilePicker<'_> {
     fn target(&self, name: &str, declared: Declarations) -> Result<Target> {
-        let schemas = match declared.desired.and_then(|it| it.kubernetes_version) {
-            Some(version) => self.layout.schemas.on_version(version).into(),
-            None => self.layout.schemas.clone(),
+        let shared = &self.layout.schemas;
+        let (schemas, version_source) = match declared.desired.and_then(|it| it.kubernetes_version)
+        {
+            Some(version) => (shared.on_version(version).into(), VersionSource::Target),
+            None if self.layout.names_version => (shared.clone(), VersionSource::Request),
+            None => (shared.clone(), VersionSource::Default),
         };
+        let own_cluster = declared.desired.and_then(|it| it.cluster.as_ref());
+        let named_cluster = own_cluster.or(self.layout.cluster.as_ref());
+        let cluster_bytes = named_cluster.map_or(0, String::len);
+        limits::check(cluster_bytes, "bytes in a cluster's name", MAX_NAME_BYTES)?;
         let mut target = Target {
             name: name.into(),
             is_removed: declared.desired.is_none(),
             deployer: declared.desired.and_then(|it| it.deployer).or(self.layout.deployer),
             sides: BySide::default(),
             weight: 0,
-            warnings: Vec::from_iter(Warning::unknown_kubernetes(schemas.cluster_version())),
+            warnings: Vec::new(),
+            named_cluster: named_cluster.cloned(),
+            version_source,
             schemas,
         };
         match declared.running {

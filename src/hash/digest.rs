@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::refs::MatchedRef;
 use super::{
     ALGORITHM, HashMode, HashResponse, RefHash, TemplateResourceRef, Watched, frozen_schemas,
-    projection, sha256_hex,
+    projection, sha256_hex, stored,
 };
 use crate::data::go_json;
 use crate::data::path::FieldPath;
@@ -102,6 +102,9 @@ impl Watched {
             hashed.add(sizes[position])?;
             work.spend(named.watch_fields.len(), || sizes[position])?;
             let found = Found::new(&named, &objects[position]);
+            if self.head.is_some() {
+                stored::refuse_withheld(&found)?;
+            }
             if self.require_fields
                 && let Some(path) = found.missing_fields.first()
             {

@@ -5,6 +5,7 @@ mod frozen;
 mod profile;
 mod projection;
 mod refs;
+mod stored;
 mod template;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use utoipa::ToSchema;
 pub use digest::{Found, hashes_by_identifier};
 pub use frozen::frozen_schemas;
 pub use refs::Watched;
+pub use stored::Stored;
 
 use crate::data::path::FieldPath;
 use crate::diagnostic::{Result, with_meanings};
@@ -27,6 +29,8 @@ const ALGORITHM: &str = "sveltos-1";
 /// What to hash.
 pub struct Watching {
     pub resources: Option<Manifests>,
+    /// In place of `resources`.
+    pub stored: Option<Stored>,
     /// A Sveltos profile, whose refs stand in for `refs`.
     pub profile: Option<Manifests>,
     /// The cluster that the refs are instantiated for.

@@ -7,13 +7,14 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::profile::Instance;
-use super::{HashMode, TemplateResourceRef, Watching, frozen_schemas};
+use super::{HashMode, TemplateResourceRef, Watching, frozen_schemas, stored};
 use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::{Value, json};
 use crate::diagnostic::limits::{self, MAX_ANSWER_VALUES, MAX_RULES};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::kube::{Identity, Object, Resource};
+use crate::kube::{Identity, Manifests, Object, Resource};
+use crate::snapshot::Head;
 use crate::warning::Warning;
 
 /// The refs of a request, each with its snapshot if there is one.
@@ -24,6 +25,8 @@ pub struct Watched {
     /// its digest, so its form never changes.
     pub definition: Value,
     pub(super) require_fields: bool,
+    /// That of the stored snapshot which the objects are from, if they are.
+    pub head: Option<Head>,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -44,9 +47,12 @@ impl Watched {
         let mut refs = instance.refs(watching.refs)?;
         let in_refs: usize = refs.iter().map(|named| 1 + named.watch_fields.len()).sum();
         limits::check(watch_fields.len() + in_refs, "refs and paths in them", MAX_RULES)?;
-        let mut objects = match resources {
-            Some(resources) => resources.into_objects("/resources")?,
-            None => Vec::new(),
+        for named in &mut refs {
+            named.resource = placed(&named.resource, &instance);
+        }
+        let (mut objects, head) = match watching.stored {
+            Some(stored) => stored.read(&refs).map(|read| (read.objects, Some(read.head)))?,
+            None => (Manifests::objects_in(resources, "/resources")?, None),
         };
         for object in &mut objects {
             object.resource = placed(&object.resource, &instance);
@@ -63,12 +69,15 @@ impl Watched {
         }
         let refs = match_refs(refs, &positions, &instance)?;
         warnings.extend(in_other_namespaces(&refs, &positions));
+        if let Some(head) = &head {
+            warnings.extend(stored::check_coverage(&refs, head)?);
+        }
         let definition = if has_own_refs {
             definition_of_refs(&refs)
         } else {
             Value::from_iter([("", definition_of_fields(&watch_fields, ignore_status_changes))])
         };
-        Ok(Self { objects, refs, definition, require_fields, warnings })
+        Ok(Self { objects, refs, definition, require_fields, head, warnings })
     }
 }
 
@@ -141,7 +150,6 @@ fn match_refs(
             Error::new(code, message).at_pointer(instance.pointer_to_ref(index))
         };
         budget::make_room(0);
-        named.resource = placed(&named.resource, instance);
         if named.identifier.is_empty() {
             named.identifier = identifier_of(&named.resource);
         }
@@ -184,9 +192,8 @@ fn in_other_namespaces(refs: &[MatchedRef], positions: &Positions) -> Vec<Warnin
 }
 
 fn identifier_of(resource: &Resource) -> String {
-    let Identity { group, kind, namespace, name } = resource.identity();
-    let dot = if group.is_empty() { "" } else { "." };
-    format!("{kind}{dot}{group}/{namespace}/{name}")
+    let identity = resource.identity();
+    format!("{}/{}/{}", identity.qualified_kind(), identity.namespace, identity.name)
 }
 
 fn definition_of_refs(refs: &[MatchedRef]) -> Value {

@@ -1,11 +1,13 @@
 //! What an evaluation means for a watch. The store keeps the result; nothing here knows how.
 
+mod attempts;
 mod key;
 mod lease;
 mod observation;
 mod sealed;
 mod snapshot;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
@@ -13,13 +15,16 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage, IntoStaticStr};
 use utoipa::ToSchema;
 
+pub use attempts::{Attempt, Attempts};
 pub use key::HashKey;
 pub use lease::LEASE_BYTES;
 pub use observation::{Observation, ObservationOptions};
-pub use snapshot::ChangedField;
+pub use snapshot::{ChangedField, without_values};
 
-use crate::diagnostic::{Error, ErrorCode, Result, with_meanings};
+use crate::diagnostic::{Error, ErrorCode, Result, WarningCode, with_meanings};
 use crate::hash::HashResponse;
+use crate::snapshot::{CLOCK_TOLERANCE, is_name};
+use crate::warning::Warning;
 
 /// Objects whose `resourceVersion` is remembered after they have left a watch.
 const REMEMBERED_OBJECTS: usize = 1_000;
@@ -29,17 +34,11 @@ pub struct WatchName(String);
 
 impl WatchName {
     pub fn new(name: String) -> Result<Self> {
-        if !name.starts_with(|c: char| c.is_ascii_alphanumeric()) || !Self::could_begin_with(&name)
-        {
+        if !is_name(&name) {
             let message = "a watch name has 1 to 253 letters, digits and ._:@-, and starts with a letter or digit";
             return Err(Error::new(ErrorCode::InvalidWatchName, message));
         }
         Ok(Self(name))
-    }
-
-    pub fn could_begin_with(prefix: &str) -> bool {
-        prefix.len() <= 253
-            && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@-".contains(&byte))
     }
 
     pub fn as_str(&self) -> &str {
@@ -69,7 +68,8 @@ pub enum Outcome {
 #[serde(rename_all = "camelCase")]
 pub struct Evaluation<'a> {
     #[serde(flatten)]
-    pub hashed: &'a HashResponse,
+    #[schema(value_type = HashResponse)]
+    pub hashed: Cow<'a, HashResponse>,
     /// How the hashes compare with the watch's latest revision.
     pub outcome: Outcome,
     /// This caller should act: the latest revision was unacknowledged, and nobody held a lease.
@@ -115,6 +115,8 @@ pub struct Watch {
     pub state_digest: String,
     pub definition_digest: String,
     pub seen: Seen,
+    /// The cluster whose snapshot the latest revision's values are from, if they are from one.
+    pub cluster: Option<String>,
     /// The latest lease given out, held or not.
     pub lease: String,
     pub lease_revision: i64,
@@ -131,6 +133,10 @@ pub struct Seen {
 }
 
 impl Seen {
+    fn is_in_future(&self, now: Timestamp) -> bool {
+        self.observed_at.is_some_and(|time| time.duration_since(now) > CLOCK_TOLERANCE)
+    }
+
     /// What has been seen that is newer than `given`, as the end of a sentence.
     fn newer_mark(&self, given: &Self) -> Option<String> {
         if let (Some(known), Some(time)) = (self.observed_at, given.observed_at)
@@ -181,7 +187,17 @@ impl Watch {
         past: &Past,
         lease: &str,
     ) -> Evaluation<'a> {
-        let stale_because = self.seen.newer_mark(&observation.seen).filter(|_| !observation.force);
+        // A time in the future would make all that follows stale. Earlier releases stored such times.
+        let now = Timestamp::from_millisecond(past.now).unwrap_or_default();
+        if self.seen.is_in_future(now) {
+            self.seen.observed_at = None;
+        }
+        let is_in_future = observation.seen.is_in_future(now);
+        let mut seen = Cow::Borrowed(&observation.seen);
+        if is_in_future {
+            seen.to_mut().observed_at = Some(now);
+        }
+        let stale_because = self.seen.newer_mark(&seen).filter(|_| !observation.force);
         let as_stored = (observation.in_first_format.as_ref())
             .filter(|former| self.exists && former.state_digest == self.state_digest);
         let outcome = match self.exists {
@@ -192,7 +208,7 @@ impl Watch {
             true => Outcome::Changed,
         };
         let mut evaluation = Evaluation {
-            hashed: as_stored.map_or(&observation.hashed, |former| &former.hashed),
+            hashed: Cow::Borrowed(as_stored.map_or(&observation.hashed, |former| &former.hashed)),
             outcome,
             reevaluate: false,
             revision: self.revision,
@@ -206,6 +222,14 @@ impl Watch {
             lease: None,
             snapshots_json: None,
         };
+        if is_in_future {
+            let message = "observedAt is more than five minutes ahead of the database's clock, so it counts as now.";
+            evaluation
+                .hashed
+                .to_mut()
+                .warnings
+                .push(Warning::new(WarningCode::FutureObservation, message));
+        }
         match outcome {
             Outcome::Stale => return evaluation,
             Outcome::Unchanged => {}
@@ -215,6 +239,11 @@ impl Watch {
                     _ => observation.sealed.as_first_revision(),
                 };
                 evaluation.changed_fields = succession.changed.listed;
+                // Whoever sees this revision need not have the right to the last one's cluster.
+                if self.cluster.is_some() && self.cluster != observation.cluster {
+                    evaluation.changed_fields.iter_mut().for_each(ChangedField::hide_before);
+                }
+                self.cluster.clone_from(&observation.cluster);
                 evaluation.changed_fields_cut = succession.changed.is_cut;
                 evaluation.snapshots_json = Some(succession.snapshots_json);
                 self.exists = true;
@@ -224,7 +253,7 @@ impl Watch {
             }
         }
         self.definition_digest.clone_from(&observation.definition_digest);
-        self.seen.advance(&observation.seen, observation.force);
+        self.seen.advance(&seen, observation.force);
         evaluation.revision = self.revision;
         evaluation.reevaluate =
             self.acknowledged_revision < self.revision && self.lease_expires_at <= past.now;
@@ -262,7 +291,7 @@ pub struct Acknowledgement {
     /// The `lease` that the evaluation gave.
     lease: String,
     /// How acting on the change went.
-    result: LeaseResult,
+    pub result: LeaseResult,
 }
 
 #[derive(

@@ -48,6 +48,8 @@ pub struct Observation {
     pub labels: BTreeMap<String, String>,
     pub definition_digest: String,
     pub seen: Seen,
+    /// The one whose stored snapshot the objects are from, if they are.
+    pub cluster: Option<String>,
     pub(super) force: bool,
     pub lease_seconds: Option<u32>,
     pub(super) sealed: Sealed,
@@ -71,7 +73,10 @@ impl Observation {
         let definition = go_json::to_string(&watched.definition.as_json());
         let definition_digest = key.hex(&[b"definition\0", definition.as_bytes()]);
 
-        let mut seen = Seen { observed_at: options.observed_at, ..Seen::default() };
+        let head = watched.head.as_ref();
+        let cluster = head.and_then(|head| Some(head.origin.as_ref()?.cluster.clone()));
+        let observed_at = head.map_or(options.observed_at, |head| head.taken_at);
+        let mut seen = Seen { observed_at, ..Seen::default() };
         let mut sealed = Sealed::new(key);
         let watched_bytes = Tally::new("bytes of watched fields", MAX_WATCHED_BYTES);
         let mut formerly_plain = BTreeMap::new();
@@ -100,6 +105,7 @@ impl Observation {
             hashed,
             definition_digest,
             seen,
+            cluster,
             sealed,
         })
     }

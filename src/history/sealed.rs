@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::HashKey;
-use super::snapshot::{self, ChangedFields, Sealer, Snapshot, Snapshots};
+use super::snapshot::{self, ChangedFields, ManagedFields, Sealer, Snapshot, Snapshots};
 use crate::data::go_json;
 use crate::data::value::{Value, text};
 use crate::hash::Found;
@@ -13,6 +13,7 @@ pub struct Sealed {
     snapshots: Snapshots,
     /// By identifier. Older snapshots may have been stored before a rule hid these.
     redactions: BTreeMap<String, Redaction<'static>>,
+    managed_fields: ManagedFields,
     key: HashKey,
 }
 
@@ -24,7 +25,12 @@ pub struct Succession {
 
 impl Sealed {
     pub fn new(key: &HashKey) -> Self {
-        Self { snapshots: Snapshots::new(), redactions: BTreeMap::new(), key: key.clone() }
+        Self {
+            snapshots: Snapshots::new(),
+            redactions: BTreeMap::new(),
+            managed_fields: ManagedFields::new(),
+            key: key.clone(),
+        }
     }
 
     /// Gives an HMAC to stand for the ref's hash, if that would cover a redacted value.
@@ -43,6 +49,9 @@ impl Sealed {
         let kind = found.resource.kind.clone();
         let snapshot = Snapshot { api_version, kind, value, sealed_by_content: true };
         self.snapshots.insert(found.identifier.into(), snapshot);
+        if let Some(entries) = found.object["metadata"].get("managedFields") {
+            self.managed_fields.insert(found.identifier.into(), entries.clone());
+        }
         if !redaction.hides_nothing() {
             self.redactions.insert(found.identifier.into(), redaction);
         }
@@ -67,7 +76,10 @@ impl Sealed {
         for (identifier, old) in &mut before {
             self.seal_alike(identifier, old, after.get_mut(identifier));
         }
-        Succession { snapshots_json, changed: snapshot::changes(&before, &after) }
+        Succession {
+            snapshots_json,
+            changed: snapshot::changes(&before, &after, &self.managed_fields),
+        }
     }
 
     /// Hides in both revisions what either hides, or a value would differ from its own seal.

@@ -1,5 +1,6 @@
 //! The watched fields as the store keeps them, and what differs between two revisions.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::HashKey;
+use crate::apiserver::ownership::{self, owner_of};
 use crate::data::go_json;
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value, text};
@@ -14,7 +16,7 @@ use crate::diff::{Change, Reading, each_difference};
 use crate::filters::{is_secret_kind, secrets_only};
 use crate::hash::frozen_schemas;
 use crate::kube::schema::Shape;
-use crate::redaction::{PathBudget, Redaction, Screen, Shown};
+use crate::redaction::{PathBudget, REDACTED, Redaction, Screen, Shown};
 
 /// Begins the HMAC that stands for a redacted value, which still shows whether it changed.
 const SEALED: &str = "driftgate:sealed:";
@@ -24,6 +26,9 @@ const MAX_LISTED_BYTES: usize = 16 << 20;
 
 /// By identifier. This is a stored format.
 pub type Snapshots = BTreeMap<String, Snapshot>;
+
+/// Those of each ref's object as it is now, by identifier. They are not stored.
+pub type ManagedFields = BTreeMap<String, Value>;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,6 +62,28 @@ pub struct ChangedField {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     after: Option<Shown>,
+    /// Who wrote its value now, where managedFields tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    manager: Option<String>,
+}
+
+impl ChangedField {
+    pub(super) fn hide_before(&mut self) {
+        self.before = self.before.as_ref().map(|_| Shown::redacted());
+    }
+}
+
+/// A revision's stored `changedFields`, for a reader who may not see the values.
+pub fn without_values(json: &str) -> String {
+    let mut fields: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
+    for field in &mut fields {
+        for name in ["before", "after"] {
+            if let Some(value) = field.get_mut(name) {
+                *value = REDACTED.into();
+            }
+        }
+    }
+    go_json::to_string(&Value::from(fields).as_json())
 }
 
 /// Makes the seals of one ref.
@@ -131,7 +158,7 @@ pub struct ChangedFields {
     pub is_cut: bool,
 }
 
-pub fn changes(before: &Snapshots, after: &Snapshots) -> ChangedFields {
+pub fn changes(before: &Snapshots, after: &Snapshots, managed: &ManagedFields) -> ChangedFields {
     let nothing = Value::Object(Map::new());
     let (mut listed, mut bytes) = (Vec::new(), 0);
     let identifiers: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
@@ -140,12 +167,25 @@ pub fn changes(before: &Snapshots, after: &Snapshots) -> ChangedFields {
         let Some(shape) = new.or(old).map(Snapshot::shape) else { continue };
         let old = Screen::hiding(old.map_or(&nothing, |snapshot| &snapshot.value), is_sealed);
         let new = Screen::hiding(new.map_or(&nothing, |snapshot| &snapshot.value), is_sealed);
-        let paths = PathBudget::default();
+        let (paths, looked_up) = (PathBudget::default(), PathBudget::default());
+        // A hash does not depend on them, so malformed ones only name nobody.
+        let owners =
+            LazyCell::new(|| ownership::read(managed.get(identifier).cloned()).unwrap_or_default());
         each_difference(&old, &new, shape, Reading::Exact, |difference| {
             if bytes <= MAX_LISTED_BYTES {
+                let owner = difference.after.filter(|_| !owners.is_empty()).and_then(|_| {
+                    owner_of(&owners, &looked_up.exact_steps(difference.trail), shape)
+                });
+                let manager = owner.map(|owner| String::from(owner.manager()));
                 let Change { path, before, after, .. } = Change::new(difference, &paths);
-                bytes += identifier.len() + path.bytes();
-                listed.push(ChangedField { identifier: identifier.clone(), path, before, after });
+                bytes += identifier.len() + path.bytes() + manager.as_ref().map_or(0, String::len);
+                listed.push(ChangedField {
+                    identifier: identifier.clone(),
+                    path,
+                    before,
+                    after,
+                    manager,
+                });
             }
         });
     }

@@ -134,7 +134,7 @@ impl Object {
         ["uid", "resourceVersion", "managedFields"].iter().any(is_set)
     }
 
-    fn new(value: Value, place: Place) -> Result<Self> {
+    pub fn new(value: Value, place: Place) -> Result<Self> {
         match identify(&value) {
             Ok((resource, has_generated_name)) => {
                 Ok(Self { resource, value, place, list_positions: Vec::new(), has_generated_name })

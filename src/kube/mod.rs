@@ -1,10 +1,13 @@
 //! Kubernetes objects: how they arrive, what names them, and their schemas.
 
+mod byproduct;
+mod covers;
 mod image;
 mod manifests;
 mod path_tree;
 mod positions;
 pub mod quantity;
+pub mod references;
 mod resource;
 pub mod schema;
 mod version;
@@ -12,11 +15,13 @@ mod version_field;
 
 use crate::data::value::Value;
 
+pub use byproduct::is_byproduct;
+pub use covers::Covers;
 pub use image::Image;
 pub use manifests::{Manifests, Object, read_text};
 pub use path_tree::{PathTree, Selector};
 pub use positions::name_by_position;
-pub use resource::{Identity, Resource, group_of, without_hash};
+pub use resource::{Identity, Resource, group_of, qualified_kind, without_hash};
 
 /// The annotation in which kubectl keeps what it applied last.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";

@@ -35,6 +35,17 @@ pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
+/// A kind as kubectl names it, such as `Deployment.apps` or `Service`.
+pub fn qualified_kind(group: &str, kind: &str) -> String {
+    if group.is_empty() { kind.into() } else { [kind, ".", group].concat() }
+}
+
+impl Identity<'_> {
+    pub fn qualified_kind(self) -> String {
+        qualified_kind(self.group, self.kind)
+    }
+}
+
 /// A name without the hash of its content that Kustomize or a chart put at its end, if it has one.
 pub fn without_hash(name: &str) -> Option<&str> {
     let (stem, suffix) = name.rsplit_once('-')?;

@@ -8,8 +8,8 @@ use super::privilege::{self, Gain, Stages};
 use super::refusals::{self, Request};
 use super::resource::BlindSpot;
 use super::{
-    Action, ApplyOptions, Drift, Reader, ResourcePlan, admission, dangling, drift, edits, hook,
-    marks, warnings, written,
+    Action, ApplyOptions, Drift, Gates, Reader, ResourcePlan, admission, dangling, drift, edits,
+    hook, marks, warnings, written,
 };
 use crate::apiserver::kinds::{KnownKind, SOPS_FIELDS, is_config};
 use crate::apiserver::{Body, Update, View, convert, immutable_fields};
@@ -27,10 +27,7 @@ use crate::warning::Warning;
 
 pub struct Applier<'a> {
     pub options: &'a ApplyOptions,
-    /// The request says what the clusters hold, so an object that it lacks there does not exist.
-    pub has_live: bool,
-    /// `failOn` has `conflict` or `drift`.
-    pub gates_edits: bool,
+    pub gates: &'a Gates,
 }
 
 pub struct AppliedResource {
@@ -124,14 +121,14 @@ impl Applier<'_> {
     }
 
     fn apply_named(&self, subject: &Subject, contexts: &Contexts) -> Result<AppliedResource> {
-        if subject.is_untouched && !self.has_live {
+        if subject.is_untouched && !subject.marked.has_snapshot {
             let plan = ResourcePlan::new(subject.resource, Action::Unchanged);
             return Ok(AppliedResource {
                 plan,
                 warnings: refusals::of_untouched(subject, contexts)?,
             });
         }
-        let is_missing = self.has_live && subject.live.is_none();
+        let is_missing = subject.marked.has_snapshot && subject.live.is_none();
         let mut outcome = match subject.desired_body()? {
             None => self.removal(subject, contexts)?,
             Some(desired) if is_missing => {
@@ -155,7 +152,7 @@ impl Applier<'_> {
     fn note_missing_from_snapshot(&self, subject: &Subject, outcome: &mut AppliedResource) {
         let message = "This running object is missing from the live snapshot: it was deleted by hand, or left out of the snapshot.";
         outcome.warnings.push(Warning::new(WarningCode::NotInSnapshot, message));
-        if self.gates_edits {
+        if self.gates.has_one_on_edits() {
             outcome.plan.drift.push(Drift::deletion(subject.resource));
             outcome.plan.blind_spot = Some(BlindSpot::NotInSnapshot);
         }
@@ -185,7 +182,7 @@ impl Applier<'_> {
             plan.drift = drift::find(subject, &unwatched(subject, live), running, live)?;
             warnings.extend(edits::attribute(&mut plan, subject, live)?);
         }
-        let may_exist = !self.has_live || subject.live.is_some();
+        let may_exist = !subject.marked.has_snapshot || subject.live.is_some();
         if action == Action::Delete && may_exist && !contexts.after.is_empty() {
             let existing =
                 Existing { running: subject.running_body()?, live: subject.live.as_ref() };

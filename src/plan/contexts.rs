@@ -14,6 +14,7 @@ use crate::deployer::{Handling, Tool};
 use crate::fleet::{LoadedTarget, Pair, Side, Subject};
 use crate::kube::{Object, Resource, group_of};
 use crate::merge::has_text;
+use crate::snapshot::has_withheld;
 use crate::validate::{ADMISSION_GROUP, Context, Known, POLICY, bears_on_admission};
 
 pub struct Contexts<'a> {
@@ -55,13 +56,14 @@ enum Fate<'a> {
 
 impl<'a> Contexts<'a> {
     pub fn of(target: &LoadedTarget<'a>, proposal: &'a Proposal, applier: &Applier) -> Self {
-        let shared = Context::new(&proposal.context);
+        let mut shared = Context::new(&proposal.context);
+        shared.covers = target.snapshot.map(|head| &head.covers);
         let params = param_kinds(target, &shared);
         let (mut courses, mut reach) = (Vec::new(), Reach::default());
         for pair in &target.pairs {
             let identity = pair.resource.identity();
             let is_param = params.contains(&(identity.group, identity.kind));
-            if is_param || bears_on_admission(&pair.resource) {
+            if is_param || bears_on_admission(identity.group, identity.kind) {
                 // An object that cannot be read counts as the cluster has it. Its own step reports that.
                 let subject = Subject::new(target, pair, &proposal.filters).ok().flatten();
                 let course = Course::of(pair, subject.as_ref(), &shared, applier);
@@ -126,7 +128,7 @@ impl<'a> Course<'a> {
         let known = |value: Cow<'a, Value>| Known {
             resource: pair.resource.clone(),
             is_from_cluster: in_cluster.is_some(),
-            has_placeholders: subject.is_some_and(|subject| has_placeholders(subject, &value)),
+            has_placeholders: has_placeholders(&pair.resource, subject, &value),
             value,
         };
         let before = held.map(|held| known(Cow::Borrowed(held)));
@@ -163,7 +165,7 @@ fn value_of(object: Option<&Object>) -> Option<&Value> {
 /// Whether its running manifest says what the cluster has.
 fn stands_for_cluster(subject: &Subject) -> bool {
     let was_applied = !matches!(subject.handling, Handling::Hook { .. } | Handling::LeftOut);
-    subject.running.is_some() && was_applied && !subject.target.has_snapshot
+    subject.running.is_some() && was_applied && !subject.marked.has_snapshot
 }
 
 /// By group and kind.
@@ -220,12 +222,11 @@ fn keep_others_entries(applied: &mut Cow<Value>, running: &Value, held: &Value) 
 }
 
 /// Of a Namespace, only the labels count.
-fn has_placeholders(subject: &Subject, manifest: &Value) -> bool {
-    let read = if subject.resource.is("", "Namespace") {
-        &manifest["metadata"]["labels"]
-    } else {
-        manifest
-    };
+fn has_placeholders(resource: &Resource, subject: Option<&Subject>, manifest: &Value) -> bool {
+    let read =
+        if resource.is("", "Namespace") { &manifest["metadata"]["labels"] } else { manifest };
     let has_variable = |tool: &Tool| has_text(read, &|text| (tool.substitutes)(manifest, text));
-    has_sops_record(manifest) || subject.tool().is_some_and(has_variable)
+    has_withheld(read)
+        || subject
+            .is_some_and(|it| has_sops_record(manifest) || it.tool().is_some_and(has_variable))
 }

@@ -4,6 +4,7 @@ mod admission;
 mod apply;
 mod containers;
 mod contexts;
+mod coverage;
 mod dangling;
 mod drift;
 mod edits;
@@ -14,6 +15,7 @@ mod pass;
 mod privilege;
 mod refusals;
 mod resource;
+mod unmanaged;
 mod unnamed;
 mod validation;
 mod violations;
@@ -26,14 +28,15 @@ pub use drift::Drift;
 pub use method::{ApplyOptions, Reader};
 pub use privilege::Gain;
 pub use resource::{Action, Counts, ResourcePlan};
+pub use unmanaged::Unmanaged;
 pub use validation::{Validation, ValidationCounts, validate};
-pub use violations::{FailOn, Violation};
+pub use violations::{FailOn, Gates, Violation};
 
 use foldhash::HashSet;
 
 use crate::diagnostic::{Result, WarningCode};
 use crate::filters::Filters;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Stamp};
 use crate::strategy::{RuleSet, Strategy, Verdict, Version, overall_strategy, overall_summary};
 use crate::validate::SharedContext;
 use crate::warning::Warning;
@@ -72,6 +75,10 @@ pub struct TargetPlan {
     /// Where its objects go that name no namespace.
     pub namespace: String,
     pub resources: Vec<ResourcePlan>,
+    pub cluster: String,
+    pub snapshot: Option<Stamp>,
+    /// None unless they are asked for.
+    pub unmanaged: Option<Vec<Unmanaged>>,
     /// The kinds' names that several API groups use here, so that a report has to name the group.
     pub ambiguous_kinds: BTreeSet<String>,
 }
@@ -82,14 +89,10 @@ pub fn decide(proposal: &Proposal) -> Result<Decision> {
     Ok(Decision { verdicts, versions, warnings })
 }
 
-pub fn plan(proposal: &Proposal, options: &ApplyOptions, fail_on: &[FailOn]) -> Result<Plan> {
-    let applier = Applier {
-        options,
-        has_live: proposal.fleet.has_live(),
-        gates_edits: fail_on.iter().any(|gate| gate.needs_live()),
-    };
+pub fn plan(proposal: &Proposal, options: &ApplyOptions, gates: &Gates) -> Result<Plan> {
+    let applier = Applier { options, gates };
     let pass::FleetFindings { targets, versions, warnings } = pass::run(proposal, Some(applier))?;
-    let violations = violations::find(&targets, &warnings, fail_on);
+    let violations = violations::find(&targets, &warnings, &gates.fail_on);
     Ok(Plan { targets, versions, warnings, violations })
 }
 
@@ -112,6 +115,10 @@ impl Plan {
 
     pub fn counts(&self) -> Counts {
         self.resources().collect()
+    }
+
+    pub fn has_drift(&self) -> bool {
+        self.resources().any(|resource| !resource.drift.is_empty())
     }
 
     /// How many objects the API server would refuse.

@@ -9,15 +9,16 @@ use foldhash::HashMap;
 use super::apply::Applier;
 use super::containers::Containers;
 use super::contexts::Contexts;
+use super::coverage::{self, Uncovered};
 use super::dangling::{self, Afterwards, Survivor};
 use super::refusals::Locator;
-use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unnamed, warnings};
+use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unmanaged, unnamed, warnings};
 use crate::budget;
 use crate::data::value::Value;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::fleet::{LoadedTarget, Pair, Side, Subject};
+use crate::fleet::{LoadedTarget, Needs, Pair, Side, Subject};
 use crate::kube::Resource;
 use crate::strategy::{
     Judge, Judgement, Planning, Verdict, Version, follow_chart_sources, versions_by_image,
@@ -48,6 +49,7 @@ struct Findings {
     /// The tools under which the answer would differ, where no deployer is named.
     tools_that_matter: Vec<&'static str>,
     afterwards: Option<Afterwards>,
+    is_uncovered: bool,
 }
 
 struct TargetFindings {
@@ -74,7 +76,8 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     let planning = Planning::new(fleet, *rule_set, commit_message.as_deref())?;
     let pass = Pass { proposal, judge, planning, applier, answer };
 
-    let found = fleet.map_targets(|target| pass.target(&target))?;
+    let needs = Needs { context: &proposal.context, hand_made: pass.lists_unmanaged() };
+    let found = fleet.map_targets(needs, |target| pass.target(&target))?;
     let named_workloads =
         found.iter().flat_map(|target| &target.named_workloads).copied().collect();
     pass.judge.require_named_workloads(&named_workloads)?;
@@ -90,6 +93,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
         );
         targets.push(target.plan);
     }
+    unmanaged::drop_neighbours_objects(&mut targets);
     warnings.extend(fleet.unclaimed_changes());
     warnings.extend(filters.unused());
     warnings.extend(pass.planning.unused());
@@ -97,6 +101,10 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
 }
 
 impl Pass<'_> {
+    fn lists_unmanaged(&self) -> bool {
+        self.applier.as_ref().is_some_and(|applier| applier.gates.lists_unmanaged)
+    }
+
     fn target(&self, loaded: &LoadedTarget) -> Result<TargetFindings> {
         let target = loaded.target;
         let mut warnings = loaded.warnings.clone();
@@ -104,6 +112,7 @@ impl Pass<'_> {
         let (mut images, mut named_workloads) = (BTreeSet::new(), BTreeSet::new());
         let (mut deployer_unknown, mut deleted) = (None, Containers::default());
         let (mut locator, mut survivors) = (Locator::default(), Vec::new());
+        let mut uncovered = Uncovered::default();
         let contexts =
             self.applier.as_ref().map(|applier| Contexts::of(loaded, self.proposal, applier));
         for pair in &loaded.pairs {
@@ -130,11 +139,16 @@ impl Pass<'_> {
             images.extend(found.judgement.images.drain(..));
             named_workloads.extend(found.judgement.named_by.drain(..));
             judgements.push(found.judgement);
-            if let Some(plan) = found.plan {
+            if let Some((mut plan, applier)) = found.plan.zip(self.applier.as_ref()) {
+                if found.is_uncovered {
+                    uncovered.note(&mut plan, &applier.gates.allow_uncovered);
+                }
                 deleted.note(pair, plan.action);
                 resources.push(plan);
             }
         }
+        warnings.extend(uncovered.warnings(loaded));
+        warnings.extend(coverage::unread_context(loaded));
         warnings.extend(deleted.take_orphans_along(&mut resources));
         let merge = |pair: &Pair| self.merged(loaded, pair);
         warnings.extend(dangling::find(
@@ -155,8 +169,17 @@ impl Pass<'_> {
         let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
         self.answer.add(warnings.iter().map(Warning::size).sum())?;
         resources.shrink_to_fit();
-        let (namespace, ambiguous_kinds) = (target.namespace().into(), ambiguous_kinds(&resources));
-        let plan = TargetPlan { verdict, namespace, resources, ambiguous_kinds };
+        let unmanaged =
+            self.lists_unmanaged().then(|| unmanaged::find(loaded, &self.proposal.filters));
+        let plan = TargetPlan {
+            namespace: target.namespace().into(),
+            cluster: target.cluster().into(),
+            snapshot: loaded.stamp(),
+            unmanaged: unmanaged.transpose()?,
+            ambiguous_kinds: ambiguous_kinds(&resources),
+            verdict,
+            resources,
+        };
         Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
     }
 
@@ -192,6 +215,7 @@ impl Pass<'_> {
             && let Some(mut applied) = applier.apply(&subject, contexts)?
         {
             locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));
+            found.is_uncovered = coverage::is_uncovered(&subject);
             found.afterwards = Afterwards::of(&subject, &applied.plan);
             self.answer.add(applied.plan.size())?;
             found.warnings.extend(applied.warnings);

@@ -14,6 +14,7 @@ use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::diff;
 use crate::fleet::{File, Subject};
 use crate::merge::{self, Mode};
+use crate::snapshot::is_withheld;
 use crate::validate::{self, Assessment, Candidate, MAX_ANNOTATION_BYTES, Old, Refusal};
 use crate::warning::Warning;
 
@@ -68,6 +69,15 @@ pub fn assess(subject: &Subject, request: Request) -> Result<Assessment> {
         "This depends on a variable, and is refused as it is written",
     );
     found.append(variable);
+
+    let mut withheld = Assessment {
+        refusals: take_due_to_withheld(&mut found.refusals, subject, request.body),
+        of_pods: take_due_to_withheld(&mut found.of_pods, subject, request.body),
+        warnings: Vec::new(),
+    };
+    withheld
+        .soften(WarningCode::NotChecked, "This may be due to a value that the snapshot withholds");
+    found.append(withheld);
 
     if found.refusals.is_empty() && !request.changes_nothing {
         found.warnings.extend(too_large_for_kubectl(subject, manifest, request.method));
@@ -180,6 +190,20 @@ fn take_due_to_variables(
         taken.extend(refusals.extract_if(.., |refusal| misleads_rules(refusal)));
     }
     taken
+}
+
+/// Applying can leave a live value that is not known.
+fn take_due_to_withheld(
+    refusals: &mut Vec<Refusal>,
+    subject: &Subject,
+    left: &Body,
+) -> Vec<Refusal> {
+    if !subject.has_withheld {
+        return Vec::new();
+    }
+    merge::take_refusals(refusals, &left.stored, subject.kind.shape, |refusal, path| {
+        merge::is_due_to(refusal, path, &left.stored, is_withheld)
+    })
 }
 
 /// Gives refusals their files and lines. A target's objects come file by file, so it keeps one.

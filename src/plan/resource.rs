@@ -60,6 +60,8 @@ impl Action {
 pub enum BlindSpot {
     NotInSnapshot,
     NoBaseline,
+    /// Its drift cannot be seen either.
+    NotCovered,
 }
 
 pub struct ResourcePlan {

@@ -1,6 +1,6 @@
 //! A desired side on its own: what the API server would refuse if every object were created.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::apply::Applier;
@@ -8,13 +8,13 @@ use super::contexts::Contexts;
 use super::method::Method;
 use super::pass::in_resource;
 use super::refusals::{self, Locator, Request};
-use super::{ApplyOptions, Proposal};
+use super::{ApplyOptions, Gates, Proposal, coverage};
 use crate::apiserver::Body;
 use crate::budget;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{ErrorCode, RefusalCode, Result, WarningCode};
-use crate::fleet::{LoadedTarget, Subject};
+use crate::fleet::{LoadedTarget, Needs, Subject};
 use crate::kube::schema::Origin;
 use crate::kube::{PathTree, Resource};
 use crate::merge::Apply;
@@ -22,7 +22,7 @@ use crate::validate::{Assessment, Refusal};
 use crate::warning::Warning;
 
 /// What the API server would say to the creation of each object.
-#[derive(Debug, Default, Serialize, ToSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Validation {
     /// Whether no object is refused.
     pub valid: bool,
@@ -38,7 +38,7 @@ pub struct Validation {
 }
 
 /// How many objects have each outcome.
-#[derive(Clone, Copy, Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct ValidationCounts {
     /// How many objects have a schema and no refusal.
     pub accepted: usize,
@@ -49,7 +49,7 @@ pub struct ValidationCounts {
 }
 
 /// A refusal, and the object that it is about.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct ObjectRefusal {
     /// The name of the target that the object is in.
     pub target: String,
@@ -64,7 +64,8 @@ pub fn validate(proposal: &Proposal, options: &ApplyOptions) -> Result<Validatio
     let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
     let validator = Validator { proposal, options, answer };
     let mut all = Validation::default();
-    for mut found in fleet.map_targets(|target| validator.target(&target))? {
+    let needs = Needs { context: &proposal.context, hand_made: false };
+    for mut found in fleet.map_targets(needs, |target| validator.target(&target))? {
         all.targets += 1;
         all.counts.accepted += found.counts.accepted;
         all.counts.refused += found.counts.refused;
@@ -91,7 +92,8 @@ impl Validator<'_> {
         let name = &loaded.target.name;
         let mut found = Validation::default();
         found.warnings.extend(loaded.warnings.iter().map(|it| it.clone().in_target(name)));
-        let applier = Applier { options: self.options, has_live: false, gates_edits: false };
+        found.warnings.extend(coverage::unread_context(loaded).map(|it| it.in_target(name)));
+        let applier = Applier { options: self.options, gates: &Gates::default() };
         let contexts = Contexts::of(loaded, self.proposal, &applier);
         let mut locator = Locator::default();
         for pair in &loaded.pairs {

@@ -36,7 +36,8 @@ use crate::warning::Warning;
 pub enum FailOn {
     /// Applying overwrites someone's edit, or that cannot be ruled out.
     Conflict,
-    /// A live object was edited by hand, or `live` lacks a running object.
+    /// A live object was edited by hand, `live` lacks a running object, or a snapshot does not cover
+    /// an object.
     Drift,
     /// An object is deleted.
     Delete,
@@ -50,8 +51,25 @@ pub enum FailOn {
     Privilege,
     /// The API server would refuse an object, or its Pods, as the warning `PodsRefused` says.
     Refusal,
-    /// An object still needs something that the plan removes, as the warning `DanglingReference` says.
+    /// An object needs something that the cluster will not have, as the warning `DanglingReference` says.
     Dangling,
+    /// A person has made an object in a target's namespaces, and no manifest is for it.
+    Unmanaged,
+}
+
+/// What a plan is held to.
+#[derive(Default)]
+pub struct Gates {
+    pub fail_on: Vec<FailOn>,
+    /// The kinds that may pass the gates on edits unseen.
+    pub allow_uncovered: Vec<String>,
+    pub lists_unmanaged: bool,
+}
+
+impl Gates {
+    pub fn has_one_on_edits(&self) -> bool {
+        self.fail_on.iter().any(|gate| matches!(gate, FailOn::Conflict | FailOn::Drift))
+    }
 }
 
 /// Something in a plan that trips `failOn`.
@@ -73,14 +91,15 @@ impl FailOn {
         self.into()
     }
 
-    /// Whether it is about hand edits, which only the live side can show.
-    pub fn needs_live(self) -> bool {
-        matches!(self, Self::Conflict | Self::Drift)
-    }
-
     /// How the resource trips this gate, to end a sentence that starts with its name.
     fn offence(self, plan: &ResourcePlan) -> Option<String> {
         match self {
+            Self::Conflict | Self::Drift if plan.blind_spot == Some(BlindSpot::NotCovered) => {
+                Some(format!(
+                    "is not covered by the snapshot, so edits cannot be seen. Cover {}, or name it in `allowUncovered`",
+                    plan.resource.identity().qualified_kind()
+                ))
+            }
             Self::Conflict => match (plan.conflicts.first(), plan.blind_spot) {
                 (Some(conflict), _) => {
                     Some(format!("has an edit at {} that applying overwrites", conflict.path))
@@ -91,7 +110,7 @@ impl FailOn {
                 (None, Some(BlindSpot::NoBaseline)) => Some(
                     "has no record of what was applied last, so conflicts cannot be seen".into(),
                 ),
-                (None, None) => None,
+                (None, _) => None,
             },
             Self::Drift if plan.is_missing() => Some("is missing from the live snapshot".into()),
             Self::Drift => Some(format!("has drifted at {}", plan.drift.first()?.change.path)),
@@ -108,8 +127,8 @@ impl FailOn {
                 Some(path) => format!("would be refused at {path}"),
                 None => "would be refused".into(),
             }),
-            // A whole target trips the one, and the other may be about an object that is not planned.
-            Self::Pipeline | Self::Dangling => None,
+            // A whole target trips the first, and the others can be about objects that are not planned.
+            Self::Pipeline | Self::Dangling | Self::Unmanaged => None,
         }
     }
 }
@@ -131,6 +150,14 @@ pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) ->
             };
             if gate == FailOn::Pipeline && target.verdict.strategy == Strategy::PipelineSync {
                 found.push(violation(None, target.verdict.summary()));
+            }
+            for found_there in
+                target.unmanaged.iter().flatten().filter(|_| gate == FailOn::Unmanaged)
+            {
+                let resource = &found_there.resource;
+                budget::make_room_in(&found, 1);
+                let message = format!("{resource} was made by hand, and no manifest is for it.");
+                found.push(violation(Some(resource.clone()), message));
             }
             for plan in &target.resources {
                 if let Some(offence) = gate.offence(plan) {

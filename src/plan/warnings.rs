@@ -20,9 +20,8 @@ pub fn about_resource(subject: &Subject, action: Action) -> impl Iterator<Item =
         Action::Replace => data_loss(subject, "Replacing"),
         _ => None,
     };
-    [loss, being_deleted(subject), autoscaled_replicas(subject), encrypted_secret(subject, action)]
-        .into_iter()
-        .flatten()
+    let unseen = encrypted_secret(subject, action).or_else(|| withheld_values(subject));
+    [loss, being_deleted(subject), autoscaled_replicas(subject), unseen].into_iter().flatten()
 }
 
 /// `opening` ends in a verb, such as "Deleting".
@@ -80,4 +79,16 @@ fn encrypted_secret(subject: &Subject, action: Action) -> Option<Warning> {
     let is_compared = action.is_change() || subject.live.is_some();
     (is_compared && subject.is_encrypted())
         .then(|| Warning::new(WarningCode::EncryptedSecret, message))
+}
+
+fn withheld_values(subject: &Subject) -> Option<Warning> {
+    let live = subject.live.as_ref().filter(|_| subject.has_withheld)?;
+    let message = if subject.running.is_none() {
+        "The snapshot withholds values of this object, and running lacks it, so they all count as changed."
+    } else if live.owners.is_empty() {
+        "The snapshot withholds values of this object, and has no managedFields for it, so hand edits to them go unseen."
+    } else {
+        return None;
+    };
+    Some(Warning::new(WarningCode::ValuesWithheld, message))
 }

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::echo::without_echo;
+use super::place::{Label, Place};
 use super::repeats::{Wording, grouped, once_each, remarks};
 use super::sentence::{NAMED, Remark, Sentence, code, codes, listed, prose, strong, with_terms};
 use super::steps::{Step, steps};
@@ -42,6 +43,9 @@ enum Danger<'a> {
     Conflict(Edit<'a>),
     Drift(Edit<'a>),
     Missing,
+    Unmanaged {
+        manager: Option<&'a str>,
+    },
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -62,9 +66,21 @@ pub fn dangers<'a>(plan: &'a Plan, warnings: &ByObject<'a>) -> Vec<Remark<'a>> {
     let breakages = breakages.map(|(warning, place)| {
         (Danger::Breakage { message: &warning.message, path: warning.path.as_deref() }, place)
     });
-    let mut dangers = once_each(found.chain(breakages));
+    let mut dangers = once_each(found.chain(breakages).chain(unmanaged(plan)));
     dangers.sort_by_key(|danger| danger.what.rank());
     remarks(plan, dangers, Danger::wording, NAMED_OBJECTS)
+}
+
+fn unmanaged(plan: &Plan) -> impl Iterator<Item = (Danger<'_>, Place<'_>)> {
+    plan.targets.iter().enumerate().flat_map(|(position, target)| {
+        target.unmanaged.iter().flatten().map(move |found| {
+            let object = Some(Label::of(&found.resource, Some(target)));
+            (
+                Danger::Unmanaged { manager: found.manager.as_deref() },
+                Place { target: position, object },
+            )
+        })
+    })
 }
 
 fn in_step<'a>(step: &Step<'a>, warnings: &ByObject<'a>) -> Vec<Danger<'a>> {
@@ -114,7 +130,8 @@ impl Danger<'_> {
             Self::Conflict(_) => 4,
             Self::Drift(_) => 5,
             Self::Missing => 6,
-            Self::Renaming => 7,
+            Self::Unmanaged { .. } => 7,
+            Self::Renaming => 8,
         }
     }
 
@@ -145,6 +162,11 @@ impl Danger<'_> {
             Self::Drift(edit) => {
                 let before = vec![strong("drifted"), prose(": ")];
                 (before, [vec![prose(", through ")], edit.words()].concat())
+            }
+            Self::Unmanaged { manager } => {
+                let mut after = vec![prose(", made by hand")];
+                after.extend(manager.iter().flat_map(|manager| [prose(" with "), code(manager)]));
+                (vec![strong("unmanaged"), prose(": ")], after)
             }
             Self::Missing => {
                 let after = prose(". It was deleted by hand, or left out of the live snapshot.");

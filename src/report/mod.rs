@@ -6,6 +6,7 @@ mod causes;
 mod dangers;
 mod diffs;
 mod echo;
+mod freshness;
 mod images;
 mod lines;
 mod markdown;

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::causes::causes;
 use super::dangers::dangers;
 use super::diffs::{Diff, IN_HEADING, diffs};
+use super::freshness::freshness;
 use super::lines::{Line, Mark};
 use super::place::{Label, Targets};
 use super::refusals::refusals;
@@ -51,6 +52,7 @@ impl<'a> Summary<'a> {
             1 => tally += " One item needs attention.",
             count => tally += &format!(" {count} items need attention."),
         }
+        tally.extend(freshness(plan).map(|sentence| format!(" {sentence}")));
         Self {
             verdict: verdict(plan),
             tally,

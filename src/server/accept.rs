@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderMap, header};
 use mediatype::names::{_STAR, APPLICATION, GIF, HTML, IMAGE, JSON, MARKDOWN, Q, TEXT};
-use mediatype::{MediaType, MediaTypeList, ReadParams};
+use mediatype::{MediaType, MediaTypeList, Name, ReadParams};
 
 /// What a plan can be written as.
 #[derive(Clone, Copy, PartialEq)]
@@ -10,17 +10,21 @@ pub enum Format {
     Json,
     Markdown,
     Html,
+    /// What `driftgate plan` prints, with its colours.
+    Terminal,
 }
 
 impl Format {
-    /// Only a client that names Markdown or HTML gets it: to a wildcard, the answer is JSON.
+    /// Only a client that names another format gets it: to a wildcard, the answer is JSON.
     pub fn accepted(headers: &HeaderMap) -> Self {
         let weight_of = |kind, subtype| weight(headers, &MediaType::new(kind, subtype));
         let (json, markdown) = (weight_of(APPLICATION, JSON), weight_of(TEXT, MARKDOWN));
         // Unless it is told otherwise, Java's HttpURLConnection asks for HTML, GIF and JPEG.
         let is_javas_default = weight_of(IMAGE, GIF) > 0.0;
         let (html, any) = (weight_of(TEXT, HTML), weight_of(_STAR, _STAR));
-        if html > json.max(markdown) && html >= any && !is_javas_default {
+        if weight_of(TEXT, Name::new_unchecked("x-ansi")) > json.max(markdown).max(html) {
+            Self::Terminal
+        } else if html > json.max(markdown) && html >= any && !is_javas_default {
             Self::Html
         } else if markdown > 0.0 && markdown >= json {
             Self::Markdown

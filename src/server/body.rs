@@ -13,8 +13,10 @@ use super::respond::Written;
 use super::upload::{self, too_large};
 use super::{App, form};
 use crate::api::archive::{gunzip, is_gzip};
+use crate::api::requests::read_push;
 use crate::api::{Problem, Submission, envelope};
 use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::snapshot::Push;
 
 /// A request's body as it was sent. Each attempt at the request's work starts from it.
 #[derive(Clone)]
@@ -130,6 +132,16 @@ impl Payload {
         };
         turn.run(inflate_and_work).await
     }
+
+    /// A snapshot is decompressed as it is read.
+    pub async fn read_push(self, turn: Turn) -> Result<Push, Halt> {
+        let is_gzip = self.is_gzip;
+        let read = move |content: Content| {
+            content.refuse_form()?;
+            Ok(read_push(&content.bytes, is_gzip, content.max_bytes)?)
+        };
+        Self { is_gzip: false, ..self }.work(turn, read).await
+    }
 }
 
 impl Content {
@@ -138,12 +150,17 @@ impl Content {
     }
 
     pub fn read<T: DeserializeOwned>(self) -> Result<T> {
+        self.refuse_form()?;
+        envelope::from_bytes(&self.bytes)
+    }
+
+    fn refuse_form(&self) -> Result<()> {
         if self.boundary.is_some() {
             return Err(unreadable(
                 "this route takes JSON or YAML; only strategy, plan, validate and versions take multipart/form-data",
             ));
         }
-        envelope::from_bytes(&self.bytes)
+        Ok(())
     }
 
     /// For a route that takes its sides as uploads too.

@@ -1,8 +1,10 @@
-//! Prometheus metrics. Every label has a fixed set of values.
+//! Prometheus metrics. Every label has a fixed set of values, unless clusters are to be named.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::http::{Method, StatusCode};
+use jiff::Timestamp;
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -12,6 +14,8 @@ use prometheus_client::registry::{Metric, Registry};
 
 use super::App;
 use crate::history::Outcome;
+use crate::plan::Plan;
+use crate::store::Taken;
 use crate::strategy::Strategy;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -30,6 +34,11 @@ pub struct Metrics {
     decisions: Family<Label, Counter>,
     conflicts: Counter,
     refused: Counter,
+    plans_with_drift: Counter,
+    plans_with_refusals: Counter,
+    snapshot_ages: Family<Vec<(&'static str, String)>, Gauge>,
+    /// As the database last told them, so that the ages go on rising while it is down.
+    snapshots: Mutex<Vec<Taken>>,
     outcomes: Family<Label, Counter>,
     connections: Family<Label, Gauge>,
     bytes_in_flight: Gauge,
@@ -45,6 +54,21 @@ pub struct Findings {
     /// Objects, not their refusals.
     pub refused: usize,
     pub outcome: Option<Outcome>,
+    pub is_plan_with_drift: bool,
+    pub is_plan_with_refusals: bool,
+}
+
+impl Findings {
+    pub fn of_plan(plan: &Plan) -> Self {
+        Self {
+            strategy: Some(plan.strategy()),
+            conflicts: plan.resources().map(|resource| resource.conflicts.len()).sum(),
+            refused: plan.refused(),
+            outcome: None,
+            is_plan_with_drift: plan.has_drift(),
+            is_plan_with_refusals: plan.refused() + plan.without_pods() > 0,
+        }
+    }
 }
 
 /// A client can invent methods.
@@ -91,6 +115,25 @@ impl Metrics {
                 "Objects that the API server would refuse, in merges, plans and validations",
                 Counter::default(),
             ),
+            plans_with_drift: registered(
+                all,
+                "plans_with_drift",
+                "Plans that found a hand edit",
+                Counter::default(),
+            ),
+            plans_with_refusals: registered(
+                all,
+                "plans_with_refusals",
+                "Plans in which an object or its Pods would be refused",
+                Counter::default(),
+            ),
+            snapshot_ages: registered(
+                all,
+                "snapshot_age_seconds",
+                "Age of the oldest stored snapshot, or of each if clusters are named",
+                Family::default(),
+            ),
+            snapshots: Mutex::default(),
             outcomes: registered(
                 all,
                 "evaluations",
@@ -136,18 +179,44 @@ impl Metrics {
         self.durations.get_or_create(&[("route", route.into())]).observe(elapsed.as_secs_f64());
     }
 
-    pub fn findings(&self, &Findings { strategy, conflicts, refused, outcome }: &Findings) {
+    pub fn findings(&self, findings: &Findings) {
+        let &Findings { strategy, conflicts, refused, outcome, .. } = findings;
         if let Some(strategy) = strategy {
             self.decisions.get_or_create(&[("strategy", strategy.name())]).inc();
         }
         self.conflicts.inc_by(conflicts as u64);
         self.refused.inc_by(refused as u64);
+        self.plans_with_drift.inc_by(findings.is_plan_with_drift.into());
+        self.plans_with_refusals.inc_by(findings.is_plan_with_refusals.into());
         if let Some(outcome) = outcome {
             self.outcomes.get_or_create(&[("outcome", outcome.into())]).inc();
         }
     }
 
+    pub fn note_snapshots(&self, all: Vec<Taken>) {
+        *self.snapshots.lock().unwrap_or_else(PoisonError::into_inner) = all;
+    }
+
+    fn set_snapshot_ages(&self, snapshots: &[Taken], names_clusters: bool) {
+        let now = Timestamp::now();
+        self.snapshot_ages.clear();
+        for Taken { tenant, cluster, at } in snapshots {
+            let mut labels = Vec::new();
+            if names_clusters {
+                // The encoder leaves escaping to its caller, and a tenant's name may be anything.
+                let tenant = tenant.replace('\\', "\\\\").replace('"', "\\\"");
+                labels.extend([("tenant", tenant), ("cluster", cluster.clone())]);
+            }
+            let age = now.duration_since(*at).as_secs();
+            let gauge = self.snapshot_ages.get_or_create(&labels);
+            gauge.set(age.max(gauge.get()));
+        }
+    }
+
     pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {
+        // Held to the end, so that one scrape does not clear the ages that another is writing.
+        let snapshots = self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
+        self.set_snapshot_ages(&snapshots, app.settings.metrics_name_clusters);
         let (open, idle) = app.store.connections();
         self.connections.get_or_create(&[("state", "idle")]).set(idle as i64);
         self.connections

@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::auth::{self, Access, Identity};
+use super::auth::{self, Access, Caller, Grants, Identity};
 use super::capacity::{Hold, Share};
 use super::metrics::method_name;
 use super::problem::{self, Reply};
@@ -46,8 +46,9 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
     }
     let (identity, mut response) = match entry {
         Ok(None) => (None, next.run(Request::from_parts(parts, body)).await),
-        Ok(Some(Admitted { identity, share, place: _place })) => {
+        Ok(Some(Admitted { caller: Caller { identity, grants }, share, place: _place })) => {
             parts.extensions.insert(identity.clone());
+            parts.extensions.insert(grants);
             parts.extensions.insert(share);
             (Some(identity), next.run(Request::from_parts(parts, body)).await)
         }
@@ -81,7 +82,7 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
 }
 
 struct Admitted {
-    identity: Identity,
+    caller: Caller,
     share: Arc<Share>,
     /// Among the tenant's requests.
     place: Hold,
@@ -92,21 +93,21 @@ fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Option<Admitt
     if access == Access::Open {
         return Ok(None);
     }
-    let identity = match &app.tokens {
+    let caller = match &app.tokens {
         Some(tokens) => {
             let caller = auth::authenticate(tokens, headers)?;
             access.authorize(&caller.grants)?;
-            caller.identity
+            caller
         }
-        None => Identity::anonymous(),
+        None => Caller { identity: Identity::anonymous(), grants: Grants::all() },
     };
     if let Some(rates) = &app.rates
-        && rates.check_key(&identity.tenant).is_err()
+        && rates.check_key(&caller.identity.tenant).is_err()
     {
         return Err(problem::rate_limited());
     }
-    let share = app.capacity.share_of(&identity.tenant);
-    Ok(Some(Admitted { place: share.place_for_request()?, identity, share }))
+    let share = app.capacity.share_of(&caller.identity.tenant);
+    Ok(Some(Admitted { place: share.place_for_request()?, caller, share }))
 }
 
 /// The caller's own id if it is plain enough for a log, or else a new one.

@@ -13,6 +13,7 @@ mod problem;
 mod query;
 mod respond;
 mod routes;
+mod snapshots;
 mod upload;
 
 use std::num::NonZeroU32;
@@ -41,6 +42,8 @@ pub struct Settings {
     /// Requests a second, for each tenant.
     pub rate_limit: Option<NonZeroU32>,
     pub cors_origins: Vec<HeaderValue>,
+    /// The metrics, which anyone can read, may name tenants and clusters.
+    pub metrics_name_clusters: bool,
 }
 
 /// What every request shares.

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::respond::Written;
 use crate::api::Problem;
-use crate::diagnostic::ErrorCode;
+use crate::diagnostic::{Error, ErrorCode};
 use crate::store::{LOCKED, StoreError};
 
 pub type Reply<T = Response> = Result<T, Problem>;
@@ -30,32 +30,39 @@ pub fn rate_limited() -> Problem {
     Problem::new(ErrorCode::RateLimited, "this tenant is over its rate of requests (--rate-limit)")
 }
 
-pub fn store_unavailable() -> Problem {
-    Problem::new(ErrorCode::StoreUnavailable, "the database is unavailable; try again shortly")
+pub fn store_unavailable() -> Error {
+    Error::new(ErrorCode::StoreUnavailable, "the database is unavailable; try again shortly")
 }
 
-pub fn store_failed() -> Problem {
+pub fn store_failed() -> Error {
     let detail = "the database refused a statement, and trying again will not help; the service's log has the cause";
-    Problem::new(ErrorCode::StoreFailed, detail)
+    Error::new(ErrorCode::StoreFailed, detail)
 }
 
-fn log_outage(cause: &str) -> Problem {
+fn log_outage(cause: &str) -> Error {
     tracing::warn!(cause, "the database is unavailable");
     store_unavailable()
 }
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
         match error {
-            StoreError::Refused(error) => error.into(),
+            StoreError::Refused(error) => error,
             StoreError::Unavailable(cause) => log_outage(&cause),
             StoreError::Locked => log_outage(LOCKED),
             StoreError::Failed(cause) => {
                 tracing::error!(cause, "the database refused a statement");
                 store_failed()
             }
-            StoreError::Stopped => super::capacity::overloaded().into(),
+            StoreError::Stopped => super::capacity::overloaded(),
             StoreError::NoSuchWatch => Self::new(ErrorCode::WatchNotFound, error.to_string()),
+            StoreError::NoSuchCluster => Self::new(ErrorCode::ClusterNotFound, error.to_string()),
             StoreError::CursorExpired => Self::new(ErrorCode::CursorExpired, error.to_string()),
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use axum::extract::RawQuery;
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -46,6 +47,13 @@ impl Parameter {
                 Err(invalid_value(name, &what, text))
             }
         }
+    }
+
+    pub fn time(&self, name: &str) -> Result<Option<Timestamp>> {
+        let what = "a time with its zone, such as 2026-01-31T12:00:00Z, with any + written as %2B";
+        self.text()
+            .map(|text| text.parse().map_err(|_| invalid_value(name, what, text)))
+            .transpose()
     }
 
     /// Empty is refused, since `?dryRun` with no value must not pass for false.

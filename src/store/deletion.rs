@@ -3,8 +3,7 @@
 //! One small transaction clears the watch and leaves two marks, which say up to where its revisions
 //! and its kept answers are deleted. Every statement that reads those rows looks at the mark, so
 //! they are gone at once. They are then removed in batches, and each mark goes after its last row.
-//!
-//! The marks are rows of `settings`, because a new table would keep earlier releases from starting.
+//! The marks are rows of `settings`.
 
 use std::time::Duration;
 
@@ -114,7 +113,7 @@ async fn clear(
 ) -> StoreResult<[Mark; 2]> {
     // The row stays, so that a watch that comes back goes on counting its revisions.
     const CLEAR: &str = "UPDATE watches SET version = version + 1, present = 0, acknowledged_revision = 0, hash = '', state_digest = '', \
-        definition_digest = '', snapshots = '{}', seen = '', lease = '', lease_expires_at = 0 \
+        definition_digest = '', snapshots = '{}', cluster = NULL, seen = '', lease = '', lease_expires_at = 0 \
         WHERE tenant = $1 AND name = $2 AND present = 1 RETURNING revision, evaluated_at";
     const TIMES: &str =
         concat!("SELECT now, ", deleted_up_to!("answers", "$1", "$2"), " AS marked FROM clock");

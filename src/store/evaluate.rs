@@ -13,7 +13,9 @@ use super::watches::{WatchItem, fetch_watch};
 use super::{Caller, Connection, Store, StoreError, StoreResult, random_hex};
 use crate::data::go_json;
 use crate::diagnostic::{Error, ErrorCode};
-use crate::history::{Acknowledgement, LEASE_BYTES, Observation, Outcome, Past, WatchName};
+use crate::history::{
+    Acknowledgement, Attempts, LEASE_BYTES, Observation, Outcome, Past, WatchName,
+};
 
 pub(super) const ANSWER_LIFETIME_MS: i64 = 24 * 3600 * 1000;
 
@@ -52,19 +54,20 @@ struct Decision {
     outcome: Outcome,
     previous_hash: Option<String>,
     changed_fields: String,
+    gives_lease: bool,
     answer: String,
 }
 
 macro_rules! advance_watch {
     () => {
-        update_watch!(", evaluated_at = $9, changed_at = $9, present = 1, revision = $10, hash = $11, state_digest = $12, snapshots = $13")
+        update_watch!(", evaluated_at = $9, changed_at = $9, present = 1, revision = $10, hash = $11, state_digest = $12, snapshots = $13, cluster = $14")
     };
 }
 macro_rules! insert_revision {
     ($rest:literal) => {
         concat!(
-            "INSERT INTO revisions (tenant, watch, revision, hash, state_digest, created_at, previous_hash, changed_fields, labels, actor) \
-             SELECT tenant, name, revision, hash, state_digest, changed_at, ", $rest
+            "INSERT INTO revisions (tenant, watch, revision, hash, state_digest, created_at, cluster, previous_hash, changed_fields, labels, actor, attempts) \
+             SELECT tenant, name, revision, hash, state_digest, changed_at, cluster, ", $rest
         )
     };
 }
@@ -100,10 +103,12 @@ impl Store {
             "WITH advanced AS (",
             advance_watch!(),
             " RETURNING *) ",
-            insert_revision!("$14, $15, $16, $17 FROM advanced")
+            insert_revision!("$15, $16, $17, $18, $19 FROM advanced")
         );
         let statement = match decision.outcome {
             Outcome::Stale => return Ok(true),
+            // The lease has to be noted on its revision too.
+            Outcome::Unchanged if decision.gives_lease => return Ok(false),
             Outcome::Unchanged => decision.row.touch(),
             Outcome::Changed if self.is_postgres() => {
                 given.bind_revision(decision.row.advance(ADVANCE_AND_INSERT), decision)
@@ -132,11 +137,17 @@ impl Store {
             Outcome::Stale => return Ok(decision.into_answer()),
             Outcome::Unchanged => {
                 row.touch().execute(&mut *connection).await?;
+                if decision.gives_lease {
+                    let begin = |all: &mut Attempts| {
+                        all.begin(given.author.actor, row.watch.lease_expires_at)
+                    };
+                    edit_attempts(connection, tenant, given.name, row, begin).await?;
+                }
             }
             Outcome::First | Outcome::Changed => {
                 row.advance(advance_watch!()).execute(&mut *connection).await?;
                 let insert =
-                    sqlx::query(insert_revision!("$2, $3, $4, $5 FROM watches WHERE id = $1"))
+                    sqlx::query(insert_revision!("$2, $3, $4, $5, $6 FROM watches WHERE id = $1"))
                         .bind(row.id);
                 given.bind_revision(insert, &decision).execute(&mut *connection).await?;
             }
@@ -164,7 +175,7 @@ impl Store {
 
     pub async fn acknowledge(
         &self,
-        tenant: &str,
+        Author { tenant, actor }: Author<'_>,
         name: &WatchName,
         report: &Acknowledgement,
         room: &impl Room,
@@ -179,12 +190,36 @@ impl Store {
             let mut row = allowance.read(WatchRow::stored_bytes(&found)?, || WatchRow::read(&found))?;
             row.watch.acknowledge(report)?;
             row.update(update_watch!("")).execute(&mut *connection).await?;
+            edit_attempts(connection, tenant, name, &row, |all| all.report(report.result, actor, row.now)).await?;
             let item = fetch_watch(connection, tenant, name).await?;
             connection.commit().await?;
             Ok(item)
         })
         .await
     }
+}
+
+/// Those of the revision that the watch's lease is for, unless that has been pruned. The watch is locked.
+async fn edit_attempts(
+    connection: &mut Connection,
+    tenant: &str,
+    name: &WatchName,
+    row: &WatchRow,
+    edit: impl FnOnce(&mut Attempts),
+) -> sqlx::Result<()> {
+    let on_revision = |sql: &'static str| {
+        sqlx::query(sql).bind(tenant).bind(name.as_str()).bind(row.watch.lease_revision)
+    };
+    let select = on_revision(
+        "SELECT attempts FROM revisions WHERE tenant = $1 AND watch = $2 AND revision = $3",
+    );
+    let Some(found) = select.fetch_optional(&mut *connection).await? else { return Ok(()) };
+    let mut attempts = Attempts::read(found.try_get("attempts")?);
+    edit(&mut attempts);
+    let update = on_revision(
+        "UPDATE revisions SET attempts = $4 WHERE tenant = $1 AND watch = $2 AND revision = $3",
+    );
+    update.bind(attempts.to_json()).execute(connection).await.map(drop)
 }
 
 impl Submitted<'_> {
@@ -283,19 +318,25 @@ impl Submitted<'_> {
         let changed_fields = go_json::to_string(&evaluation.changed_fields);
         let answer = go_json::to_string(&evaluation);
         let (outcome, previous_hash) = (evaluation.outcome, evaluation.previous_hash.take());
+        let gives_lease = evaluation.lease.is_some();
         drop(evaluation);
         // The answer is kept by a statement of its own.
         let revision_bytes = row.snapshots.len() + row.seen.len() + changed_fields.len();
         make_room_to_write(revision_bytes.max(self.repeat.map_or(0, |_| answer.len())));
-        Decision { row, outcome, previous_hash, changed_fields, answer }
+        Decision { row, outcome, previous_hash, changed_fields, gives_lease, answer }
     }
 
     fn bind_revision(&self, statement: Statement, decision: &Decision) -> Statement {
+        let mut attempts = Attempts::default();
+        if decision.gives_lease {
+            attempts.begin(self.author.actor, decision.row.watch.lease_expires_at);
+        }
         statement
             .bind(decision.previous_hash.clone())
             .bind(&decision.changed_fields)
             .bind(go_json::to_string(&self.observation.labels))
             .bind(self.author.actor.map(String::from))
+            .bind(attempts.to_json())
     }
 }
 

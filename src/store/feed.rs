@@ -17,7 +17,10 @@ use utoipa::ToSchema;
 use super::deletion::deleted_up_to;
 use super::room::{Allowance, Room};
 use super::watches::{Revision, name_range, revisions, select_revisions};
-use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor, in_time};
+use super::{
+    Caller, Connection, MayUse, OPERATION_TIMEOUT, Store, StoreError, StoreResult, bad_cursor,
+    in_time,
+};
 
 /// Revisions given a place in one transaction.
 const PLACED_AT_ONCE: i64 = 2_000;
@@ -33,6 +36,7 @@ pub struct FeedQuery<'a> {
     pub cursor: Option<&'a str>,
     pub limit: u16,
     pub wait: Duration,
+    pub may_use: &'a MayUse<'a>,
 }
 
 /// A page of the revisions of all the tenant's watches.
@@ -226,7 +230,7 @@ impl Store {
             None if end == from.place => (end, from.created_at),
             None => (end, created_at(connection, tenant, end).await?.unwrap_or_default()),
         };
-        let items = revisions(&rows, &allowance)?;
+        let items = revisions(&rows, &allowance, query.may_use)?;
         Ok(Page {
             items,
             reached: Cursor { place, prunings: after.prunings, created_at },
@@ -243,7 +247,7 @@ impl Store {
             .entry(tenant.into())
             .or_default()
             .clone();
-        let mut recent = in_time(shared.lock()).await?;
+        let mut recent = in_time(OPERATION_TIMEOUT, shared.lock()).await?;
         if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
             return Ok(head);
         }

@@ -20,12 +20,20 @@ struct Step {
     sqlite: &'static str,
 }
 
-const STEPS: &[Step] = &[Step {
-    version: 1,
-    description: "history",
-    postgres: include_str!("../../migrations/postgres/0001_history.sql"),
-    sqlite: include_str!("../../migrations/sqlite/0001_history.sql"),
-}];
+const STEPS: &[Step] = &[
+    Step {
+        version: 1,
+        description: "history",
+        postgres: include_str!("../../migrations/postgres/0001_history.sql"),
+        sqlite: include_str!("../../migrations/sqlite/0001_history.sql"),
+    },
+    Step {
+        version: 2,
+        description: "snapshots",
+        postgres: include_str!("../../migrations/postgres/0002_snapshots.sql"),
+        sqlite: include_str!("../../migrations/sqlite/0002_snapshots.sql"),
+    },
+];
 
 /// Counts the migrations that were missing. If none is, it only reads, and needs no right to create.
 pub async fn run_on_postgres(connection: &mut PgConnection) -> Result<usize, OpenError> {

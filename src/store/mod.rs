@@ -1,7 +1,8 @@
-//! Keeps the hash history in Postgres or SQLite.
+//! Keeps the hash history and the clusters' snapshots in Postgres or SQLite.
 //!
 //! Most statements serve both. Postgres has two of its own for evaluations, which save round trips.
 
+mod clusters;
 mod connection;
 mod deadline;
 mod deletion;
@@ -24,11 +25,12 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
+pub use clusters::{ClusterItem, ClusterPage, ClusterQuery, Excerpt, Taken};
 pub use evaluate::{Author, Repeat, Submitted};
 pub use feed::{ChangePage, FeedQuery};
 pub use open::{KeyOptions, OpenError};
 pub use room::Room;
-pub use watches::{RevisionPage, WatchItem, WatchPage};
+pub use watches::{HistoryQuery, RevisionPage, WatchItem, WatchPage};
 
 use self::connection::Connection;
 use self::pool::Pool;
@@ -39,6 +41,9 @@ use crate::history::HashKey;
 
 /// How long one operation may wait for the database once it has a connection.
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(3);
+/// The same for a push, which may write a whole cluster, and how long it waits for others.
+const PUSH_TIMEOUT: Duration = Duration::from_secs(120);
+const PUSH_PATIENCE: Duration = Duration::from_secs(30);
 
 const NO_ANSWER: &str = "it did not answer in time";
 pub const LOCKED: &str = "another session holds a lock that is needed";
@@ -46,6 +51,9 @@ const NO_TURN: &str =
     "earlier calls of the same tenant, or to the same watch, are still waiting for it";
 
 pub type StoreResult<T> = Result<T, StoreError>;
+
+/// Whether the caller may use the snapshot of the cluster with this name.
+pub type MayUse<'a> = dyn Fn(&str) -> bool + Sync + 'a;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -59,6 +67,8 @@ pub enum StoreError {
     Failed(String),
     #[error("there is no watch of this name")]
     NoSuchWatch,
+    #[error("no snapshot of this cluster is stored for this token")]
+    NoSuchCluster,
     #[error(
         "the history after this cursor has been pruned, or replaced by a restore; start again without a cursor"
     )]
@@ -147,13 +157,17 @@ impl Store {
         work: impl AsyncFnOnce(&mut Connection) -> StoreResult<T> + Clone,
     ) -> StoreResult<T> {
         self.key()?;
-        let deadline = Instant::now() + self.pool.patience();
+        let (patience, limit) = match caller {
+            Caller::Pusher(_) => (PUSH_PATIENCE, PUSH_TIMEOUT),
+            _ => (self.pool.patience(), OPERATION_TIMEOUT),
+        };
+        let deadline = Instant::now() + patience;
         let no_turn = |_| StoreError::Unavailable(NO_TURN.into());
-        let _at_watch = timeout_at(deadline, self.turns.at_watch(caller)).await.map_err(no_turn)?;
+        let _at_row = timeout_at(deadline, self.turns.at_row(caller)).await.map_err(no_turn)?;
         loop {
             let _at_pool =
                 timeout_at(deadline, self.turns.at_pool(caller)).await.map_err(no_turn)?;
-            match self.attempt(work.clone()).await {
+            match self.attempt(limit, work.clone()).await {
                 Err(StoreError::Locked) if Instant::now() < deadline => {}
                 outcome => return outcome,
             }
@@ -162,6 +176,7 @@ impl Store {
 
     async fn attempt<T>(
         &self,
+        limit: Duration,
         work: impl AsyncFnOnce(&mut Connection) -> StoreResult<T>,
     ) -> StoreResult<T> {
         let mut connection = self.pool.acquire().await?;
@@ -176,14 +191,14 @@ impl Store {
             connection.finish().await?;
             Ok(value)
         };
-        let outcome = in_time(whole).await.flatten();
+        let outcome = in_time(limit, whole).await.flatten();
         connection.is_in_doubt = outcome.as_ref().is_err_and(StoreError::casts_doubt_on_connection);
         outcome
     }
 }
 
-async fn in_time<T>(work: impl Future<Output = T>) -> StoreResult<T> {
-    let outcome = deadline::wait_at_most(OPERATION_TIMEOUT, work).await;
+async fn in_time<T>(limit: Duration, work: impl Future<Output = T>) -> StoreResult<T> {
+    let outcome = deadline::wait_at_most(limit, work).await;
     outcome.ok_or_else(|| StoreError::Unavailable(NO_ANSWER.into()))
 }
 

@@ -7,7 +7,7 @@ use super::StoreResult;
 use crate::budget::{self, Stopped};
 
 /// Besides the store's own copy of a text, the driver has some in its buffers, rows and arguments.
-const COPIES_IN_DRIVER: usize = 3;
+pub(super) const COPIES_IN_DRIVER: usize = 3;
 
 pub trait Room: Sync {
     /// The memory that the request has been given and does not use.
@@ -38,11 +38,17 @@ impl<'a, R: Room> Allowance<'a, R> {
         stored_bytes: i64,
         read: impl FnOnce() -> StoreResult<T>,
     ) -> StoreResult<T> {
+        let bytes = self.admit(stored_bytes)?;
+        self.room.work(COPIES_IN_DRIVER * bytes, read)?
+    }
+
+    /// Ends this attempt at the request if the text is too large for it.
+    pub fn admit(&self, stored_bytes: i64) -> StoreResult<usize> {
         let bytes = usize::try_from(stored_bytes).unwrap_or(0);
         if stored_bytes > self.bytes {
             return Err(self.room.outgrow((1 + COPIES_IN_DRIVER) * bytes).into());
         }
-        self.room.work(COPIES_IN_DRIVER * bytes, read)?
+        Ok(bytes)
     }
 }
 

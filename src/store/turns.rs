@@ -16,7 +16,9 @@ pub(super) enum Caller<'a> {
     Tenant(&'a str),
     /// A tenant that needs a watch's row lock.
     Writer(&'a str, &'a WatchName),
-    /// `/readyz`, which anyone may call.
+    /// A tenant that replaces or deletes a snapshot, which can take long.
+    Pusher(&'a str),
+    /// `/readyz` and `/metrics`, which anyone may call.
     Probe,
     /// Pruning, and removing what deleted watches left.
     Upkeep,
@@ -26,6 +28,7 @@ pub(super) enum Caller<'a> {
 enum Queue {
     Tenant(String),
     Watch { tenant: String, name: String },
+    Pushes(String),
     Probe,
     Upkeep,
 }
@@ -58,16 +61,22 @@ impl Turns {
 
     /// Waits until the caller's watch, if it has one, has less than half of the tenant's share. A
     /// locked watch then leaves the rest free, and a busy one still has several round trips under way.
-    pub async fn at_watch(&self, caller: Caller<'_>) -> Option<Turn<'_>> {
-        let Caller::Writer(tenant, name) = caller else { return None };
-        let queue = Queue::Watch { tenant: tenant.into(), name: name.as_str().into() };
+    /// All of a tenant's pushes count as one watch, so that they leave room for its plans.
+    pub async fn at_row(&self, caller: Caller<'_>) -> Option<Turn<'_>> {
+        let queue = match caller {
+            Caller::Writer(tenant, name) => {
+                Queue::Watch { tenant: tenant.into(), name: name.as_str().into() }
+            }
+            Caller::Pusher(tenant) => Queue::Pushes(tenant.into()),
+            _ => return None,
+        };
         Some(self.wait(queue, (self.tenant_share / 2).max(1)).await)
     }
 
     /// Waits until the caller has less than its share of the connections.
     pub async fn at_pool(&self, caller: Caller<'_>) -> Turn<'_> {
         match caller {
-            Caller::Tenant(tenant) | Caller::Writer(tenant, _) => {
+            Caller::Tenant(tenant) | Caller::Writer(tenant, _) | Caller::Pusher(tenant) => {
                 self.wait(Queue::Tenant(tenant.into()), self.tenant_share).await
             }
             Caller::Probe => self.wait(Queue::Probe, 1).await,

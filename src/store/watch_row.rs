@@ -35,7 +35,7 @@ pub(super) use stored_bytes;
 macro_rules! select_watch {
     () => {
         concat!("SELECT now, id, version, present, revision, acknowledged_revision, hash, state_digest, \
-            definition_digest, lease, lease_revision, lease_expires_at, ", stored_bytes!(), " AS stored_bytes, \
+            definition_digest, cluster, lease, lease_revision, lease_expires_at, ", stored_bytes!(), " AS stored_bytes, \
             CASE WHEN ", stored_bytes!(), " > $4 THEN '' ELSE seen END AS seen, \
             CASE WHEN state_digest = $3 OR ", stored_bytes!(), " > $4 THEN '' ELSE snapshots END AS snapshots, \
             CASE WHEN state_digest = $3 THEN 0 ELSE coalesce((SELECT max(r.revision) FROM revisions r \
@@ -86,6 +86,7 @@ impl WatchRow {
             state_digest: row.try_get("state_digest")?,
             definition_digest: row.try_get("definition_digest")?,
             seen: serde_json::from_str(&seen).unwrap_or_default(),
+            cluster: row.try_get("cluster")?,
             lease: row.try_get("lease")?,
             lease_revision: row.try_get("lease_revision")?,
             lease_expires_at: row.try_get("lease_expires_at")?,
@@ -113,10 +114,10 @@ impl WatchRow {
         self.update(update_watch!(", evaluated_at = $9")).bind(self.now)
     }
 
-    /// Binds `$1` to `$13` of a statement that moves the watch to a new revision.
+    /// Binds `$1` to `$14` of a statement that moves the watch to a new revision.
     pub fn advance(&self, sql: &'static str) -> Statement {
-        let Watch { revision, hash, state_digest, .. } = &self.watch;
+        let Watch { revision, hash, state_digest, cluster, .. } = &self.watch;
         let statement = self.update(sql).bind(self.now).bind(revision).bind(hash);
-        statement.bind(state_digest).bind(&self.snapshots)
+        statement.bind(state_digest).bind(&self.snapshots).bind(cluster.clone())
     }
 }

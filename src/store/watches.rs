@@ -1,5 +1,7 @@
 //! Reading watches and their revisions.
 
+use std::ops::RangeInclusive;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -9,8 +11,9 @@ use utoipa::ToSchema;
 
 use super::deletion::deleted_up_to;
 use super::room::{Allowance, Room};
-use super::{Caller, Connection, Store, StoreError, StoreResult, bad_cursor};
-use crate::history::{ChangedField, WatchName};
+use super::{Caller, Connection, MayUse, Store, StoreError, StoreResult, bad_cursor};
+use crate::history::{Attempt, Attempts, ChangedField, WatchName, without_values};
+use crate::snapshot::could_begin_name;
 
 /// Where a watch stands.
 #[derive(Debug, Serialize, ToSchema)]
@@ -57,7 +60,8 @@ pub struct Revision {
     /// The hash of the revision before. Absent if the evaluation was a `first`.
     #[serde(skip_serializing_if = "Option::is_none")]
     previous_hash: Option<String>,
-    /// What differs from the revision before.
+    /// What differs from the revision before. If that is from a stored snapshot, the values read
+    /// `(redacted)` unless the token may use that snapshot.
     #[schema(value_type = Vec<ChangedField>)]
     changed_fields: Box<RawValue>,
     /// The evaluation's `labels`.
@@ -69,6 +73,18 @@ pub struct Revision {
     /// When it was stored.
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
+    /// The last 100 leases on it that have ended, oldest first.
+    attempts: Vec<Attempt>,
+}
+
+pub struct HistoryQuery<'a> {
+    pub tenant: &'a str,
+    pub name: &'a WatchName,
+    pub cursor: Option<&'a str>,
+    pub limit: u16,
+    /// The times of the revisions, in milliseconds.
+    pub period: RangeInclusive<i64>,
+    pub may_use: &'a MayUse<'a>,
 }
 
 /// A page of one watch's revisions.
@@ -92,13 +108,14 @@ macro_rules! select_watches {
 macro_rules! select_revisions {
     ($filter:expr, $order:literal $(, $column:expr)?) => {
         concat!(
-            "SELECT watch, revision, hash, previous_hash, actor, created_at, place, page_bytes, \
+            "SELECT watch, revision, hash, previous_hash, actor, created_at, place, page_bytes, cluster, (SELECT now FROM clock) AS now, \
+                CASE WHEN page_bytes <= $3 THEN attempts ELSE '' END AS attempts, \
                 CASE WHEN page_bytes <= $3 THEN changed_fields ELSE '' END AS changed_fields, \
                 CASE WHEN page_bytes <= $3 THEN labels ELSE '' END AS labels", $(", ", $column,)? " FROM ( \
                 SELECT *, sum(bytes) OVER (ORDER BY ", $order, ") AS page_bytes FROM ( \
-                    SELECT watch, revision, hash, previous_hash, actor, created_at, place, labels, \
+                    SELECT watch, revision, hash, previous_hash, actor, created_at, place, labels, cluster, attempts, \
                         CASE WHEN octet_length(changed_fields) <= $3 THEN changed_fields ELSE '' END AS changed_fields, \
-                        octet_length(changed_fields) + octet_length(labels) AS bytes \
+                        octet_length(changed_fields) + octet_length(labels) + octet_length(attempts) AS bytes \
                     FROM revisions WHERE tenant = $1 AND ", $filter, " ORDER BY ", $order, " LIMIT $2) AS page \
             ) AS measured WHERE page_bytes - bytes < 4000000 ORDER BY ", $order
         )
@@ -106,7 +123,7 @@ macro_rules! select_revisions {
 }
 pub(super) use select_revisions;
 
-fn time(row: &AnyRow, column: &str) -> sqlx::Result<Timestamp> {
+pub(super) fn time(row: &AnyRow, column: &str) -> sqlx::Result<Timestamp> {
     Ok(Timestamp::from_millisecond(row.try_get(column)?).unwrap_or_default())
 }
 
@@ -125,34 +142,50 @@ fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
 pub(super) fn revisions(
     rows: &[AnyRow],
     allowance: &Allowance<impl Room>,
+    may_use: &MayUse,
 ) -> StoreResult<Vec<Revision>> {
     let Some(last) = rows.last() else { return Ok(Vec::new()) };
-    let read_all = || Ok(rows.iter().map(revision).collect::<sqlx::Result<_>>()?);
+    let read_all =
+        || Ok(rows.iter().map(|row| revision(row, may_use)).collect::<sqlx::Result<_>>()?);
     allowance.read(last.try_get("page_bytes")?, read_all)
 }
 
-fn revision(row: &AnyRow) -> sqlx::Result<Revision> {
-    let json =
-        |column: &str| RawValue::from_string(row.try_get(column)?).map_err(sqlx::Error::decode);
+fn revision(row: &AnyRow, may_use: &MayUse) -> sqlx::Result<Revision> {
+    let json = |text: String| RawValue::from_string(text).map_err(sqlx::Error::decode);
+    let changed_fields = match row.try_get::<Option<&str>, _>("cluster")? {
+        Some(cluster) if !may_use(cluster) => without_values(row.try_get("changed_fields")?),
+        _ => row.try_get("changed_fields")?,
+    };
     Ok(Revision {
         watch: row.try_get("watch")?,
         revision: row.try_get("revision")?,
         hash: row.try_get("hash")?,
         previous_hash: row.try_get("previous_hash")?,
-        changed_fields: json("changed_fields")?,
-        labels: json("labels")?,
+        changed_fields: json(changed_fields)?,
+        labels: json(row.try_get("labels")?)?,
         actor: row.try_get("actor")?,
         created_at: time(row, "created_at")?,
+        attempts: Attempts::read(row.try_get("attempts")?).ended_by(row.try_get("now")?),
     })
 }
 
 /// The names with a prefix lie in this half-open range, since `~` sorts after all they may hold.
 pub(super) fn name_range(prefix: &str) -> (String, String) {
-    if WatchName::could_begin_with(prefix) {
+    if could_begin_name(prefix) {
         (prefix.into(), format!("{prefix}~"))
     } else {
         Default::default()
     }
+}
+
+/// The same from a cursor on, which is the first name of its page.
+pub(super) fn page_range(prefix: &str, cursor: Option<&str>) -> StoreResult<(String, String)> {
+    let start = cursor.map(|cursor| {
+        let name = hex::decode(cursor).ok().and_then(|name| String::from_utf8(name).ok());
+        name.filter(|name| could_begin_name(name)).ok_or_else(bad_cursor)
+    });
+    let (from, to) = name_range(prefix);
+    Ok((from.max(start.transpose()?.unwrap_or_default()), to))
 }
 
 pub(super) async fn fetch_watch(
@@ -174,7 +207,6 @@ impl Store {
         self.with_connection(Caller::Tenant(tenant), fetch).await
     }
 
-    /// The cursor is the first name of the page.
     pub async fn watches(
         &self,
         tenant: &str,
@@ -182,12 +214,7 @@ impl Store {
         cursor: Option<&str>,
         limit: u16,
     ) -> StoreResult<WatchPage> {
-        let start = cursor.map(|cursor| {
-            let name = hex::decode(cursor).ok().and_then(|name| String::from_utf8(name).ok());
-            name.filter(|name| WatchName::could_begin_with(name)).ok_or_else(bad_cursor)
-        });
-        let (from, to) = name_range(prefix);
-        let from = from.max(start.transpose()?.unwrap_or_default());
+        let (from, to) = page_range(prefix, cursor)?;
         let fetch = async |connection: &mut Connection| {
             let select =
                 sqlx::query(select_watches!("name >= $2 AND name < $3 ORDER BY name LIMIT $4"));
@@ -203,25 +230,23 @@ impl Store {
     /// The cursor is the newest revision of the page.
     pub async fn history(
         &self,
-        tenant: &str,
-        name: &WatchName,
-        cursor: Option<&str>,
-        limit: u16,
+        query: HistoryQuery<'_>,
         room: &impl Room,
     ) -> StoreResult<RevisionPage> {
+        let HistoryQuery { tenant, name, cursor, limit, ref period, may_use } = query;
         let newest = cursor.map_or(Ok(i64::MAX), |cursor| {
             cursor.parse().ok().filter(|&newest| newest > 0).ok_or_else(bad_cursor)
         })?;
         // One statement, so that a deletion cannot come between the page and its `next`.
         const SELECT: &str = select_revisions!(
             concat!(
-                "watch = $4 AND revision <= $5 AND revision > ",
+                "watch = $4 AND revision <= $5 AND created_at BETWEEN $6 AND $7 AND revision > ",
                 deleted_up_to!("revisions", "$1", "$4")
             ),
             "revision DESC",
             concat!(
                 "coalesce((SELECT max(r.revision) FROM revisions r WHERE r.tenant = $1 AND r.watch = $4 \
-                AND r.revision < measured.revision AND r.revision > ",
+                AND r.revision < measured.revision AND r.created_at BETWEEN $6 AND $7 AND r.revision > ",
                 deleted_up_to!("revisions", "$1", "$4"),
                 "), 0) AS older"
             )
@@ -230,17 +255,22 @@ impl Store {
             let allowance = Allowance::of(room);
             let select =
                 sqlx::query(SELECT).bind(tenant).bind(i64::from(limit)).bind(allowance.bytes);
-            let rows = select.bind(name.as_str()).bind(newest).fetch_all(&mut *connection).await?;
+            let select =
+                select.bind(name.as_str()).bind(newest).bind(period.start()).bind(period.end());
+            let rows = select.fetch_all(&mut *connection).await?;
             let older: i64 = match (rows.last(), cursor) {
                 (Some(oldest), _) => oldest.try_get("older")?,
                 // A watch always has its latest revision, so there was no watch at that moment.
-                (None, None) => return Err(StoreError::NoSuchWatch),
+                (None, None) if *period == (i64::MIN..=i64::MAX) => {
+                    return Err(StoreError::NoSuchWatch);
+                }
+                (None, None) => fetch_watch(connection, tenant, name).await.map(|_| 0)?,
                 (None, Some(_)) => {
                     fetch_watch(connection, tenant, name).await?;
                     return Err(StoreError::CursorExpired);
                 }
             };
-            let items = revisions(&rows, &allowance)?;
+            let items = revisions(&rows, &allowance, may_use)?;
             Ok(RevisionPage { items, next: (older > 0).then(|| older.to_string()) })
         })
         .await

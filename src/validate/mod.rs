@@ -24,8 +24,8 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 pub use admission::{
-    ADMISSION_GROUP, Context, Known, POLICY, SharedContext, assess_admission, assess_deletion,
-    bears_on_admission,
+    ADMISSION_GROUP, BINDING, Context, Known, POLICY, SharedContext, assess_admission,
+    assess_deletion, bears_on_admission,
 };
 pub use assessment::Assessment;
 pub use custom::frozen_changes;

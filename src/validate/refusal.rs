@@ -1,6 +1,6 @@
 //! One reason for which the API server would turn an object down.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::budget;
@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, RefusalCode, WarningCode};
 use crate::warning::Warning;
 
 /// Something that the API server would refuse.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Refusal {
     #[schema(schema_with = RefusalCode::openapi_schema)]
     pub reason: RefusalCode,

@@ -132,7 +132,7 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
         ("Screen::hiding(", &["history/snapshot.rs"]),
         (".screen_excerpt(", &["filters/hide.rs", "history/snapshot.rs"]),
         ("Unredacted(", &["merge/whole.rs", "redaction/"]),
-        (".exact_steps(", &["diff/mod.rs", "plan/drift.rs"]),
+        (".exact_steps(", &["diff/mod.rs", "history/snapshot.rs", "plan/drift.rs"]),
         // To parse, hash, store or compare, and to write a value that is already `Shown`.
         (
             ".as_json()",
@@ -140,6 +140,7 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
                 "apiserver/kinds/autoscaling.rs",
                 "apiserver/kinds/config.rs",
                 "apiserver/ownership/",
+                "cluster/capture.rs",
                 "data/",
                 "fleet/content.rs",
                 "hash/",
@@ -149,6 +150,7 @@ fn the_ways_round_redaction_are_used_only_where_they_are_meant_to_be() {
                 "merge/client_side/lists.rs",
                 "redaction/",
                 "report/lines.rs",
+                "snapshot/record.rs",
                 "strategy/reason.rs",
                 "validate/kinds/devices/claim.rs",
             ],

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::live::{Reach, SnapshotInput};
 use crate::data::null_as_empty;
 use crate::data::path::FieldPath;
 use crate::diagnostic::Result;
@@ -13,6 +14,7 @@ use crate::filters::RedactRule;
 use crate::hash::{self, HashResponse, TemplateResourceRef, Watching};
 use crate::history::{HashKey, Observation, ObservationOptions};
 use crate::kube::Manifests;
+use crate::snapshot::read_time;
 
 /// Objects, and which of their fields to hash.
 #[derive(Debug, Deserialize, ToSchema)]
@@ -20,6 +22,8 @@ use crate::kube::Manifests;
 pub struct HashRequest {
     /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
+    /// Instead of `resources`: take the objects from a stored snapshot.
+    snapshot: Option<SnapshotInput>,
     /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
     /// resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
@@ -41,8 +45,10 @@ pub struct HashRequest {
 }
 
 impl HashRequest {
-    pub fn run(self) -> Result<HashResponse> {
+    pub fn run(self, reach: &Reach) -> Result<HashResponse> {
+        let rival = self.resources.as_ref().map(|_| "resources");
         hash::hash(Watching {
+            stored: self.snapshot.map(|snapshot| snapshot.open(rival, reach)).transpose()?,
             resources: self.resources,
             profile: self.profile,
             profile_cluster: self.profile_cluster,
@@ -60,6 +66,8 @@ impl HashRequest {
 pub struct EvaluationRequest {
     /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
+    /// Instead of `resources`: take the objects from a stored snapshot. Its `takenAt` is then `observedAt`.
+    snapshot: Option<SnapshotInput>,
     /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
     /// resource is hashed.
     #[serde(default, deserialize_with = "null_as_empty")]
@@ -81,7 +89,8 @@ pub struct EvaluationRequest {
     /// Kept with a new revision: a commit, a pipeline's URL.
     #[serde(default, deserialize_with = "null_as_empty")]
     labels: BTreeMap<String, String>,
-    /// When the snapshots were taken. One older than a time already seen is `stale`.
+    /// When the objects were read. A time older than one already seen is `stale`, and one more than five
+    /// minutes ahead counts as now.
     #[schema(value_type = Option<String>, format = DateTime)]
     #[serde(default, deserialize_with = "read_time")]
     observed_at: Option<Timestamp>,
@@ -98,8 +107,11 @@ pub struct EvaluationRequest {
 }
 
 impl EvaluationRequest {
-    pub fn observe(self, key: &HashKey) -> Result<Observation> {
+    pub fn observe(self, key: &HashKey, reach: &Reach) -> Result<Observation> {
+        let rival = self.resources.as_ref().map(|_| "resources");
+        let rival = rival.or(self.observed_at.map(|_| "observedAt"));
         let watching = Watching {
+            stored: self.snapshot.map(|snapshot| snapshot.open(rival, reach)).transpose()?,
             resources: self.resources,
             profile: self.profile,
             profile_cluster: self.profile_cluster,
@@ -117,10 +129,4 @@ impl EvaluationRequest {
         };
         Observation::new(watching, options, key)
     }
-}
-
-/// jiff's own message tells which step of its parser failed, and may quote the text.
-fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
-    let wanted = "expected a valid time with its zone, such as 2026-01-31T12:00:00Z";
-    Option::deserialize(deserializer).map_err(|_| de::Error::custom(wanted))
 }

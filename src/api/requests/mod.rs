@@ -4,13 +4,17 @@
 //! that an error about a misspelt one needs. A test keeps the copies equal.
 
 mod hash;
+mod live;
 mod merge;
 mod plan;
+mod push;
 mod strategy;
 mod validate;
 
 pub use hash::{EvaluationRequest, HashRequest};
+pub use live::Reach;
 pub use merge::MergeRequest;
 pub use plan::{PlanRequest, Planned, make_plan};
+pub use push::read_push;
 pub use strategy::{StrategyRequest, decide_strategy, list_versions};
 pub use validate::{ValidateRequest, validate};

@@ -5,19 +5,21 @@ use url::Url;
 use utoipa::ToSchema;
 
 use super::StrategyRequest;
+use super::live::{Live, LiveInput, Reach};
 use super::strategy::{ClusterFields, FilesInput};
 use crate::api::answers::PlanResponse;
 use crate::api::{Problem, Submission, Uploads};
 use crate::data::null_as_empty;
 use crate::data::value::Value;
 use crate::deployer::Deployer;
+use crate::diagnostic::limits::{self, MAX_RULES};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
 use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::Manifests;
 use crate::kube::schema::ClusterVersion;
 use crate::merge::{FieldManager, Mode};
-use crate::plan::{self, ApplyOptions, FailOn, Plan, Reader};
+use crate::plan::{self, ApplyOptions, FailOn, Gates, Plan, Reader};
 use crate::report;
 use crate::strategy::RuleSet;
 
@@ -65,8 +67,18 @@ pub struct PlanRequest {
     /// More values to hide, beside those of Secrets.
     #[serde(default, deserialize_with = "null_as_empty")]
     redact: Vec<RedactRule>,
-    /// Snapshots of the clusters, divided among the targets by the same paths.
-    live: Option<FilesInput>,
+    /// What the clusters hold now: dumps, divided among the targets by the same paths, or the snapshots
+    /// that the service has stored.
+    live: Option<LiveInput>,
+    /// The cluster of the targets that name none. The default is each target's own name.
+    cluster: Option<String>,
+    /// Kinds, such as `CronJob.batch`, that pass `conflict` and `drift` in `failOn` though a snapshot does
+    /// not cover them.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    allow_uncovered: Vec<String>,
+    /// List the live objects in each target's namespaces that a person made and no manifest is for.
+    #[serde(default)]
+    unmanaged: bool,
     /// How each object is applied. The default is the deployer's way, or else `three-way`.
     mode: Option<Mode>,
     /// Who applies, in server-side mode. The default is the deployer's manager, or else `kubectl`.
@@ -110,7 +122,7 @@ fn default_comment_bytes() -> usize {
 impl PlanRequest {
     pub const REQUIRED_SIDES: &[Side] = &[Side::Running, Side::Desired];
 
-    pub fn run(self, uploads: Uploads, reader: Reader) -> Result<Planned> {
+    pub fn run(self, uploads: Uploads, reader: Reader, reach: &Reach) -> Result<Planned> {
         let options = ApplyOptions {
             mode: self.mode,
             field_manager: self.field_manager.map(FieldManager::new).transpose()?,
@@ -125,10 +137,15 @@ impl PlanRequest {
             );
         }
         let details_url = self.details_url.as_deref().map(web_address).transpose()?;
-        let has_live = self.live.is_some() || uploads.live.is_some();
-        if !has_live && self.fail_on.iter().any(|gate| gate.needs_live()) {
-            let message = "conflicts and drift cannot be seen without `live`";
-            return Err(Error::new(ErrorCode::NoBaseline, message).at_pointer("/failOn"));
+        limits::check(self.allow_uncovered.len(), "kinds in allowUncovered", MAX_RULES)?;
+        let gates = Gates {
+            lists_unmanaged: self.unmanaged || self.fail_on.contains(&FailOn::Unmanaged),
+            fail_on: self.fail_on,
+            allow_uncovered: self.allow_uncovered,
+        };
+        let live = Live::new(self.live, self.cluster, reach)?;
+        if live.files.is_none() && live.clusters.is_none() && uploads.live.is_none() {
+            refuse_what_needs_live(&gates)?;
         }
         let cluster =
             ClusterFields { crds: self.crds, openapi: self.openapi, context: self.context };
@@ -148,10 +165,21 @@ impl PlanRequest {
             ignore: self.ignore,
             redact: self.redact,
         };
-        let proposal = shared.into_proposal(self.live, uploads, cluster)?;
-        let plan = plan::plan(&proposal, &options, &self.fail_on)?;
+        let proposal = shared.into_proposal(live, uploads, cluster)?;
+        let plan = plan::plan(&proposal, &options, &gates)?;
         Ok(Planned { plan, max_comment_bytes: self.max_comment_bytes, details_url })
     }
+}
+
+fn refuse_what_needs_live(gates: &Gates) -> Result<()> {
+    let (message, pointer) = if gates.has_one_on_edits() {
+        ("conflicts and drift cannot be seen without `live`", "/failOn")
+    } else if gates.lists_unmanaged {
+        ("unmanaged objects cannot be seen without `live`", "/live")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorCode::NoBaseline, message).at_pointer(pointer))
 }
 
 fn web_address(text: &str) -> Result<Url> {
@@ -168,9 +196,9 @@ fn web_address(text: &str) -> Result<Url> {
     }
 }
 
-pub fn make_plan(submission: Submission, reader: Reader) -> Result<Planned> {
+pub fn make_plan(submission: Submission, reader: Reader, reach: &Reach) -> Result<Planned> {
     let (request, uploads): (PlanRequest, _) = submission.read(PlanRequest::REQUIRED_SIDES)?;
-    request.run(uploads, reader)
+    request.run(uploads, reader, reach)
 }
 
 /// A plan, before its caller has chosen the form of the answer.

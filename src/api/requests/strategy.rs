@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
+use super::live::Live;
 use crate::api::answers::{StrategyResponse, VersionsResponse};
 use crate::api::{Submission, Uploads};
 use crate::data::null_as_empty;
@@ -72,11 +73,11 @@ pub struct StrategyRequest<Running = FilesInput> {
 pub struct FilesInput {
     /// File contents by path.
     #[schema(value_type = Option<BTreeMap<String, Manifests>>)]
-    files: Option<BTreeMap<String, Content>>,
+    pub(super) files: Option<BTreeMap<String, Content>>,
     /// Instead of `files`: the objects themselves, as one object, an array or a string of YAML
     /// documents.
     #[schema(value_type = Option<Manifests>)]
-    manifests: Option<Content>,
+    pub(super) manifests: Option<Content>,
 }
 
 /// The field that holds a side, which an upload of that side overrides.
@@ -121,7 +122,7 @@ pub(super) struct ClusterFields {
 impl<Running> StrategyRequest<Running> {
     pub(super) fn into_proposal(
         self,
-        live: Option<FilesInput>,
+        live: Live,
         uploads: Uploads,
         cluster: ClusterFields,
     ) -> Result<Proposal>
@@ -135,7 +136,7 @@ impl<Running> StrategyRequest<Running> {
         let namespace = self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let context = SharedContext::new(context, &schemas, namespace)?;
         let running = self.running.into_files(Side::Running, uploads.running)?;
-        let live = live.into_files(Side::Live, uploads.live)?;
+        let live_files = live.files.into_files(Side::Live, uploads.live)?;
         let filters = Filters::new(self.ignore, self.redact)?;
         let desired = self.desired.into_files(Side::Desired, uploads.desired)?;
         let layout = Layout {
@@ -148,8 +149,11 @@ impl<Running> StrategyRequest<Running> {
             follows_pipecd: self.rules == RuleSet::Pipecd,
             allow_empty: self.allow_empty,
             schemas: schemas.into(),
+            names_version: self.kubernetes_version.is_some(),
+            cluster: live.cluster,
         };
-        let fleet = Fleet::new(BySide { running, desired, live }, &layout)?;
+        let fleet =
+            Fleet::new(BySide { running, desired, live: live_files }, live.clusters, &layout)?;
         Ok(Proposal {
             fleet,
             filters,
@@ -163,7 +167,7 @@ impl<Running> StrategyRequest<Running> {
 pub fn decide_strategy(submission: Submission) -> Result<StrategyResponse> {
     let (request, uploads): (StrategyRequest, _) =
         read(submission, &[Side::Running, Side::Desired])?;
-    let proposal = request.into_proposal(None, uploads, ClusterFields::default())?;
+    let proposal = request.into_proposal(Live::default(), uploads, ClusterFields::default())?;
     plan::decide(&proposal).map(StrategyResponse::from)
 }
 
@@ -173,7 +177,7 @@ pub fn list_versions(submission: Submission) -> Result<VersionsResponse> {
     // Versions are desired's alone, so a running side is accepted and not read.
     request.running = None;
     uploads.running = None;
-    let proposal = request.into_proposal(None, uploads, ClusterFields::default())?;
+    let proposal = request.into_proposal(Live::default(), uploads, ClusterFields::default())?;
     plan::decide(&proposal).map(VersionsResponse::from)
 }
 

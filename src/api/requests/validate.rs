@@ -4,6 +4,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::StrategyRequest;
+use super::live::{Live, Reach, StoredInput};
 use super::strategy::{ClusterFields, FilesInput, refuse_upload};
 use crate::api::{Submission, Uploads};
 use crate::data::null_as_empty;
@@ -45,6 +46,10 @@ pub struct ValidateRequest {
     /// Other objects in the clusters, beside those among the manifests: Namespaces, LimitRanges, admission policies, their bindings
     /// and params, webhook configurations and CRDs.
     context: Option<Manifests>,
+    /// Take each cluster's version, CRDs and context from its stored snapshot.
+    live: Option<StoredInput>,
+    /// The cluster of the targets that name none. The default is each target's own name.
+    cluster: Option<String>,
     /// An OpenAPI v2 or v3 document whose schemas apply.
     #[schema(value_type = Option<Object>)]
     openapi: Option<Value>,
@@ -56,7 +61,7 @@ pub struct ValidateRequest {
 impl ValidateRequest {
     pub const REQUIRED_SIDES: &[Side] = &[Side::Desired];
 
-    pub fn run(self, uploads: Uploads) -> Result<Validation> {
+    pub fn run(self, uploads: Uploads, reach: &Reach) -> Result<Validation> {
         let options = ApplyOptions {
             mode: self.mode,
             field_manager: None,
@@ -82,14 +87,15 @@ impl ValidateRequest {
             ignore: Vec::new(),
             redact: self.redact,
         };
-        plan::validate(&shared.into_proposal(None, uploads, cluster)?, &options)
+        let live = Live::new(self.live.and_then(StoredInput::into_live), self.cluster, reach)?;
+        plan::validate(&shared.into_proposal(live, uploads, cluster)?, &options)
     }
 }
 
-pub fn validate(submission: Submission) -> Result<Validation> {
-    refuse_upload(&submission, Side::Live, "only a plan takes `live`")?;
+pub fn validate(submission: Submission, reach: &Reach) -> Result<Validation> {
+    refuse_upload(&submission, Side::Live, "only a plan takes an upload of `live`")?;
     refuse_upload(&submission, Side::Running, "validating takes `desired` alone")?;
     let (request, uploads): (ValidateRequest, _) =
         submission.read(ValidateRequest::REQUIRED_SIDES)?;
-    request.run(uploads)
+    request.run(uploads, reach)
 }

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Family, KnownKind};
 use crate::apiserver::filled_in::FilledIn;
-use crate::data::value::{Value, map_at};
+use crate::data::value::{Map, Text, Value, map_at};
 use crate::kube::Resource;
 use crate::kube::schema::Shape;
 
@@ -50,6 +50,17 @@ pub fn is_secret(resource: &Resource) -> bool {
 
 pub fn is_config(resource: &Resource) -> bool {
     resource.is("", "ConfigMap") || is_secret(resource)
+}
+
+const KEYED_FIELDS: [&str; 3] = ["data", "binaryData", "stringData"];
+
+/// Those of a ConfigMap or Secret.
+pub fn config_keys(object: &Value) -> impl Iterator<Item = &Text> {
+    KEYED_FIELDS.iter().filter_map(|field| object[field].as_object()).flat_map(Map::keys)
+}
+
+pub fn has_config_key(object: &Value, key: &str) -> bool {
+    KEYED_FIELDS.iter().any(|field| !object[field][key].is_null())
 }
 
 pub fn is_sops_encrypted(resource: &Resource, object: &Value) -> bool {

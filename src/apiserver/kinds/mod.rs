@@ -21,8 +21,8 @@ use foldhash::HashMap;
 
 pub use autoscaling::{ScaleTarget, convert_autoscaler};
 pub use config::{
-    SECRET_FIELDS, SOPS_FIELDS, fold_string_data, has_sops_record, is_config, is_secret,
-    is_sops_encrypted,
+    SECRET_FIELDS, SOPS_FIELDS, config_keys, fold_string_data, has_config_key, has_sops_record,
+    is_config, is_secret, is_sops_encrypted,
 };
 pub(super) use pod::drop_mounts_of_lost_volumes;
 pub use pod::{

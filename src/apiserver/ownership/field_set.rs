@@ -98,6 +98,12 @@ impl FieldSet {
         !self.member && self.children.is_empty()
     }
 
+    /// How many fields it has.
+    pub fn count(&self) -> usize {
+        let inside = self.children.iter().map(|(_, child)| child.count());
+        usize::from(self.member) + inside.sum::<usize>()
+    }
+
     pub fn children(&self) -> &[(Text, FieldSet)] {
         &self.children
     }

@@ -42,6 +42,11 @@ impl Owner {
         self.text("manager")
     }
 
+    /// When it last wrote. The texts sort as the times do.
+    pub fn time(&self) -> &str {
+        self.text("time")
+    }
+
     pub fn api_version(&self) -> &str {
         self.text("apiVersion")
     }
@@ -108,5 +113,5 @@ pub fn owner_of<'a>(owners: &'a [Owner], path: &[Step], shape: Shape) -> Option<
         shape = shape.after(step);
     }
     let owns = |owner: &&Owner| owner.fields.along(&elements).count() == elements.len();
-    owners.iter().filter(owns).max_by_key(|owner| owner.text("time"))
+    owners.iter().filter(owns).max_by_key(|owner| owner.time())
 }

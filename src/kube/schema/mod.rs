@@ -73,6 +73,11 @@ impl Schemas {
         Self { version, built_in, own: Catalogue::over(&built_in.0), under: None }
     }
 
+    /// The built-in kinds of the latest version.
+    pub fn latest() -> Self {
+        Self::of(ClusterVersion::default())
+    }
+
     fn of(version: ClusterVersion) -> Self {
         Self { version, ..Self::new(version.nearest().built_in()) }
     }
@@ -94,12 +99,8 @@ impl Schemas {
         Ok(schemas)
     }
 
-    /// The same kinds, to which more can be added without touching these.
-    pub fn layer(self: &Arc<Self>) -> Self {
-        Self { version: self.version, under: Some(self.clone()), ..Self::new(self.built_in) }
-    }
-
-    /// The kinds that were added to these, over the built-in kinds of another version.
+    /// The kinds that were added to these, over the built-in kinds of a version. More can be added
+    /// without touching these.
     pub fn on_version(self: &Arc<Self>, version: ClusterVersion) -> Self {
         Self { under: Some(self.clone()), ..Self::of(version) }
     }

@@ -1,6 +1,6 @@
-//! Objects that still need what a plan removes. The API server accepts these, and Pods then fail.
+//! Objects that need what a plan removes, or what their cluster lacks. The API server accepts these, and Pods then fail.
 
-mod references;
+mod absent;
 mod removed;
 mod search;
 mod survivor;
@@ -20,10 +20,10 @@ use crate::filters::{Filtered, Filters};
 use crate::fleet::{LoadedTarget, Pair, Side};
 use crate::kube::schema::Shape;
 use crate::kube::{Identity, Resource};
-use crate::redaction::Screened;
+use crate::redaction::{REDACTED, Screened};
 use crate::warning::Warning;
 use removed::Removed;
-use search::{Loss, needs};
+use search::{Need, needs};
 
 /// `merge` applies an object's manifest once more, since keeping every result would take much room.
 pub fn find(
@@ -34,8 +34,9 @@ pub fn find(
     merge: impl Fn(&Pair) -> Result<Option<Value>>,
 ) -> Result<Vec<Warning>> {
     let mut removed = Removed::by(plans);
+    let mut warnings = absent::warnings(target, survivors, &removed, filters)?;
     if removed.is_empty() {
-        return Ok(Vec::new());
+        return Ok(warnings);
     }
     for survivor in survivors.iter().filter(|it| it.afterwards.side() == Side::Desired) {
         removed.spare_what_is_made_by(survivor.pair);
@@ -44,7 +45,6 @@ pub fn find(
     let namespaces = deleted.filter(|plan| plan.resource.is("", "Namespace"));
     let deleted_namespaces: HashSet<&str> = namespaces.map(|it| &*it.resource.name).collect();
 
-    let mut warnings = Vec::new();
     for &Survivor { pair, afterwards } in survivors {
         budget::check();
         let resource = &pair.resource;
@@ -63,7 +63,7 @@ pub fn find(
             _ => Cow::Borrowed(on(afterwards.side())),
         };
         if needer.loses_anything(&object)? {
-            warnings.extend(needer.warnings(&object, filters)?);
+            warnings.extend(needer.warnings(&object, filters, about_removal)?);
         }
     }
     Ok(warnings)
@@ -104,7 +104,12 @@ impl Needer<'_> {
     }
 
     /// One for each thing that it loses, at the first place that names it.
-    fn warnings(&self, object: &Value, filters: &Filters) -> Result<Vec<Warning>> {
+    fn warnings(
+        &self,
+        object: &Value,
+        filters: &Filters,
+        message: fn(&Need, Identity) -> String,
+    ) -> Result<Vec<Warning>> {
         let &Self { resource, shape, removed } = self;
         let needer = resource.identity();
         let redaction = filters.redaction(Filtered { resource, versions: &[object], shape })?;
@@ -112,23 +117,40 @@ impl Needer<'_> {
         let mut seen = HashSet::default();
         found.retain(|need| seen.insert(need.loss));
         let warnings = found.into_iter().map(|need| {
-            let warning = Warning::new(WarningCode::DanglingReference, message(need.loss, needer));
+            let warning = Warning::new(WarningCode::DanglingReference, message(&need, needer));
             warning.at(need.path).about(resource.clone())
         });
         Ok(warnings.collect())
     }
 }
 
-fn message(loss: Loss, needer: Identity) -> String {
-    let Identity { kind, namespace, name, .. } = loss.object;
-    let lost = if namespace.is_empty() || namespace == needer.namespace {
-        format!("{kind} {name}")
-    } else {
-        format!("{kind} {namespace}/{name}")
-    };
-    let deed = match loss.key {
+fn about_removal(need: &Need, needer: Identity) -> String {
+    let lost = name_for(needer, need.loss.object);
+    let deed = match need.loss.key {
         Some(key) => format!("removes the key {key} from {lost}"),
         None => format!("deletes {lost}"),
     };
     format!("The plan {deed}, which {} {} still needs.", needer.kind, needer.name)
+}
+
+/// Only the needer's text has these names, so they may be hidden.
+fn about_absence(need: &Need, needer: Identity) -> String {
+    let lacking = match need.loss.key {
+        _ if need.is_hidden => REDACTED.into(),
+        Some(key) => format!("the key {key} in {}", name_for(needer, need.loss.object)),
+        None => name_for(needer, need.loss.object),
+    };
+    format!(
+        "{} {} needs {lacking}, which neither desired nor the cluster has.",
+        needer.kind, needer.name
+    )
+}
+
+fn name_for(needer: Identity, object: Identity) -> String {
+    let Identity { kind, namespace, name, .. } = object;
+    if namespace.is_empty() || namespace == needer.namespace {
+        format!("{kind} {name}")
+    } else {
+        format!("{kind} {namespace}/{name}")
+    }
 }

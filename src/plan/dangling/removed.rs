@@ -2,14 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::references;
 use crate::apiserver::kinds::is_config;
 use crate::apiserver::{Body, View};
 use crate::budget;
 use crate::data::value::{Text, Value};
 use crate::diagnostic::Result;
 use crate::fleet::{Pair, Side, Subject};
-use crate::kube::{Identity, Resource};
+use crate::kube::{Identity, references};
 use crate::plan::{Action, ResourcePlan};
 
 /// The keys that a ConfigMap or Secret loses. `merged` is what applying to `remote` leaves.
@@ -43,7 +42,7 @@ fn missing_keys(old: &Value, new: &Value) -> Vec<Text> {
     entries.map(|(key, _)| key).filter(|key| !is_kept(key)).cloned().collect()
 }
 
-/// What one target's plan removes.
+/// What a cluster lacks after a target's plan.
 #[derive(Default)]
 pub struct Removed<'a> {
     removals: Vec<Removal<'a>>,
@@ -61,7 +60,7 @@ impl<'a> Removed<'a> {
     pub fn by(plans: &'a [ResourcePlan]) -> Self {
         let mut removed = Self::default();
         for plan in plans {
-            let is_deleted = plan.action == Action::Delete && !comes_back(&plan.resource);
+            let is_deleted = plan.action == Action::Delete && !comes_back(plan.resource.identity());
             if is_deleted || !plan.keys_lost.is_empty() {
                 budget::make_room_in(&removed.removals, 1);
                 let object = plan.resource.identity();
@@ -71,6 +70,16 @@ impl<'a> Removed<'a> {
             }
         }
         removed
+    }
+
+    /// Without a key, all of the object is lacking.
+    pub fn add(&mut self, object: Identity<'a>, key: Option<&'a str>) {
+        let position = *self.positions.entry(object).or_insert(self.removals.len());
+        if position == self.removals.len() {
+            budget::make_room_in(&self.removals, 1);
+            self.removals.push(Removal { object, keys: HashSet::default() });
+        }
+        self.removals[position].keys.extend(key);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,7 +104,9 @@ impl<'a> Removed<'a> {
 }
 
 /// Kubernetes keeps these in every namespace.
-fn comes_back(resource: &Resource) -> bool {
-    let is = |kind, name| resource.is("", kind) && resource.name == name;
-    is("ServiceAccount", "default") || is("ConfigMap", "kube-root-ca.crt")
+pub fn comes_back(object: Identity) -> bool {
+    matches!(
+        (object.group, object.kind, object.name),
+        ("", "ServiceAccount", "default") | ("", "ConfigMap", "kube-root-ca.crt")
+    )
 }

@@ -1,16 +1,16 @@
 //! The walk that finds what one object needs of the things that a plan removes.
 
-use super::references::{self, IN_POD_SPEC, OLD_SERVICE_ACCOUNT, POD_SPECS, Reference};
 use super::removed::Removed;
 use crate::budget;
 use crate::data::path::FieldPath;
 use crate::data::value::{items, text};
 use crate::diagnostic::Result;
 use crate::kube::Identity;
+use crate::kube::references::{Reference, each_route};
 use crate::kube::schema::Shape;
 use crate::redaction::{ListNames, PathBudget, Screened, Trail};
 
-/// An object that goes, or one of its keys. Its names are the plan's own, not the needer's text.
+/// An object that goes, or one of its keys.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Loss<'r> {
     pub object: Identity<'r>,
@@ -20,6 +20,8 @@ pub struct Loss<'r> {
 pub struct Need<'r> {
     pub loss: Loss<'r>,
     pub path: FieldPath,
+    /// Some of the reference is redacted.
+    pub is_hidden: bool,
 }
 
 pub fn needs<'r>(
@@ -30,19 +32,9 @@ pub fn needs<'r>(
 ) -> Result<Vec<Need<'r>>> {
     let paths = PathBudget::default();
     let mut search = Search { namespace: needer.namespace, removed, paths, found: Vec::new() };
-    for reference in references::of_kind(needer) {
-        search.follow(reference, reference.at, object, shape, Trail::Root);
-    }
-    for to_spec in POD_SPECS {
-        let spec = object.raw().at(to_spec);
-        if !spec["containers"].is_array() {
-            continue;
-        }
-        let old_name = text(&spec["serviceAccountName"]).is_empty().then_some(&OLD_SERVICE_ACCOUNT);
-        for reference in IN_POD_SPEC.iter().chain(old_name) {
-            search.follow(reference, &[to_spec, reference.at].concat(), object, shape, Trail::Root);
-        }
-    }
+    each_route(needer, object.raw(), |reference, route| {
+        search.follow(reference, route, object, shape, Trail::Root);
+    });
     search.paths.check()?;
     Ok(search.found)
 }
@@ -83,30 +75,34 @@ impl<'r> Search<'_, 'r> {
         }
     }
 
-    fn check(&mut self, reference: &Reference, map: Screened, trail: Trail) {
-        let map = map.raw();
+    fn check(&mut self, reference: &Reference, place: Screened, trail: Trail) {
+        let map = place.raw();
         let Some(removal) = self.removed.find(reference.named_by(map, self.namespace)) else {
             return;
         };
         if map["optional"] == true {
             return;
         }
-        let object = removal.object;
+        let (object, is_hidden) = (removal.object, place.show().value() != map);
         if removal.keys.is_empty() {
-            return self.add(Loss { object, key: None }, Trail::Field(&trail, reference.name));
+            return self.add(
+                Loss { object, key: None },
+                Trail::Field(&trail, reference.name),
+                is_hidden,
+            );
         }
         let in_items = Trail::Field(&trail, "items");
         let items = items(&map["items"]).iter().enumerate();
         let items = items.map(|(position, item)| (item, Trail::Position(&in_items, position)));
         for (holder, trail) in items.chain([(map, trail)]) {
             if let Some(&key) = removal.keys.get(text(&holder["key"])) {
-                self.add(Loss { object, key: Some(key) }, Trail::Field(&trail, "key"));
+                self.add(Loss { object, key: Some(key) }, Trail::Field(&trail, "key"), is_hidden);
             }
         }
     }
 
-    fn add(&mut self, loss: Loss<'r>, trail: Trail) {
+    fn add(&mut self, loss: Loss<'r>, trail: Trail, is_hidden: bool) {
         budget::make_room_in(&self.found, 1);
-        self.found.push(Need { loss, path: self.paths.path(trail) });
+        self.found.push(Need { loss, path: self.paths.path(trail), is_hidden });
     }
 }

@@ -1,16 +1,26 @@
 //! What a caller may do, and what a route asks of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
-use strum::IntoStaticStr;
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+use wildmatch::WildMatch;
 
 use crate::api::Problem;
 use crate::diagnostic::ErrorCode;
 use crate::server::problem::Reply;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    IntoStaticStr,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -21,8 +31,12 @@ pub enum Scope {
     Read,
     /// Evaluations and acknowledgements.
     Write,
-    /// Deleting a watch.
+    /// Deleting a watch or a snapshot.
     Delete,
+    /// Pushing a cluster's snapshot.
+    Push,
+    /// Listing snapshots and using them, which shows what they hold.
+    Live,
 }
 
 impl Scope {
@@ -34,6 +48,25 @@ impl Scope {
 #[derive(Clone)]
 pub struct Grants {
     pub scopes: Arc<[Scope]>,
+    /// The only clusters whose snapshots the scopes are for. None stands for all.
+    pub clusters: Option<Arc<[WildMatch]>>,
+}
+
+impl Grants {
+    /// Everyone's, on a service that has no tokens.
+    pub fn all() -> Self {
+        static SCOPES: LazyLock<Arc<[Scope]>> = LazyLock::new(|| Scope::iter().collect());
+        Self { scopes: SCOPES.clone(), clusters: None }
+    }
+
+    pub fn reach(&self, cluster: &str) -> bool {
+        self.clusters.as_ref().is_none_or(|globs| globs.iter().any(|glob| glob.matches(cluster)))
+    }
+
+    /// Whether the caller may see what this cluster's snapshot holds.
+    pub fn may_use(&self, cluster: &str) -> bool {
+        self.scopes.contains(&Scope::Live) && self.reach(cluster)
+    }
 }
 
 /// Who may use a route, on a service that has tokens.

@@ -1,8 +1,8 @@
 //! Who is calling, and what they may do.
 //!
 //! The two are kept apart. A way of signing in, such as [`Tokens`], turns a request's credentials
-//! into a [`Caller`]. [`Access`] then looks only at the caller's grants, and a handler only at the
-//! identity.
+//! into a [`Caller`]. [`Access`] then looks only at the caller's grants. A handler looks at the identity,
+//! and at the grants for the clusters that a request names.
 
 mod access;
 mod tokens;

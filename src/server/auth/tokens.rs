@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use wildmatch::WildMatch;
 
 use super::{Caller, Grants, Identity, Scope};
 use crate::api::envelope;
 use crate::data::yaml;
 use crate::diagnostic::Place;
 use crate::hash::sha256_hex;
+use crate::snapshot;
 
 /// An entry of the tokens file.
 #[derive(Debug, Deserialize)]
@@ -20,6 +22,14 @@ pub struct TokenEntry {
     pub sha256: String,
     pub tenant: Arc<str>,
     pub scopes: Vec<Scope>,
+    /// Patterns with `*` and `?`.
+    #[serde(default, deserialize_with = "never_null")]
+    pub clusters: Option<Vec<String>>,
+}
+
+/// A list that was left empty by mistake must not stand for every cluster.
+fn never_null<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    Vec::deserialize(from).map(Some)
 }
 
 impl TokenEntry {
@@ -32,10 +42,16 @@ impl TokenEntry {
             || !self.sha256.bytes().all(|byte| byte.is_ascii_hexdigit())
         {
             Err("sha256 must be the token's digest, as 64 hex digits")
+        } else if !self.clusters.iter().flatten().all(|glob| is_cluster_pattern(glob)) {
+            Err("each of clusters must be a cluster's name, in which * and ? are wildcards")
         } else {
             Ok(())
         }
     }
+}
+
+fn is_cluster_pattern(glob: &str) -> bool {
+    snapshot::is_name(&glob.replace(['*', '?'], "a"))
 }
 
 pub struct Tokens {
@@ -90,9 +106,11 @@ fn parse(bytes: &[u8]) -> Result<HashMap<String, Caller>, String> {
         for entry in listed {
             let number = entries.len() + 1;
             entry.check().map_err(|cause| format!("entry {number}: {cause}"))?;
+            let clusters =
+                entry.clusters.map(|globs| globs.iter().map(|it| WildMatch::new(it)).collect());
             let caller = Caller {
                 identity: Identity { tenant: entry.tenant, actor: Some(entry.name) },
-                grants: Grants { scopes: entry.scopes.into() },
+                grants: Grants { scopes: entry.scopes.into(), clusters },
             };
             if entries.insert(entry.sha256.to_lowercase(), caller).is_some() {
                 return Err(format!("entry {number} has the sha256 of an earlier one"));

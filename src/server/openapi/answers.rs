@@ -5,16 +5,17 @@ use serde_json::{Value, json};
 use super::order;
 use super::requests::{
     self, ACKNOWLEDGEMENTS, EVALUATIONS, Example, FIRST_EVALUATION, HASH, LEASED_EVALUATION, MERGE,
-    PLAN, STRATEGY, VALIDATE, VERSIONS,
+    PLAN, PUSH, SNAPSHOT, STRATEGY, VALIDATE, VERSIONS,
 };
 use crate::api::requests::{
-    EvaluationRequest, HashRequest, MergeRequest, decide_strategy, list_versions, make_plan,
+    EvaluationRequest, HashRequest, MergeRequest, Reach, decide_strategy, list_versions, make_plan,
     validate,
 };
 use crate::api::{Submission, envelope};
 use crate::history::{Acknowledgement, HashKey, Past, Watch};
 use crate::plan::Reader;
 use crate::server::problem::{self, Reply};
+use crate::snapshot::Envelope;
 
 const VALID: &str = "the examples are valid requests";
 
@@ -23,12 +24,15 @@ pub fn answer_to(route: &str, body: &Value) -> Reply<Value> {
     let body = body.clone();
     Ok(match route {
         STRATEGY => json!(decide_strategy(submission(&body))?),
-        PLAN => json!(make_plan(submission(&body), Reader::Program)?.into_answer()?),
-        VALIDATE => json!(validate(submission(&body))?),
+        PLAN => {
+            json!(make_plan(submission(&body), Reader::Program, &Reach::Nothing)?.into_answer()?)
+        }
+        VALIDATE => json!(validate(submission(&body), &Reach::Nothing)?),
         VERSIONS => json!(list_versions(submission(&body))?),
         MERGE => json!(envelope::from_value::<MergeRequest>(body)?.run()?.into_answer()?),
-        HASH => json!(envelope::from_value::<HashRequest>(body)?.run()?),
-        // What these two answer depends on the watch, so only their refusals are known here.
+        HASH => json!(envelope::from_value::<HashRequest>(body)?.run(&Reach::Nothing)?),
+        // What these answer depends on what is stored, so only their refusals are known here.
+        SNAPSHOT => envelope::from_value::<Envelope>(body).map(|_| Value::Null)?,
         EVALUATIONS => envelope::from_value::<EvaluationRequest>(body).map(|_| Value::Null)?,
         ACKNOWLEDGEMENTS => envelope::from_value::<Acknowledgement>(body).map(|_| Value::Null)?,
         _ => return Err(problem::no_route()),
@@ -41,7 +45,7 @@ fn submission(body: &Value) -> Submission {
 
 /// The pull-request comment for a plan request.
 pub fn comment_on(body: &Value) -> String {
-    make_plan(submission(body), Reader::Person).expect(VALID).comment()
+    make_plan(submission(body), Reader::Person, &Reach::Nothing).expect(VALID).comment()
 }
 
 pub fn add_examples(operation: &mut Value, route: &str) {
@@ -51,6 +55,8 @@ pub fn add_examples(operation: &mut Value, route: &str) {
     match route {
         "/healthz" | "/readyz" => content["text/plain"]["example"] = "ok\n".into(),
         "/metrics" => {}
+        SNAPSHOT | "/v1/clusters/{name}" => content[json]["example"] = cluster(),
+        "/v1/clusters" => content[json]["example"] = json!({"items": [cluster()]}),
         EVALUATIONS => {
             let Story { first, leased } = Story::tell();
             let answer = |example: &Example| {
@@ -79,6 +85,17 @@ pub fn add_examples(operation: &mut Value, route: &str) {
     }
 }
 
+fn cluster() -> Value {
+    let pushed = PUSH.body();
+    json!({
+        "name": "eu-1",
+        "takenAt": Story::FIRST_AT,
+        "kubernetesVersion": pushed["kubernetesVersion"],
+        "covers": pushed["covers"],
+        "objects": pushed["objects"].as_array().map(Vec::len),
+    })
+}
+
 fn add_one_for_each_request(media: &mut Value, route: &str, answer: impl Fn(&Example) -> Value) {
     let examples = &mut media["examples"];
     for request in requests::examples_of(route) {
@@ -104,7 +121,7 @@ impl Story {
         let (mut watch, mut snapshots) = (Watch::default(), String::new());
         let mut evaluate = |example: Example| {
             let request: EvaluationRequest = envelope::from_value(example.body()).expect(VALID);
-            let observation = request.observe(&HashKey::new("")).expect(VALID);
+            let observation = request.observe(&HashKey::new(""), &Reach::Nothing).expect(VALID);
             let past = Past { now: 0, snapshots: &snapshots, same_state: None };
             let mut evaluation = watch.evaluate(&observation, &past, Self::LEASE);
             snapshots = evaluation.snapshots_json.take().unwrap_or_default();
@@ -135,6 +152,8 @@ impl Story {
     fn revision(request: &Example, evaluation: &Value, time: &str) -> Value {
         let labels = request.body().get("labels").cloned().unwrap_or_else(|| json!({}));
         let mut revision = json!({"watch": Self::WATCH, "labels": labels, "createdAt": time});
+        let acknowledged = json!({"result": "succeeded", "at": time});
+        revision["attempts"] = evaluation.get("lease").map(|_| acknowledged).into_iter().collect();
         for field in ["revision", "hash", "previousHash", "changedFields"] {
             if let Some(value) = evaluation.get(field) {
                 revision[field] = value.clone();

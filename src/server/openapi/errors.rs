@@ -14,6 +14,7 @@ use crate::history::{Watch, WatchName};
 use crate::server::auth::{self, Access, Grants, Scope};
 use crate::server::routes::Terms;
 use crate::server::{capacity, problem, query, upload};
+use crate::snapshot::{ClusterName, stale};
 use crate::store::StoreError;
 
 const REFUSED: &str = "the example of an error is refused";
@@ -88,10 +89,12 @@ fn declared(code: ErrorCode, route: &str) -> Problem {
             answer_to(route, &gated).expect_err(REFUSED)
         }
         ErrorCode::WatchNotFound => StoreError::NoSuchWatch.into(),
+        ErrorCode::ClusterNotFound => StoreError::NoSuchCluster.into(),
+        ErrorCode::StaleSnapshot => stale(jiff::Timestamp::constant(1_767_261_600, 0)).into(),
         ErrorCode::LeaseLost => lease_never_given().into(),
         ErrorCode::CursorExpired => StoreError::CursorExpired.into(),
-        ErrorCode::StoreUnavailable => problem::store_unavailable(),
-        ErrorCode::StoreFailed => problem::store_failed(),
+        ErrorCode::StoreUnavailable => problem::store_unavailable().into(),
+        ErrorCode::StoreFailed => problem::store_failed().into(),
         other => unreachable!("{} needs an example here", other.name()),
     }
 }
@@ -130,7 +133,7 @@ fn behind_a_token() -> [Problem; 3] {
 }
 
 fn lacking(scope: Scope) -> Failure {
-    let no_scopes = Grants { scopes: [].into() };
+    let no_scopes = Grants { scopes: [].into(), clusters: None };
     let example = Access::Scope(scope).authorize(&no_scopes).expect_err(REFUSED);
     let description =
         format!("`{}`: The token lacks the scope `{}`.", example.code().name(), scope.name());
@@ -146,10 +149,14 @@ fn invalid(route: &str) -> Failure {
         requests::MERGE => Some("failOnConflicts"),
         requests::HASH | requests::EVALUATIONS => Some("watchField"),
         requests::ACKNOWLEDGEMENTS => Some("results"),
+        requests::SNAPSHOT => Some("cover"),
         _ => None,
     };
     let example = match misspelt {
         Some(field) => answer_to(route, &json!({field: null})).expect_err(REFUSED),
+        None if route.starts_with("/v1/clusters/") => {
+            ClusterName::new("-".into()).expect_err(REFUSED).into()
+        }
         None if route.contains("{name}") => WatchName::new("-".into()).expect_err(REFUSED).into(),
         None => query::repeated("limit").into(),
     };

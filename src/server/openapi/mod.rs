@@ -30,7 +30,8 @@ use crate::api::ProblemDetails;
         license(name = "Apache-2.0", identifier = "Apache-2.0"),
     ),
     tags(
-        (name = "decide", description = "Ask about manifests. Nothing is stored, and the same request gives the same bytes."),
+        (name = "decide", description = "Ask about manifests. Nothing is stored, and the same request gives the same bytes unless it names a stored snapshot."),
+        (name = "snapshots", description = "What each cluster holds, as it has pushed it. Plans and watches can go by that, so CI needs no cluster credentials."),
         (name = "history", description = "Act once on each change: evaluate a watch, act under its lease, and acknowledge."),
         (name = "service", description = "Probes and metrics. They need no token."),
     ),
@@ -53,7 +54,7 @@ driftgate token --name me \\
 ```
 
 That shows the token, which starts with `dg_`, and adds its hash to the tokens file. Paste the token \
-here, without `Bearer`. To delete a watch, it also needs the scope `delete`.";
+here, without `Bearer`. Snapshots need the scopes `push` and `live`, and deleting needs `delete`.";
 
 const FORMS: [&str; 2] = ["StrategyUpload", "Upload"];
 const FORM_FIELDS: [&str; 4] = ["running", "desired", "live", "options"];
@@ -103,7 +104,7 @@ fn render(document: &utoipa::openapi::OpenApi, table: &RouteTable) -> String {
                 complete(operation, route, terms);
             }
         }
-        order::set(methods, ["post", "get"]);
+        order::set(methods, ["post", "put", "get"]);
     }
     order::set(&mut document["paths"], table.paths_as_listed());
     order::write(&document)

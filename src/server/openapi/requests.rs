@@ -11,6 +11,7 @@ pub const VALIDATE: &str = "/v1/validate";
 pub const VERSIONS: &str = "/v1/versions";
 pub const MERGE: &str = "/v1/merge";
 pub const HASH: &str = "/v1/hash";
+pub const SNAPSHOT: &str = "/v1/clusters/{name}/snapshot";
 pub const EVALUATIONS: &str = "/v1/watches/{name}/evaluations";
 pub const ACKNOWLEDGEMENTS: &str = "/v1/watches/{name}/acknowledgements";
 
@@ -31,6 +32,7 @@ macro_rules! example {
     };
 }
 
+pub const PUSH: Example = example!(SNAPSHOT, "snapshot");
 pub const FIRST_EVALUATION: Example = example!(EVALUATIONS, "evaluation");
 pub const LEASED_EVALUATION: Example = example!(EVALUATIONS, "evaluation-with-lease");
 pub const ACKNOWLEDGEMENT: Example = example!(ACKNOWLEDGEMENTS, "acknowledgement");
@@ -50,6 +52,7 @@ const EXAMPLES: &[Example] = &[
     example!(HASH, "hash-one-field"),
     example!(HASH, "hash-ready-replicas"),
     example!(HASH, "hash-sveltos-profile"),
+    PUSH,
     FIRST_EVALUATION,
     LEASED_EVALUATION,
     ACKNOWLEDGEMENT,

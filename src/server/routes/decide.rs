@@ -1,4 +1,4 @@
-//! The stateless routes.
+//! The routes that decide. They store nothing, and read the store only for a snapshot that a request names.
 
 use axum::extract::RawQuery;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
@@ -9,7 +9,7 @@ use super::Route;
 use super::forms::{StrategyUpload, Upload, ValidateUpload};
 use crate::api::answers::{PlanResponse, StrategyResponse, VersionsResponse};
 use crate::api::requests::{
-    self, HashRequest, MergeRequest, PlanRequest, StrategyRequest, ValidateRequest,
+    self, HashRequest, MergeRequest, PlanRequest, Reach, StrategyRequest, ValidateRequest,
 };
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::hash::HashResponse;
@@ -27,12 +27,14 @@ pub fn routes() -> Vec<Route> {
     let decide = Access::Scope(Scope::Decide);
     vec![
         Route::new(decide, routes!(decide_strategy)),
-        Route::new(decide, routes!(make_plan)).failing_with(&[ErrorCode::PlanRejected]),
-        Route::new(decide, routes!(validate_manifests)),
+        Route::new(decide, routes!(make_plan))
+            .failing_with(&[ErrorCode::PlanRejected])
+            .using_the_store(),
+        Route::new(decide, routes!(validate_manifests)).using_the_store(),
         Route::new(decide, routes!(list_versions)),
         Route::new(decide, routes!(merge_object))
             .failing_with(&[ErrorCode::MergeConflict, ErrorCode::Refused]),
-        Route::new(decide, routes!(hash_resources)),
+        Route::new(decide, routes!(hash_resources)).using_the_store(),
     ]
 }
 
@@ -76,10 +78,10 @@ async fn decide_strategy(query: RawQuery, payload: Payload) -> Reply {
 #[utoipa::path(post, path = "/v1/validate", tag = "decide",
     request_body(content((ValidateRequest = "application/json"), (ValidateUpload = "multipart/form-data"))),
     responses((status = 200, description = "Every refusal, with its file and line.", body = Validation)))]
-async fn validate_manifests(query: RawQuery, payload: Payload) -> Reply {
+async fn validate_manifests(query: RawQuery, reach: Reach, payload: Payload) -> Reply {
     refuse_query(query)?;
-    let job = |content: Content| {
-        let validation = requests::validate(content.submission()?)?;
+    let job = move |content: Content| {
+        let validation = requests::validate(content.submission()?, &reach)?;
         let findings = Findings { refused: validation.counts.refused, ..Findings::default() };
         Ok(Written::json(&validation).with_extension(findings))
     };
@@ -104,9 +106,11 @@ async fn list_versions(query: RawQuery, payload: Payload) -> Reply {
 /// Nothing is stored. To learn whether a hash has changed, evaluate a watch.
 #[utoipa::path(post, path = "/v1/hash", tag = "decide", request_body = HashRequest,
     responses((status = 200, description = "The hashes.", body = HashResponse)))]
-async fn hash_resources(query: RawQuery, payload: Payload) -> Reply {
+async fn hash_resources(query: RawQuery, reach: Reach, payload: Payload) -> Reply {
     refuse_query(query)?;
-    payload.answer(|content| Ok(Written::json(&content.read::<HashRequest>()?.run()?))).await
+    payload
+        .answer(move |content| Ok(Written::json(&content.read::<HashRequest>()?.run(&reach)?)))
+        .await
 }
 
 /// What does applying this object leave, and whose edits does it overwrite?
@@ -133,7 +137,7 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
 /// What will this change do, to each object of each target?
 ///
 /// Gives the strategy, each object's action and changes, and what the API server would refuse. With
-/// `live` snapshots of the clusters it also finds hand edits, and `failOn` makes it a gate. With
+/// `live` dumps or stored snapshots it also finds hand edits, and `failOn` makes it a gate. With
 /// `Accept: text/markdown` the answer is a pull-request comment, and with `Accept: text/html` it is
 /// the whole plan as one self-contained page, on a 409 too. To upload files, choose the body
 /// `multipart/form-data`.
@@ -146,21 +150,21 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
         )),
         (status = 409, content((String = "text/markdown"), (String = "text/html"))),
     ))]
-async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Reply {
+async fn make_plan(query: RawQuery, headers: HeaderMap, reach: Reach, payload: Payload) -> Reply {
     refuse_query(query)?;
     let format = Format::accepted(&headers);
     let reader = if format == Format::Json { Reader::Program } else { Reader::Person };
     let job = move |content: Content| {
-        let planned = requests::make_plan(content.submission()?, reader)?;
+        let planned = requests::make_plan(content.submission()?, reader, &reach)?;
         let plan = &planned.plan;
         let strategy = plan.strategy();
         let changed = if plan.changes_objects() { "true" } else { "false" };
-        let conflicts = plan.resources().map(|resource| resource.conflicts.len()).sum();
-        let refused = plan.refused();
+        let findings = Findings::of_plan(plan);
         let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
         let written = match format {
             Format::Json => answer_or_problem(planned.into_answer()),
             Format::Markdown => Written::text("text/markdown; charset=utf-8", planned.comment()),
+            Format::Terminal => Written::text("text/x-ansi; charset=utf-8", report::terminal(plan)),
             Format::Html => Written::text("text/html; charset=utf-8", report::page(plan))
                 .with_header(header::CONTENT_SECURITY_POLICY, report::page_policy()),
         };
@@ -169,12 +173,7 @@ async fn make_plan(query: RawQuery, headers: HeaderMap, payload: Payload) -> Rep
             .with_header(HeaderName::from_static("driftgate-strategy"), strategy.name())
             .with_header(HeaderName::from_static("driftgate-changed"), changed)
             .with_header(header::VARY, "accept")
-            .with_extension(Findings {
-                strategy: Some(strategy),
-                conflicts,
-                refused,
-                outcome: None,
-            }))
+            .with_extension(findings))
     };
     payload.answer(job).await
 }

@@ -12,12 +12,13 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Route;
+use super::paging::{NamesQuery, Paging};
 use crate::api::Problem;
-use crate::api::requests::EvaluationRequest;
-use crate::diagnostic::{ErrorCode, Result, limits};
+use crate::api::requests::{EvaluationRequest, Reach};
+use crate::diagnostic::{ErrorCode, limits};
 use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
-use crate::server::auth::{Access, Identity, Scope};
+use crate::server::auth::{Access, Grants, Identity, Scope};
 use crate::server::body::{Content, Payload};
 use crate::server::capacity::{self, Demand, Share, Turn};
 use crate::server::metrics::Findings;
@@ -25,7 +26,8 @@ use crate::server::problem::Reply;
 use crate::server::query::{self, NoParameters, Parameter};
 use crate::server::respond::Written;
 use crate::store::{
-    Author, ChangePage, FeedQuery, Repeat, RevisionPage, Submitted, WatchItem, WatchPage,
+    Author, ChangePage, FeedQuery, HistoryQuery, Repeat, RevisionPage, Submitted, WatchItem,
+    WatchPage,
 };
 
 const MAX_WAIT_SECONDS: u16 = 300;
@@ -33,10 +35,7 @@ const MAX_KEY_BYTES: usize = 255;
 
 pub fn routes() -> Vec<Route> {
     use ErrorCode::{CursorExpired, LeaseLost, WatchNotFound};
-    let stored = |scope, handler| {
-        Route::new(Access::Scope(scope), handler)
-            .failing_with(&[ErrorCode::StoreUnavailable, ErrorCode::StoreFailed])
-    };
+    let stored = |scope, handler| Route::new(Access::Scope(scope), handler).using_the_store();
     vec![
         stored(Scope::Write, routes!(evaluate)),
         stored(Scope::Write, routes!(acknowledge)).failing_with(&[WatchNotFound, LeaseLost]),
@@ -66,23 +65,6 @@ impl<S: Send + Sync> FromRequestParts<S> for WatchName {
     }
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Paging<'a> {
-    /// The `next` of the page before.
-    #[param(nullable = false)]
-    cursor: Option<&'a str>,
-    /// The most items on a page.
-    #[param(required = false, minimum = 1, maximum = 1000, default = 100)]
-    limit: u16,
-}
-
-impl<'a> Paging<'a> {
-    fn new(cursor: &'a Parameter, limit: &Parameter) -> Result<Self> {
-        Ok(Self { cursor: cursor.text(), limit: limit.number("limit", 1..=1000, 100)? })
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct EvaluationQuery {
@@ -91,15 +73,9 @@ struct EvaluationQuery {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct WatchesQuery {
-    prefix: Parameter,
-    cursor: Parameter,
-    limit: Parameter,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct HistoryQuery {
+struct RevisionsQuery {
+    since: Parameter,
+    until: Parameter,
     cursor: Parameter,
     limit: Parameter,
 }
@@ -131,6 +107,7 @@ async fn evaluate(
     name: Reply<WatchName>,
     query: RawQuery,
     headers: HeaderMap,
+    reach: Reach,
     payload: Payload,
 ) -> Reply {
     // A bad name is refused only now that the body has been read, so that its sender sees why.
@@ -148,7 +125,7 @@ async fn evaluate(
             key_digest: key.hex(&[b"idempotency key\0", given.as_bytes()]),
             request_digest: key.hex(&[b"request\0", content.bytes()]),
         });
-        Ok((content.read::<EvaluationRequest>()?.observe(&key)?, repeat))
+        Ok((content.read::<EvaluationRequest>()?.observe(&key, &reach)?, repeat))
     };
     let author = Author { tenant: &identity.tenant, actor: identity.actor.as_deref() };
     let (store, name, observe) = (&app.store, &name, &observe);
@@ -180,12 +157,13 @@ async fn acknowledge(
     payload: Payload,
 ) -> Reply {
     query::read::<NoParameters>(query)?;
-    let (store, tenant, name) = (&app.store, &identity.tenant, &name?);
+    let author = Author { tenant: &identity.tenant, actor: identity.actor.as_deref() };
+    let (store, name) = (&app.store, &name?);
     let attempt = |payload: Payload, turn: Turn| async move {
         let report =
             payload.work(turn.clone(), |content| Ok(content.read::<Acknowledgement>()?)).await?;
         turn.rest()?;
-        Ok(Written::json(&store.acknowledge(tenant, name, &report, &turn).await?))
+        Ok(Written::json(&store.acknowledge(author, name, &report, &turn).await?))
     };
     payload.answer_with(attempt).await
 }
@@ -200,7 +178,7 @@ async fn list_watches(
     Extension(share): Extension<Arc<Share>>,
     query: RawQuery,
 ) -> Reply {
-    let query: WatchesQuery = query::read(query)?;
+    let query: NamesQuery = query::read(query)?;
     let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
     let (store, tenant) = (&app.store, &identity.tenant);
     let prefix = query.prefix.text().unwrap_or_default();
@@ -241,22 +219,32 @@ async fn delete_watch(
 }
 
 /// List a watch's revisions
-#[utoipa::path(get, path = "/v1/watches/{name}/history", tag = "history", params(Named, Paging), responses(
+#[utoipa::path(get, path = "/v1/watches/{name}/history", tag = "history", params(
+    Named,
+    ("since" = Option<String>, Query, nullable = false, format = DateTime, description = "Only revisions stored at this time or later."),
+    ("until" = Option<String>, Query, nullable = false, format = DateTime, description = "Only revisions stored at this time or earlier."),
+    Paging,
+), responses(
     (status = 200, description = "A page of revisions.", body = RevisionPage),
 ))]
 async fn list_history(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
+    Extension(grants): Extension<Grants>,
     Extension(share): Extension<Arc<Share>>,
     name: WatchName,
     query: RawQuery,
 ) -> Reply {
-    let query: HistoryQuery = query::read(query)?;
+    let query: RevisionsQuery = query::read(query)?;
     let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
+    let since = query.since.time("since")?.map_or(i64::MIN, |time| time.as_millisecond());
+    let until = query.until.time("until")?.map_or(i64::MAX, |time| time.as_millisecond());
     let (store, tenant, name) = (&app.store, &identity.tenant, &name);
+    let may_use = &|cluster: &str| grants.may_use(cluster);
     let attempt = |turn: Turn| async move {
         turn.rest()?;
-        Ok(Written::json(&store.history(tenant, name, cursor, limit, &turn).await?))
+        let query = HistoryQuery { tenant, name, cursor, limit, period: since..=until, may_use };
+        Ok(Written::json(&store.history(query, &turn).await?))
     };
     capacity::answer(&share, Demand::for_text(0), None, attempt).await
 }
@@ -276,6 +264,7 @@ async fn list_history(
 async fn list_changes(
     State(app): State<Arc<App>>,
     Extension(identity): Extension<Identity>,
+    Extension(grants): Extension<Grants>,
     Extension(share): Extension<Arc<Share>>,
     query: RawQuery,
 ) -> Reply {
@@ -291,12 +280,13 @@ async fn list_changes(
         Some(share.place_for_feed_reader().ok_or_else(crowded)?)
     };
     let (app, tenant) = (&app, &*identity.tenant);
+    let may_use = &|cluster: &str| grants.may_use(cluster);
     let prefix = query.prefix.text().unwrap_or_default();
     let attempt = |turn: Turn| async move {
         turn.rest()?;
         // A later attempt follows one that found revisions, and must not sit on its memory.
         let wait = if turn.is_inline() { wait } else { Duration::ZERO };
-        let feed = FeedQuery { tenant, prefix, cursor, limit, wait };
+        let feed = FeedQuery { tenant, prefix, cursor, limit, wait, may_use };
         Ok(Written::json(&app.store.changes(feed, &app.stop, &turn).await?))
     };
     capacity::answer(&share, Demand::for_text(0), None, attempt).await

@@ -1,8 +1,10 @@
 //! Probes and metrics.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
+use tokio::time::timeout;
 use utoipa_axum::routes;
 
 use super::Route;
@@ -11,6 +13,9 @@ use crate::server::App;
 use crate::server::auth::Access;
 use crate::server::problem::{self, Reply};
 use crate::server::respond::typed;
+
+/// A scrape is needed most when the database is in trouble.
+const SCRAPE_PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -42,6 +47,9 @@ async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
     (status = 200, description = "The metrics.", body = String, content_type = "application/openmetrics-text"),
 ))]
 async fn metrics(State(app): State<Arc<App>>) -> Reply {
+    if let Ok(Ok(times)) = timeout(SCRAPE_PATIENCE, app.store.snapshot_times()).await {
+        app.metrics.note_snapshots(times);
+    }
     let text = app.metrics.encode(&app).map_err(|_| problem::internal())?;
     Ok(typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text))
 }

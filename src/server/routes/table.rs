@@ -32,6 +32,11 @@ impl Route {
         self.errors.extend(errors);
         self
     }
+
+    /// Documents the errors of the database.
+    pub fn using_the_store(self) -> Self {
+        self.failing_with(&[ErrorCode::StoreUnavailable, ErrorCode::StoreFailed])
+    }
 }
 
 /// What one method of one route has declared.
@@ -92,9 +97,9 @@ impl RouteTable {
         let Some(path) = path else { return Access::Known };
         let Some(methods) = self.paths.get(path) else { return Access::Closed };
         // No handler runs for a method that the route lacks. Forgetting to POST is a common slip, so
-        // whoever may POST here gets the 405 that says so, and on an open route anyone does.
-        if let Some(post) = methods.get(&Method::POST) {
-            post.access
+        // whoever may send a body here gets the 405 that says so, and on an open route anyone does.
+        if let Some(with_body) = methods.values().find(|terms| terms.takes_body) {
+            with_body.access
         } else if methods.values().all(|terms| terms.access == Access::Open) {
             Access::Open
         } else {
@@ -142,7 +147,7 @@ mod tests {
     #[test]
     fn what_no_route_has_declared_is_closed() {
         assert!(table().terms(&Method::DELETE, Some("/v1/things")).is_none());
-        assert_eq!(table().access_without_terms(Some("/v1/things")), Access::Closed);
+        assert_eq!(table().access_without_terms(Some("/v1/things")), Access::Scope(Scope::Write));
         assert_eq!(table().access_without_terms(Some("/v1/new")), Access::Closed);
     }
 

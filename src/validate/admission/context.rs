@@ -8,7 +8,7 @@ use crate::budget;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::schema::Schemas;
-use crate::kube::{Identity, Object, Resource};
+use crate::kube::{Covers, Identity, Object, Resource};
 use crate::validate::Programs;
 
 pub const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
@@ -23,7 +23,7 @@ pub struct Known<'a> {
     /// The cluster's side of the request has it, and is then trusted to have all that it refers to.
     /// The manifests alone may rely on what is deployed from elsewhere.
     pub is_from_cluster: bool,
-    /// It has a deployer's variable or ciphertext, so the cluster gets other values.
+    /// It has a deployer's variable, ciphertext or a withheld value, so the cluster has other values.
     pub has_placeholders: bool,
 }
 
@@ -73,11 +73,13 @@ pub struct Context<'a> {
     shared: &'a SharedContext,
     /// None for an object that is removed.
     own: Index<Option<Known<'a>>>,
+    /// That of the snapshot which the cluster's objects come from, if they do.
+    pub covers: Option<&'a Covers>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(shared: &'a SharedContext) -> Self {
-        Self { shared, own: Index::default() }
+        Self { shared, own: Index::default(), covers: None }
     }
 
     pub fn set(&mut self, identity: Identity, known: Option<Known<'a>>) {

@@ -12,19 +12,16 @@ mod review;
 mod seen;
 mod webhooks;
 
-pub use context::{ADMISSION_GROUP, Context, Known, POLICY, SharedContext};
+pub use context::{ADMISSION_GROUP, BINDING, Context, Known, POLICY, SharedContext};
 
 use super::{Assessment, Candidate};
 use crate::diagnostic::Result;
-use crate::kube::{Resource, group_of};
 use review::{Operation, Review};
 
 /// Whether admission reads objects of this kind, other than as a policy's params.
-pub fn bears_on_admission(resource: &Resource) -> bool {
-    matches!(
-        (group_of(&resource.api_version), resource.kind.as_str()),
-        (ADMISSION_GROUP, _) | ("", "LimitRange" | "Namespace")
-    ) || plugins::CLASSES.iter().any(|class| resource.is(class.group, class.kind))
+pub fn bears_on_admission(group: &str, kind: &str) -> bool {
+    matches!((group, kind), (ADMISSION_GROUP, _) | ("", "LimitRange" | "Namespace"))
+        || plugins::CLASSES.iter().any(|class| (class.group, class.kind) == (group, kind))
 }
 
 /// For a creation or an update.

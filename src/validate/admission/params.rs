@@ -4,7 +4,7 @@ use super::context::Known;
 use super::review::Review;
 use super::seen::request_namespace;
 use crate::data::value::{Value, text};
-use crate::kube::{Identity, Resource, group_of};
+use crate::kube::{Identity, Resource, group_of, qualified_kind};
 use crate::validate::metadata::selects;
 
 pub enum Params<'a> {
@@ -12,6 +12,8 @@ pub enum Params<'a> {
     Unused,
     /// It is evaluated for each. There may be none.
     Found(Vec<&'a Known<'a>>),
+    /// None is known, and the snapshot does not say whether the cluster has any.
+    NotCovered,
     /// The server cannot set the binding up. With the reason, as a clause.
     Misconfigured(&'static str),
 }
@@ -66,5 +68,9 @@ pub fn find<'a>(review: &Review<'a>, policy: &Value, binding: &Value) -> Params<
         "" => selects(&reference["selector"], &param.value["metadata"]["labels"]),
         _ => param.resource.name == name,
     };
-    Params::Found(candidates.into_iter().filter(is_chosen).collect())
+    let found: Vec<_> = candidates.into_iter().filter(is_chosen).collect();
+    let namespace = if is_namespaced == Some(false) { "" } else { namespace };
+    let is_covered =
+        || context.covers.is_none_or(|it| it.has_kind_in(qualified_kind(group, kind), namespace));
+    if found.is_empty() && !is_covered() { Params::NotCovered } else { Params::Found(found) }
 }

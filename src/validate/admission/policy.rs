@@ -108,6 +108,10 @@ impl<'a> Bound<'a> {
                 }
                 return Ok(found);
             }
+            Params::NotCovered => {
+                found.warnings.push(self.not_checked("the snapshot does not cover its params"));
+                return Ok(found);
+            }
             Params::Found(_) if !self.binding.is_from_cluster => {
                 found.warnings.push(self.not_checked("its params are not in the request"));
                 return Ok(found);

@@ -1,14 +1,15 @@
 //! The places in which one object names another that it needs.
 
+use super::{Identity, group_of};
+use crate::budget;
 use crate::data::value::{Value, items, text};
-use crate::kube::{Identity, group_of};
 
 /// A map that names an object. It may also have a `namespace`, a `key` or `items` with keys, and
 /// `optional`.
 #[derive(Clone, Copy)]
 pub struct Reference {
     /// The fields that lead to the map. `*` stands for every item of a list.
-    pub at: &'static [&'static str],
+    at: &'static [&'static str],
     /// Its field that holds the name.
     pub name: &'static str,
     group: &'static str,
@@ -32,14 +33,14 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 const GATEWAY: &str = "gateway.networking.k8s.io";
 
 /// Where any kind may have the spec of a Pod, which is known by its containers.
-pub const POD_SPECS: [&[&str]; 4] = [
+const POD_SPECS: [&[&str]; 4] = [
     &["spec"],
     &["template", "spec"],
     &["spec", "template", "spec"],
     &["spec", "jobTemplate", "spec", "template", "spec"],
 ];
 
-pub const IN_POD_SPEC: &[Reference] = &[
+const IN_POD_SPEC: &[Reference] = &[
     to("ServiceAccount", &[], "serviceAccountName"),
     to(SECRET, &["imagePullSecrets", "*"], "name"),
     to(CONFIG_MAP, &["volumes", "*", "configMap"], "name"),
@@ -69,7 +70,7 @@ pub const IN_POD_SPEC: &[Reference] = &[
 ];
 
 /// The older name of `serviceAccountName`, which counts where that is not set.
-pub const OLD_SERVICE_ACCOUNT: Reference = to("ServiceAccount", &[], "serviceAccount");
+const OLD_SERVICE_ACCOUNT: Reference = to("ServiceAccount", &[], "serviceAccount");
 
 const INGRESS: &[Reference] = &[
     to(SERVICE, &["spec", "defaultBackend", "service"], "name"),
@@ -91,7 +92,7 @@ const LISTENERS: &[Reference] =
     &[typed("", SECRET, &["spec", "listeners", "*", "tls", "certificateRefs", "*"])];
 
 /// Apart from those in the specs of Pods.
-pub fn of_kind(identity: Identity) -> &'static [Reference] {
+fn of_kind(identity: Identity) -> &'static [Reference] {
     match (identity.group, identity.kind) {
         ("", "ServiceAccount") => SERVICE_ACCOUNT,
         ("apps", "StatefulSet") => STATEFUL_SET,
@@ -105,6 +106,60 @@ pub fn of_kind(identity: Identity) -> &'static [Reference] {
         (GATEWAY, "Gateway") => LISTENERS,
         (GATEWAY, _) => ROUTE,
         _ => &[],
+    }
+}
+
+/// Calls `visit` with each reference that this object may have, and the fields that lead to its map.
+/// `*` stands for every item of a list.
+pub fn each_route(needer: Identity, object: &Value, mut visit: impl FnMut(&Reference, &[&str])) {
+    for reference in of_kind(needer) {
+        visit(reference, reference.at);
+    }
+    for to_spec in POD_SPECS {
+        let spec = object.at(to_spec);
+        if !spec["containers"].is_array() {
+            continue;
+        }
+        let old_name = text(&spec["serviceAccountName"]).is_empty().then_some(&OLD_SERVICE_ACCOUNT);
+        for reference in IN_POD_SPEC.iter().chain(old_name) {
+            visit(reference, &[to_spec, reference.at].concat());
+        }
+    }
+}
+
+/// An object that another cannot do without.
+pub struct Needed<'a> {
+    pub object: Identity<'a>,
+    map: &'a Value,
+}
+
+impl<'a> Needed<'a> {
+    /// The keys that it must have.
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        items(&self.map["items"]).iter().chain([self.map]).filter_map(|it| it["key"].as_str())
+    }
+}
+
+pub fn needed_by<'a>(needer: Identity<'a>, object: &'a Value) -> Vec<Needed<'a>> {
+    let mut all = Vec::new();
+    each_route(needer, object, |reference, route| {
+        each_at(object, route, &mut |map| {
+            let object = reference.named_by(map, needer.namespace);
+            if !object.name.is_empty() && map["optional"] != true {
+                budget::make_room_in(&all, 1);
+                all.push(Needed { object, map });
+            }
+        });
+    });
+    all
+}
+
+fn each_at<'a>(value: &'a Value, route: &[&str], visit: &mut impl FnMut(&'a Value)) {
+    match route {
+        _ if value.is_null() => {}
+        [] => visit(value),
+        ["*", rest @ ..] => items(value).iter().for_each(|item| each_at(item, rest, visit)),
+        [name, rest @ ..] => each_at(&value[name], rest, visit),
     }
 }
 

@@ -1,0 +1,61 @@
+//! The flags that say who does the work, and where the live state comes from.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::options::Read;
+use super::service::{runtime, service_url};
+use crate::api::requests::Reach;
+use crate::cluster::Direct;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live state")]
+pub struct LiveOptions {
+    /// Have this Driftgate service do the work. The token is DRIFTGATE_TOKEN
+    #[arg(long, value_name = "URL", value_parser = service_url)]
+    pub server: Option<Url>,
+    /// Use the snapshots that the clusters have pushed to --server
+    #[arg(long, requires = "server")]
+    live_stored: bool,
+    /// With --live-stored: refuse an older snapshot [default: 900]
+    #[arg(long, requires = "live_stored", value_name = "SECONDS")]
+    max_age_seconds: Option<u32>,
+    /// Read the clusters through the kubeconfig: the current context for a lone target, or else the context that is named as the target's cluster
+    #[arg(long, conflicts_with = "server")]
+    live_cluster: bool,
+    /// With --live-cluster: read Secrets too, without their values
+    #[arg(long, requires = "live_cluster")]
+    secrets: bool,
+    /// The cluster of the targets that name none [default: each target's name]
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+}
+
+/// The fields of a request that these flags set.
+#[derive(Serialize)]
+pub struct LiveFields<'a> {
+    live: Option<Value>,
+    cluster: Option<&'a str>,
+}
+
+impl LiveOptions {
+    pub fn fields(&self) -> LiveFields<'_> {
+        LiveFields {
+            live: self
+                .live_stored
+                .then(|| json!({"stored": true, "maxAgeSeconds": self.max_age_seconds})),
+            cluster: self.cluster.as_deref(),
+        }
+    }
+
+    /// For work that is done here.
+    pub fn reach(&self) -> Read<Reach> {
+        if !self.live_cluster {
+            return Ok(Reach::Nothing);
+        }
+        Ok(Reach::Direct(Arc::new(Direct::new(runtime()?, self.secrets))))
+    }
+}

@@ -1,0 +1,191 @@
+//! A Driftgate service that the command line calls.
+
+use std::io::Write;
+use std::time::Duration;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use http::{Method, StatusCode, header};
+use reqwest::multipart::{Form, Part};
+use reqwest::{Client, RequestBuilder, redirect};
+use serde_json::Value;
+use tokio::runtime::Runtime;
+use url::Url;
+
+use super::options::Read;
+use crate::api::Uploads;
+use crate::cluster::with_causes;
+use crate::fleet::{Files, Side, Source};
+
+const TOKEN_VARIABLE: &str = "DRIFTGATE_TOKEN";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(300);
+/// For a service that says it is busy, or that a proxy cannot reach for a moment.
+const PAUSES: [Duration; 3] =
+    [Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4)];
+
+pub fn runtime() -> std::io::Result<Runtime> {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()
+}
+
+/// For clap, whose message quotes the text.
+pub fn service_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected a whole URL that starts with https:// or http://")
+}
+
+pub struct Service {
+    client: Client,
+    url: Url,
+    token: Option<String>,
+}
+
+pub struct Answer {
+    pub status: StatusCode,
+    pub text: String,
+    /// Driftgate sets a header on a plan, by which a rejected one is told from anyone else's 409.
+    pub is_plan: bool,
+}
+
+impl Service {
+    pub fn new(url: &Url) -> Read<Self> {
+        #[expect(
+            deprecated,
+            reason = "it is the one provider in the program, and sqlx and kube use it too"
+        )]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let client = Client::builder()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(TIMEOUT)
+            // A redirect would turn a POST into a GET, or send a snapshot elsewhere.
+            .redirect(redirect::Policy::none())
+            .user_agent(concat!("driftgate/", env!("CARGO_PKG_VERSION")));
+        // A token that was read from a file often ends in a line break.
+        let token = std::env::var(TOKEN_VARIABLE).ok().map(|token| token.trim().to_owned());
+        Ok(Self {
+            client: client.build().map_err(|error| with_causes(&error))?,
+            url: url.clone(),
+            token: token.filter(|token| !token.is_empty()),
+        })
+    }
+
+    /// `snapshot` is gzipped JSON.
+    pub async fn push(&self, cluster: &str, snapshot: bytes::Bytes) -> Read<Answer> {
+        let with_body = |request: RequestBuilder| {
+            let request = request.header(header::CONTENT_TYPE, "application/json");
+            request.header(header::CONTENT_ENCODING, "gzip").body(snapshot.clone())
+        };
+        self.send(Method::PUT, &["clusters", cluster, "snapshot"], with_body).await
+    }
+
+    /// To a route that takes its sides as uploads.
+    pub async fn upload(
+        &self,
+        route: &str,
+        fields: &Value,
+        mut sides: Uploads,
+        accept: &str,
+    ) -> Read<Answer> {
+        let mut parts = Vec::new();
+        for side in Side::ALL {
+            parts.extend(sides[side].take().map(|source| Packed::of(side, source)).transpose()?);
+        }
+        let with_body = |request: RequestBuilder| {
+            let mut form = Form::new().text("options", fields.to_string());
+            for Packed { side, file_name, gzip } in &parts {
+                form =
+                    form.part(side.name(), Part::bytes(gzip.clone()).file_name(file_name.clone()));
+            }
+            request.header(header::ACCEPT, accept).multipart(form)
+        };
+        self.send(Method::POST, &[route], with_body).await
+    }
+
+    async fn send(
+        &self,
+        method: Method,
+        route: &[&str],
+        with_body: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Read<Answer> {
+        let mut url = self.url.clone();
+        url.path_segments_mut()
+            .map_err(|()| "the URL has no path")?
+            .pop_if_empty()
+            .push("v1")
+            .extend(route);
+        let unreachable = |error: reqwest::Error| {
+            let origin = self.url.origin().ascii_serialization();
+            format!("cannot reach {origin}: {}", with_causes(&error.without_url()))
+        };
+        let mut pauses = PAUSES.into_iter();
+        loop {
+            let mut request = with_body(self.client.request(method.clone(), url.clone()));
+            if let Some(token) = &self.token {
+                request = request.bearer_auth(token);
+            }
+            let response = request.send().await.map_err(unreachable)?;
+            let (status, is_plan) =
+                (response.status(), response.headers().contains_key("driftgate-strategy"));
+            match pauses.next().filter(|_| matches!(status.as_u16(), 429 | 502..=504)) {
+                Some(pause) => tokio::time::sleep(pause).await,
+                None => {
+                    return Ok(Answer {
+                        status,
+                        is_plan,
+                        text: response.text().await.map_err(unreachable)?,
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Answer {
+    /// What to say of one that is not what was asked for.
+    pub fn complaint(&self) -> String {
+        let problem: Value = serde_json::from_str(&self.text).unwrap_or_default();
+        match (problem["detail"].as_str(), problem["code"].as_str()) {
+            (Some(detail), Some(code @ "Unauthorized")) => {
+                format!("{detail}; set {TOKEN_VARIABLE} [{code}]")
+            }
+            (Some(detail), Some(code)) => format!("{detail} [{code}]"),
+            _ => format!(
+                "the server answers {}, and not as Driftgate does; check the URL",
+                self.status
+            ),
+        }
+    }
+}
+
+pub fn gzip() -> GzEncoder<Vec<u8>> {
+    GzEncoder::new(Vec::new(), Compression::fast())
+}
+
+/// One side as an upload.
+struct Packed {
+    side: Side,
+    file_name: String,
+    gzip: Vec<u8>,
+}
+
+impl Packed {
+    fn of(side: Side, source: Source) -> Read<Self> {
+        let (files, mut gzip) = (Files::new(side.name(), source)?, gzip());
+        let bytes_of = |id| files[id].content.bytes().map_err(|error| error.at(files.origin(id)));
+        if let Some(id) = files.loose_file() {
+            gzip.write_all(bytes_of(id)?)?;
+            return Ok(Self { side, file_name: files[id].name.clone(), gzip: gzip.finish()? });
+        }
+        let mut archive = tar::Builder::new(gzip);
+        for (id, file) in files.iter() {
+            let (bytes, mut header) = (bytes_of(id)?, tar::Header::new_gnu());
+            header.set_size(bytes.len() as u64);
+            archive.append_data(&mut header, &file.name, bytes)?;
+        }
+        Ok(Self {
+            side,
+            file_name: format!("{}.tar.gz", side.name()),
+            gzip: archive.into_inner()?.finish()?,
+        })
+    }
+}

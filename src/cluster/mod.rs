@@ -1,0 +1,35 @@
+//! Reads a cluster, with `get` and `list` alone.
+
+mod capture;
+mod connection;
+mod direct;
+mod discovery;
+
+pub use capture::{Capture, Scope, capture};
+pub use connection::Cluster;
+pub use direct::Direct;
+
+/// Requests under way at once. An API server is shared, so this stays modest.
+const AT_ONCE: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The server answers, but does not give this. The rest can still be read.
+    #[error("{0}")]
+    Unreadable(String),
+    /// Nothing that is read now can be trusted to be complete.
+    #[error("{0}")]
+    Outage(String),
+}
+
+/// An error with its causes, since a client's outermost one seldom says what happened.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        let cause = cause.to_string();
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}

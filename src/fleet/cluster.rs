@@ -1,0 +1,89 @@
+//! A target's live side, read from its cluster's snapshot as far as the target needs it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::library::Parsed;
+use super::{LoadedTarget, wants};
+use crate::diagnostic::Result;
+use crate::snapshot::{ClusterRef, Clusters, Head, Want};
+use crate::validate::SharedContext;
+
+/// What a request asks of its clusters, beyond what its manifests call for.
+#[derive(Clone, Copy)]
+pub struct Needs<'a> {
+    /// Its policies may have their params in the cluster.
+    pub context: &'a SharedContext,
+    pub hand_made: bool,
+}
+
+/// The snapshot that a target was planned against.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = SnapshotUsed)]
+pub struct Stamp {
+    /// The name of its cluster.
+    pub cluster: String,
+    /// When it was taken. Absent only if it came in the request and does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub taken_at: Option<Timestamp>,
+    /// None if it came in the request, since no engine has a clock.
+    #[serde(skip)]
+    pub age: Option<SignedDuration>,
+}
+
+impl LoadedTarget<'_> {
+    pub fn stamp(&self) -> Option<Stamp> {
+        let Head { taken_at, origin, .. } = self.snapshot?;
+        let cluster = origin.as_ref().map_or(self.target.cluster(), |origin| &origin.cluster);
+        let age = origin.as_ref().map(|origin| origin.age);
+        Some(Stamp { cluster: cluster.into(), taken_at: *taken_at, age })
+    }
+}
+
+pub(super) struct Reading<'a> {
+    clusters: &'a dyn Clusters,
+    cluster: ClusterRef<'a>,
+    asked: BTreeSet<Want>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(clusters: &'a dyn Clusters, cluster: ClusterRef<'a>) -> Self {
+        Self { clusters, cluster, asked: BTreeSet::new() }
+    }
+
+    /// None once the target has all that it needs.
+    pub fn unasked(&self, target: &LoadedTarget, needs: Needs) -> Option<Vec<Want>> {
+        let mut wants = wants::of(target, needs);
+        wants.retain(|want| !self.asked.contains(want));
+        (!wants.is_empty()).then_some(wants)
+    }
+
+    /// Adds to `live`, so that all of it stays from one snapshot.
+    pub fn read(&mut self, wants: Vec<Want>, live: &mut Vec<Parsed>) -> Result<()> {
+        let mut part = self.clusters.read(self.cluster, &wants)?;
+        self.asked.extend(wants);
+        let earlier = live.last().and_then(|parsed| parsed.read.head.as_ref());
+        if earlier.is_some_and(|earlier| edition(earlier) != edition(&part.head)) {
+            live.clear();
+            part = self.clusters.read(self.cluster, &Vec::from_iter(self.asked.iter().cloned()))?;
+        }
+        let known = live.iter().flat_map(|parsed| &parsed.read.objects);
+        let known: HashSet<_> = known.map(|object| object.resource.identity()).collect();
+        part.objects.retain(|object| !known.contains(&object.resource.identity()));
+        part.objects
+            .sort_by(|left, right| left.resource.identity().cmp(&right.resource.identity()));
+        live.push(Parsed { file: None, read: Arc::new(part.into()) });
+        Ok(())
+    }
+}
+
+fn edition(head: &Head) -> Option<&str> {
+    head.origin.as_ref().map(|origin| origin.edition.as_str())
+}
