@@ -203,9 +203,7 @@ impl Metrics {
         for Taken { tenant, cluster, at } in snapshots {
             let mut labels = Vec::new();
             if names_clusters {
-                // The encoder leaves escaping to its caller, and a tenant's name may be anything.
-                let tenant = tenant.replace('\\', "\\\\").replace('"', "\\\"");
-                labels.extend([("tenant", tenant), ("cluster", cluster.clone())]);
+                labels.extend([("tenant", tenant.clone()), ("cluster", cluster.clone())]);
             }
             let age = now.duration_since(*at).as_secs();
             let gauge = self.snapshot_ages.get_or_create(&labels);

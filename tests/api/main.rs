@@ -4,5 +4,6 @@ mod harness;
 mod history;
 mod plan;
 mod service;
+mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;

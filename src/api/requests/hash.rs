@@ -22,7 +22,8 @@ use crate::snapshot::read_time;
 pub struct HashRequest {
     /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
-    /// Instead of `resources`: take the objects from a stored snapshot.
+    /// Instead of `resources`: take the objects from a stored snapshot. In an evaluation, its `takenAt`
+    /// is then `observedAt`.
     snapshot: Option<SnapshotInput>,
     /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
     /// resource is hashed.
@@ -66,7 +67,8 @@ impl HashRequest {
 pub struct EvaluationRequest {
     /// The objects as they are now, such as the output of `kubectl get -o yaml`.
     resources: Option<Manifests>,
-    /// Instead of `resources`: take the objects from a stored snapshot. Its `takenAt` is then `observedAt`.
+    /// Instead of `resources`: take the objects from a stored snapshot. In an evaluation, its `takenAt`
+    /// is then `observedAt`.
     snapshot: Option<SnapshotInput>,
     /// Which objects to hash and which fields of each, as in a Sveltos profile. Without it, every
     /// resource is hashed.

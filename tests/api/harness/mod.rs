@@ -27,6 +27,18 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn gauge(service: &Service, name: &str) -> usize {
+    let metrics = service.get("/metrics").text;
+    let value = metrics.lines().find_map(|line| line.strip_prefix(&format!("driftgate_{name} ")));
+    value.unwrap().parse().unwrap()
+}
+
 /// Waits for something that must happen. The bound only ends a test that would hang.
 #[track_caller]
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {

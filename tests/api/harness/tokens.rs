@@ -6,10 +6,16 @@ use super::{Service, driftgate, text};
 
 /// The token's header value, and its entry for the file.
 pub fn token(name: &str, tenant: &str, scopes: &str) -> (String, String) {
-    let output = driftgate()
-        .args(["token", "--name", name, "--tenant", tenant, "--scopes", scopes])
-        .output()
-        .unwrap();
+    token_with(&["--name", name, "--tenant", tenant, "--scopes", scopes])
+}
+
+/// The same, for some clusters only.
+pub fn token_for(clusters: &str, name: &str, tenant: &str, scopes: &str) -> (String, String) {
+    token_with(&["--clusters", clusters, "--name", name, "--tenant", tenant, "--scopes", scopes])
+}
+
+fn token_with(flags: &[&str]) -> (String, String) {
+    let output = driftgate().arg("token").args(flags).output().unwrap();
     (format!("Bearer {}", text(&output.stderr).lines().last().unwrap()), text(&output.stdout))
 }
 

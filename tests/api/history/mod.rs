@@ -12,6 +12,7 @@ mod replicas;
 mod secrets;
 mod sharing;
 mod tls;
+mod who_and_when;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;

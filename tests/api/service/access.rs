@@ -20,7 +20,7 @@ fn call(service: &Service, (token, _): &(String, String), method: &str, route: &
 
 #[test]
 fn every_route_under_v1_opens_to_exactly_one_scope() {
-    let scopes = ["decide", "read", "write", "delete"];
+    let scopes = ["decide", "read", "write", "delete", "push", "live"];
     let tokens = scopes.map(|scope| token(scope, "no", scope));
     let (service, _file) = guarded("sqlite::memory:", &tokens.each_ref(), &[]);
     for (route, methods) in service.get("/openapi.json").ok()["paths"].as_object().unwrap() {
@@ -37,7 +37,9 @@ fn every_route_under_v1_opens_to_exactly_one_scope() {
                 "Bearer"
             );
             let needed = match &*method {
+                "GET" if route.contains("clusters") => "live",
                 "GET" => "read",
+                "PUT" => "push",
                 "DELETE" => "delete",
                 _ if route.contains("watches") => "write",
                 _ => "decide",

@@ -64,7 +64,7 @@ impl Operation {
 fn the_examples_of_requests_are_the_files_in_both_forms() {
     let mut offered = BTreeMap::new();
     for operation in Operation::all(&Service::start()) {
-        assert_eq!(operation.method == "POST", operation.requests().count() > 0);
+        assert_eq!(matches!(&*operation.method, "POST" | "PUT"), operation.requests().count() > 0);
         for (name, example) in operation.requests() {
             let yaml = example["x-yaml"].as_str().unwrap();
             assert_eq!(read_yaml(yaml), example["value"], "{name}");
@@ -105,7 +105,8 @@ fn timeless(mut answer: Value) -> Value {
         Value::Array(items) => items.iter_mut().for_each(|item| *item = timeless(item.take())),
         Value::Object(fields) => {
             for (name, value) in fields {
-                let varies = name.ends_with("At") || name == "lease" || name == "next";
+                let varies =
+                    name.ends_with("At") || name == "at" || name == "lease" || name == "next";
                 *value =
                     if varies && value.is_string() { "".into() } else { timeless(value.take()) };
             }
@@ -133,6 +134,18 @@ fn the_examples_of_a_watch_tell_what_happens_to_it() {
         let body = if id == "acknowledge" { report.to_string() } else { String::new() };
         let shown = operation.answer("200", JSON)["example"].clone();
         assert_eq!(timeless(operation.send(&service, &[], body).ok()), timeless(shown), "{id}");
+    }
+}
+
+#[test]
+fn the_examples_of_a_cluster_tell_what_is_stored() {
+    let service = Service::start();
+    let pushed = Operation::with_id(&service, "push_snapshot").request("snapshot").to_string();
+    for (id, body) in [("push_snapshot", &*pushed), ("get_cluster", ""), ("list_clusters", "")] {
+        let operation = Operation::with_id(&service, id);
+        let address = operation.route.replace("{name}", "eu-1");
+        let answer = service.send(&operation.method, &address, &[], body.as_bytes()).ok();
+        assert_eq!(timeless(answer), timeless(operation.answer("200", JSON)["example"].clone()));
     }
 }
 
@@ -217,8 +230,12 @@ fn provoke(service: &Service, operation: &Operation, example: &Value) -> Answer 
             with_json(json!({field: "x"}))
         }
         "InvalidParameter" => with_query("limit=1&limit=2"),
-        "InvalidWatchName" => on_watch("-"),
-        "WatchNotFound" => on_watch("unheard-of"),
+        "InvalidWatchName" | "InvalidClusterName" => on_watch("-"),
+        "WatchNotFound" | "ClusterNotFound" => on_watch("unheard-of"),
+        "StaleSnapshot" => {
+            with_json(json!({"objects": [], "takenAt": "2026-01-01T10:00:00Z"})).ok();
+            with_json(json!({"objects": [], "takenAt": "2026-01-01T09:00:00Z"}))
+        }
         "LeaseLost" => on_watch("shop.eu-1"),
         "CursorExpired" if operation.route == "/v1/changes" => with_query("cursor=9-0-1"),
         "CursorExpired" => with_query("cursor=1"),

@@ -11,17 +11,11 @@ mod operation;
 
 use serde_json::{Value, json};
 
-use crate::harness::Service;
+use crate::harness::{gauge, gzip};
 use crate::support::objects::config_map;
 
 fn hash_request() -> String {
     json!({"resources": config_map("a", json!({"k": "é"}))}).to_string()
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    std::io::Write::write_all(&mut encoder, bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 /// A plan whose targets all share the same files.
@@ -33,10 +27,4 @@ fn fleet(running: Value, desired: Value, targets: usize) -> String {
 
 fn config_map_text(name: impl std::fmt::Display, data: &str) -> String {
     format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: c{name}}}\ndata: {data}\n")
-}
-
-fn gauge(service: &Service, name: &str) -> usize {
-    let metrics = service.get("/metrics").text;
-    let value = metrics.lines().find_map(|line| line.strip_prefix(&format!("driftgate_{name} ")));
-    value.unwrap().parse().unwrap()
 }
