@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from benchmark.programs import ROOT, BenchmarkError, build
-from benchmark.rows import MEASUREMENTS, NEED_API_SERVER, Benchmark
+from benchmark.rows import MEASUREMENTS, NEED_API_SERVER, NEED_WRK, Benchmark
 
 # Marks the second run of this script, so that load never goes to a server it did not start.
 BESIDE_API_SERVER = "--beside-api-server"
@@ -54,7 +54,7 @@ def report(benchmark: Benchmark, names: list[str]) -> bool:
 def main() -> int:
     options = arguments()
     names = options.only or list(MEASUREMENTS)
-    if not shutil.which("wrk"):
+    if NEED_WRK.intersection(names) and not shutil.which("wrk"):
         raise BenchmarkError("wrk is not installed")
     must_build = not options.binary or ("merge" in names and not options.bare)
     built = build(options.profile) if must_build else {}

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from . import history, inputs
+from . import history, inputs, snapshots
 from .inputs import Json
 from .programs import BenchmarkError, Load, Row, Server, run, serve, wrk
 
@@ -255,5 +255,7 @@ MEASUREMENTS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     "latency": Benchmark.latency,
     "cli": Benchmark.cli,
     "history": lambda bench: history.measure(bench.binary, bench.folder, bench.seconds),
+    "snapshots": lambda bench: snapshots.measure(bench.binary, bench.clusters),
 }
 NEED_API_SERVER = {"merge", "plan", "cli"}
+NEED_WRK = {"merge", "latency", "history"}
