@@ -65,10 +65,85 @@ def around_secrets() -> dict[str, Json]:
     }
 
 
+def snapshot(replicas: int) -> Json:
+    """With an object for each way in which a stored one is found."""
+    web, secret = request(replicas, "one")["resources"]
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*"]}
+    policy = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": "false"}],
+    }
+    binding = {"policyName": "a", "validationActions": ["Deny"]}
+    version = {"name": "v1", "served": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+    crd = {"group": "a.example", "names": {"kind": "Disk"}, "versions": [version]}
+    scaled = {"scaleTargetRef": {"kind": "Deployment", "name": "web"}, "maxReplicas": 9}
+    pod = {"containers": [{"name": "a", "envFrom": [{"secretRef": {"name": "db"}}]}]}
+    limits = {"limits": [{"type": "Container", "max": {"cpu": "1"}}]}
+    specs = [
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", policy),
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", binding),
+        ("apiextensions.k8s.io/v1", "CustomResourceDefinition", crd),
+        ("autoscaling/v2", "HorizontalPodAutoscaler", scaled),
+        ("v1", "LimitRange", limits),
+        ("v1", "Pod", pod),
+    ]
+    others = [
+        {"apiVersion": api_version, "kind": kind, "metadata": {"name": "a"}, "spec": spec}
+        for api_version, kind, spec in specs
+    ]
+    return {
+        "objects": [web, secret, *others],
+        "kubernetesVersion": "1.31",
+        "takenAt": f"2026-01-0{replicas}T00:00:00Z",
+    }
+
+
+def keep_snapshot(server: Server) -> list[tuple[str, Json]]:
+    """Stores a snapshot and a watch of it, and gives requests that read them."""
+    any_age = {"maxAgeSeconds": 2**32 - 1}
+    web, secret = request(1, "one")["resources"]
+    web = web | {"metadata": {"name": "web"}, "spec": {}}
+    resource = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+    watch = {
+        "snapshot": {"cluster": "eu"} | any_age,
+        "templateResourceRefs": [{"resource": resource, "watchFields": ["spec"]}],
+    }
+    for replicas in (2, 3):
+        body = json.dumps(snapshot(replicas)).encode()
+        server.call("/v1/clusters/eu/snapshot", body, method="PUT")
+        leased = call(server, "/v1/watches/pushed/evaluations", watch | {"leaseSeconds": 60})
+        report = {"lease": leased["answer"]["lease"], "result": "succeeded"}
+        call(server, "/v1/watches/pushed/acknowledgements", report)
+    disk = {"apiVersion": "a.example/v1", "kind": "Disk", "metadata": {"name": "a"}, "size": 1}
+    plan = {
+        "running": {"manifests": [web, secret]},
+        "desired": {"manifests": [web, disk]},
+        "live": {"stored": True} | any_age,
+        "cluster": "eu",
+        "unmanaged": True,
+    }
+    return [
+        ("/v1/clusters", None),
+        ("/v1/watches/pushed/history", None),
+        ("/v1/watches/pushed/evaluations", watch),
+        ("/v1/plan", plan),
+    ]
+
+
+def without_prose(answer: Json) -> Json:
+    """A later release may word these anew."""
+    if isinstance(answer, list):
+        return [without_prose(item) for item in answer]
+    if isinstance(answer, dict):
+        kept = answer.keys() - {"message", "summary"}
+        return {key: without_prose(value) for key, value in answer.items() if key in kept}
+    return answer
+
+
 def call(server: Server, route: str, body: Json = None, key: str = "") -> Json:
     text = None if body is None else json.dumps(body)
     answer = server.call(route, text.encode() if text else None, {"Idempotency-Key": key})[1]
-    return {"route": route, "body": text, "key": key, "answer": json.loads(answer)}
+    return {"route": route, "body": text, "key": key, "answer": without_prose(json.loads(answer))}
 
 
 def keep(binary: Path, url: str, save: Callable[[], object], calls_file: Path) -> None:
@@ -84,10 +159,12 @@ def keep(binary: Path, url: str, save: Callable[[], object], calls_file: Path) -
         hiding = {f"/v1/watches/{name}/evaluations": it for name, it in around_secrets().items()}
         for route, body in hiding.items():
             call(server, route, body)
+        of_snapshot = keep_snapshot(server)
         save()
         reads = ["/v1/watches", "/v1/watches/web/history", f"/v1/changes?cursor={cursor}"]
         calls = [
             *(call(server, route) for route in reads),
+            *(call(server, route, body) for route, body in of_snapshot),
             repeated,
             *(call(server, route, body) for route, body in hiding.items()),
             call(server, web, request(2, "two")),

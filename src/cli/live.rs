@@ -1,11 +1,13 @@
 //! The flags that say who does the work, and where the live state comes from.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::folder::is_standard_input;
 use super::options::Read;
 use super::service::{runtime, service_url};
 use crate::api::requests::Reach;
@@ -48,6 +50,14 @@ impl LiveOptions {
                 .live_stored
                 .then(|| json!({"stored": true, "maxAgeSeconds": self.max_age_seconds})),
             cluster: self.cluster.as_deref(),
+        }
+    }
+
+    /// `driftgate snapshot` and kubectl mean something else by that flag.
+    pub fn check_context(&self, paths: &[PathBuf]) -> Read<()> {
+        match paths.iter().find(|path| self.live_cluster && !is_standard_input(path) && !path.exists()) {
+            Some(path) => Err(format!("--context takes manifests, and there is no {}; name a kubeconfig's context with --cluster", path.display()).into()),
+            None => Ok(()),
         }
     }
 

@@ -248,6 +248,7 @@ pub fn run(options: &Options) -> Outcome {
     if options.inputs().filter(|path| is_standard_input(path)).count() > 1 {
         return Err("only one input can be -, standard input".into());
     }
+    options.source.check_context(&options.context)?;
     let fields = options.fields()?;
     let Report { output, complaint } = match &options.source.server {
         Some(url) => ask_service(url, &fields, options)?,
@@ -278,14 +279,14 @@ fn ask_service(url: &Url, fields: &Value, options: &Options) -> Read<Report> {
     };
     let answer =
         runtime()?.block_on(Service::new(url)?.upload("plan", fields, options.sides()?, accept))?;
-    if !answer.is_plan {
+    if !answer.is_plan() {
         return Err(answer.complaint().into());
     }
     let output = match options.output {
         Output::Json => json_line(&serde_json::from_str::<Value>(&answer.text)?)?,
         _ => answer.text,
     };
-    let complaint = (!answer.status.is_success()).then(|| "the plan trips --fail-on".into());
+    let complaint = answer.violation.map(|first| format!("--fail-on {first}"));
     Ok(Report { output, complaint })
 }
 
@@ -298,9 +299,7 @@ fn plan_here(fields: Value, options: &Options) -> Read<Report> {
     let planned = request
         .run(options.sides()?, reader, &options.source.reach()?)
         .map_err(|error| format!("{error} [{}]", error.code.name()))?;
-    let complaint = planned.plan.violations.first().map(|first| {
-        format!("--fail-on {}: in {}: {}", first.rule.name(), first.target, first.message)
-    });
+    let complaint = planned.plan.violations.first().map(|first| format!("--fail-on {first}"));
     let output = match options.output {
         Output::Text => report::terminal(&planned.plan),
         Output::Markdown => planned.comment(),

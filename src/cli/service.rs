@@ -6,6 +6,7 @@ use std::time::Duration;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use http::{Method, StatusCode, header};
+use percent_encoding::percent_decode;
 use reqwest::multipart::{Form, Part};
 use reqwest::{Client, RequestBuilder, redirect};
 use serde_json::Value;
@@ -43,8 +44,9 @@ pub struct Service {
 pub struct Answer {
     pub status: StatusCode,
     pub text: String,
-    /// Driftgate sets a header on a plan, by which a rejected one is told from anyone else's 409.
-    pub is_plan: bool,
+    /// These two are the headers of a plan.
+    strategy: Option<String>,
+    pub violation: Option<String>,
 }
 
 impl Service {
@@ -124,23 +126,31 @@ impl Service {
                 request = request.bearer_auth(token);
             }
             let response = request.send().await.map_err(unreachable)?;
-            let (status, is_plan) =
-                (response.status(), response.headers().contains_key("driftgate-strategy"));
-            match pauses.next().filter(|_| matches!(status.as_u16(), 429 | 502..=504)) {
-                Some(pause) => tokio::time::sleep(pause).await,
-                None => {
-                    return Ok(Answer {
-                        status,
-                        is_plan,
-                        text: response.text().await.map_err(unreachable)?,
-                    });
-                }
+            let status = response.status();
+            if let Some(pause) =
+                pauses.next().filter(|_| matches!(status.as_u16(), 429 | 502..=504))
+            {
+                tokio::time::sleep(pause).await;
+                continue;
             }
+            let header = |name| {
+                let value = response.headers().get(name)?;
+                Some(percent_decode(value.as_bytes()).decode_utf8_lossy().into_owned())
+            };
+            let (strategy, violation) =
+                (header("driftgate-strategy"), header("driftgate-violation"));
+            let text = response.text().await.map_err(unreachable)?;
+            return Ok(Answer { status, text, strategy, violation });
         }
     }
 }
 
 impl Answer {
+    /// A sign-in page in front of the service answers 200 too, and must not pass for a plan.
+    pub fn is_plan(&self) -> bool {
+        self.strategy.is_some() && (self.status.is_success() || self.violation.is_some())
+    }
+
     /// What to say of one that is not what was asked for.
     pub fn complaint(&self) -> String {
         let problem: Value = serde_json::from_str(&self.text).unwrap_or_default();

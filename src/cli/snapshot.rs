@@ -40,7 +40,7 @@ pub struct Options {
     /// Read namespaced kinds only here; may repeat [default: everywhere]
     #[arg(long, short, value_delimiter = ',', value_parser = namespace)]
     namespace: Vec<String>,
-    /// Read only this kind, named as for kubectl; may repeat [default: what people deploy, and what refusals need]
+    /// Read only this kind, such as Deployment.apps or deploy; may repeat [default: what people deploy, and what refusals need]
     #[arg(long, value_delimiter = ',')]
     kind: Vec<String>,
     /// Read this kind too, such as Lease; may repeat

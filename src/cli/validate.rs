@@ -198,6 +198,7 @@ pub fn run(options: &Options) -> Outcome {
     if options.inputs.iter().chain(others).filter(|path| is_standard_input(path)).count() > 1 {
         return Err("only one input can be -, standard input".into());
     }
+    options.source.check_context(&options.context)?;
     let desired = Desired::read(&options.inputs)?;
     let fields = options.fields(&desired)?;
     let uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };

@@ -16,7 +16,7 @@ use crate::kube::{Covers, Object};
 use crate::snapshot::{Want, is_churn, params_of, withhold};
 use crate::validate::ADMISSION_GROUP;
 
-/// What to read. Kinds are named as for kubectl.
+/// What to read.
 pub struct Scope {
     /// Without any, all of them.
     pub namespaces: Vec<String>,
@@ -42,6 +42,7 @@ pub async fn capture(cluster: &Cluster, scope: &Scope) -> Result<Capture, Failur
     // Nothing in the snapshot is older than this.
     let taken_at = Timestamp::now();
     let (served, version) = (cluster.discover().await?, cluster.version().await?);
+    scope.check_redacted_kinds(&served)?;
     let mut covers =
         Covers { namespaces: scope.namespaces.iter().cloned().collect(), ..Covers::default() };
     covers.namespaces.extend(scope.namespaces.is_empty().then(|| Covers::EVERY_NAMESPACE.into()));
@@ -70,7 +71,7 @@ pub async fn capture(cluster: &Cluster, scope: &Scope) -> Result<Capture, Failur
         capture.objects.extend(objects);
     }
     if capture.covers.kinds.is_empty() {
-        let why = capture.unread.iter().next().map(|(kind, why)| format!("; of {kind}, {why}"));
+        let why = capture.unread.iter().next().map(|(kind, why)| format!(" ({kind}: {why})"));
         return Err(Failure::Outage(format!("no kind could be read{}", why.unwrap_or_default())));
     }
     reader.add_params(&mut capture, &served, &admission).await?;
@@ -92,7 +93,22 @@ impl Scope {
         self.allows(kind) && (is_default || kind.is_secret() || self.names(kind))
     }
 
-    /// The kinds that are asked for and not to be had, and the groups whose kinds are not even known.
+    /// A rule selects by the exact kind, so with kubectl's other names for it the values would leave the cluster.
+    fn check_redacted_kinds(&self, served: &Served) -> Result<(), Failure> {
+        for given in self.filters.redacted_kinds() {
+            let meant: Vec<_> =
+                served.kinds.values().filter(|kind| kind.is_called(given)).collect();
+            if let Some(kind) = meant.first().filter(|_| meant.iter().all(|it| it.kind != given)) {
+                return Err(Failure::Outage(format!(
+                    "--redact: write the kind {given} as {}",
+                    kind.kind
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The kinds that are skipped or not to be had, and the groups whose kinds are not even known.
     fn not_served(&self, served: &Served) -> BTreeMap<String, String> {
         let mut unread = BTreeMap::new();
         for given in self.kinds.iter().chain(&self.added_kinds) {
@@ -102,6 +118,12 @@ impl Scope {
                 Some(_) => continue,
             };
             unread.insert(given.clone(), why.into());
+        }
+        for given in &self.skipped_kinds {
+            match served.kinds.values().find(|kind| kind.is_called(given)) {
+                None => unread.insert(given.clone(), "the cluster serves no such kind".into()),
+                Some(kind) => unread.insert(kind.name.clone(), "it is skipped".into()),
+            };
         }
         for (group, why) in served.silent_groups.iter().filter(|_| self.kinds.is_empty()) {
             unread.insert(format!("*.{group}"), why.clone());

@@ -14,14 +14,10 @@ use crate::filters::Filters;
 use crate::kube::schema::Schemas;
 use crate::kube::{Covers, Object};
 use crate::snapshot::{
-    ClusterRef, Clusters, Head, Origin, Snapshot, Want, is_churn, wants_met_by, withhold,
+    CRD_KIND, ClusterRef, Clusters, Head, Origin, Snapshot, Want, is_churn, wants_met_by, withhold,
 };
 
-const CRD: &str = "CustomResourceDefinition.apiextensions.k8s.io";
 const AUTOSCALERS: [&str; 2] = ["HorizontalPodAutoscaler.autoscaling", "ScaledObject.keda.sh"];
-/// Beside admission's, the cluster-scoped kinds that can need an object.
-const CLUSTER_WIDE_NEEDERS: [&str; 2] =
-    ["APIService.apiregistration.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io"];
 
 pub struct Direct {
     /// By context. None is the current one.
@@ -149,34 +145,36 @@ impl Session {
             namespace: namespace.into(),
             name: name.map(String::from),
         };
+        let fits = |kind: &ServedKind, namespace: &str| kind.is_namespaced != namespace.is_empty();
+        let one = |kind: &str, namespace: &str, name: Option<&str>| {
+            let is_served = kinds.get(kind).is_some_and(|kind| fits(kind, namespace));
+            Vec::from_iter(is_served.then(|| query(kind, namespace, name)))
+        };
         let lists = |namespace: &str, is_listed: &dyn Fn(&ServedKind) -> bool| {
-            let listed = kinds.values().filter(|kind| is_listed(kind));
+            let listed = kinds.values().filter(|kind| fits(kind, namespace) && is_listed(kind));
             listed.map(|kind| query(&kind.name, namespace, None)).collect::<Vec<_>>()
         };
-        let mut queries = match want {
-            Want::Object { kind, namespace, name } => vec![query(kind, namespace, Some(name))],
-            Want::KindIn { kind, namespace } => vec![query(kind, namespace, None)],
-            Want::Definition { kind } => {
-                let name = kinds.get(kind).map(|it| format!("{}.{}", it.plural, it.group));
-                name.iter().map(|name| query(CRD, "", Some(name))).collect()
-            }
+        match want {
+            Want::Object { kind, namespace, name } => one(kind, namespace, Some(name)),
+            Want::KindIn { kind, namespace } => one(kind, namespace, None),
+            Want::Definition { kind } => match kinds.get(kind) {
+                Some(it) => one(CRD_KIND, "", Some(&format!("{}.{}", it.plural, it.group))),
+                None => Vec::new(),
+            },
             Want::Admission => lists("", &|kind| Want::is_of_admission(&kind.group, &kind.kind)),
             Want::Autoscalers { namespace, .. } => {
                 lists(namespace, &|kind| AUTOSCALERS.contains(&&*kind.name))
             }
             Want::HandMade { namespace } => lists(namespace, &ServedKind::is_deployed),
-            Want::Needers { namespace, .. } => {
-                let may_need = |kind: &ServedKind| kind.is_namespaced && kind.is_deployed();
-                let cluster_wide = CLUSTER_WIDE_NEEDERS.map(|kind| query(kind, "", None));
-                [lists(namespace, &may_need), cluster_wide.into()].concat()
+            Want::Needers { kind: needed, namespace, .. } => {
+                let mut queries = lists(namespace, &|it| it.is_namespaced && it.is_deployed());
+                let from_afar = kinds.values().filter(|it| may_need_from_afar(it, needed));
+                queries.extend(from_afar.map(|kind| query(&kind.name, "", None)));
+                queries
             }
             // Only hashes ask for these.
             Want::Named { .. } | Want::Everything => Vec::new(),
-        };
-        queries.retain(|it| {
-            kinds.get(&it.kind).is_some_and(|kind| kind.is_namespaced != it.namespace.is_empty())
-        });
-        queries
+        }
     }
 
     async fn ask(&self, query: &Query) -> Result<Vec<Object>, Failure> {
@@ -191,5 +189,21 @@ impl Session {
                 .map_err(|error| Failure::Unreadable(error.detail))?;
         }
         Ok(objects)
+    }
+}
+
+/// Whether objects of a kind can name one of the `needed` kind outside their own namespace. Webhooks are
+/// read in any case, and CRDs are too large to list for their conversion webhooks.
+fn may_need_from_afar(needer: &ServedKind, needed: &str) -> bool {
+    match needed {
+        "ClusterRole.rbac.authorization.k8s.io" | "ServiceAccount" => {
+            needer.group == "rbac.authorization.k8s.io" && needer.kind.ends_with("Binding")
+        }
+        "Secret" => needer.name == "Gateway.gateway.networking.k8s.io",
+        "Service" => {
+            needer.kind == "APIService"
+                || (needer.group == "gateway.networking.k8s.io" && needer.kind.ends_with("Route"))
+        }
+        _ => false,
     }
 }

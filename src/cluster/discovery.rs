@@ -57,7 +57,7 @@ impl ServedKind {
         self.can_be_created && !is_churning_kind(&self.group, &self.kind)
     }
 
-    /// In any way that kubectl takes: `Deployment.apps`, `deployments` or `deploy`.
+    /// As in `Deployment.apps`, `deployments` or `deploy`.
     pub fn is_called(&self, given: &str) -> bool {
         let (name, group) = given.split_once('.').unwrap_or((given, &self.group));
         let mut names = [&self.kind, &self.plural].into_iter().chain(&self.short_names);

@@ -2,6 +2,7 @@
 
 use super::{TOOLS, Tool};
 use crate::apiserver::ownership::Owner;
+use crate::merge::FieldManager;
 
 /// The commands with which a person changes an object that is there. What these own was set by
 /// hand, even where Kubernetes could have filled it in.
@@ -18,12 +19,30 @@ pub fn is_persons_client(manager: &str) -> bool {
         || PEOPLES_CLIENTS.iter().any(|client| client.eq_ignore_ascii_case(manager))
 }
 
-/// The entry of whoever deploys the object: that of `tool`, else of any known tool, else the one that
-/// owns the most. None if it has only been edited.
-pub fn author_of<'a>(owners: &'a [Owner], tool: Option<&Tool>) -> Option<&'a Owner> {
+/// What a request says of how its objects are applied.
+#[derive(Clone, Default)]
+pub struct Applying {
+    pub field_manager: Option<String>,
+    pub is_server_side: bool,
+}
+
+impl Applying {
+    /// Whether the deployer writes as this manager. None if the request does not say who deploys.
+    pub fn writes_as(&self, manager: &str, tool: Option<&Tool>) -> Option<bool> {
+        let is_kubectls = tool.is_none_or(|tool| tool.writes_as(FieldManager::KUBECTL));
+        match &self.field_manager {
+            Some(named) => Some(manager == named),
+            None if self.is_server_side && is_kubectls => Some(manager == FieldManager::KUBECTL),
+            None => tool.map(|tool| tool.writes_as(manager)),
+        }
+    }
+}
+
+/// The entry of a known tool, or else the one that owns the most. None if the object has only been edited.
+pub fn likeliest_author<'a>(owners: impl IntoIterator<Item = &'a Owner>) -> Option<&'a Owner> {
     let may_be_author = |it: &&Owner| !it.is_of_subresource() && !EDITORS.contains(&it.manager());
-    owners.iter().filter(may_be_author).max_by_key(|owner| {
-        let is_its = |tool: &Tool| tool.writes_as(owner.manager());
-        (tool.is_some_and(is_its), TOOLS.into_iter().any(is_its), owner.fields.count())
+    owners.into_iter().filter(may_be_author).max_by_key(|owner| {
+        let is_known = TOOLS.iter().any(|tool| tool.writes_as(owner.manager()));
+        (is_known, is_known && owner.applied(), owner.fields.count())
     })
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
-pub use authors::{EDITORS, author_of, is_persons_client};
+pub use authors::{Applying, EDITORS, is_persons_client, likeliest_author};
 pub use flux::{SourceRef, chart_source, is_source_version};
 pub use handling::{Handling, Marked};
 pub use sveltos::is_profile;

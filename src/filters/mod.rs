@@ -132,6 +132,10 @@ impl Filters {
         self.hiding(object, secrets::places)
     }
 
+    pub fn redacted_kinds(&self) -> impl Iterator<Item = &str> {
+        self.redact.iter().filter_map(|tracked| tracked.rule.kind.as_deref())
+    }
+
     /// What a snapshot leaves out of the object.
     pub fn withholding<'s>(&self, object: Filtered<'_, 's>) -> Result<Redaction<'s>> {
         self.hiding(object, secrets::places_to_withhold)

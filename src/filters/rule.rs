@@ -38,7 +38,7 @@ pub struct RedactRule {
     /// Only objects of this API group; `""` is the core group.
     group: Option<String>,
     /// Only objects of this kind.
-    kind: Option<String>,
+    pub(super) kind: Option<String>,
     /// Only objects in this namespace.
     namespace: Option<String>,
     /// Only objects of this name.

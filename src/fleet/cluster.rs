@@ -9,8 +9,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::library::Parsed;
-use super::{LoadedTarget, wants};
+use super::{LoadedTarget, Side, wants};
 use crate::diagnostic::Result;
+use crate::kube::Object;
 use crate::snapshot::{ClusterRef, Clusters, Head, Want};
 use crate::validate::SharedContext;
 
@@ -44,6 +45,27 @@ impl LoadedTarget<'_> {
         let cluster = origin.as_ref().map_or(self.target.cluster(), |origin| &origin.cluster);
         let age = origin.as_ref().map(|origin| origin.age);
         Some(Stamp { cluster: cluster.into(), taken_at: *taken_at, age })
+    }
+
+    /// Takes the live object from each manifest that the snapshot does not speak for.
+    pub(super) fn keep_to(&mut self, head: &Head) {
+        let in_cluster = self.pairs.iter().filter_map(|pair| pair.on(Side::Live));
+        let defined: HashSet<String> = in_cluster.filter_map(Object::defined_kind).collect();
+        for pair in self.pairs.iter_mut().filter(|pair| pair.has_manifest()) {
+            let identity = pair.resource.identity();
+            // An operator's CRD often arrives together with its first objects.
+            let is_of_new_kind = || {
+                pair.on(Side::Running).is_none()
+                    && pair.on(Side::Live).is_none()
+                    && head.would_have_crd_of(identity)
+                    && !defined.contains(&identity.qualified_kind())
+                    && !self.schemas.is_built_in_group(identity.group)
+            };
+            pair.is_seen = head.covers.has(identity) || is_of_new_kind();
+            if !pair.is_seen {
+                pair.forget_live();
+            }
+        }
     }
 }
 

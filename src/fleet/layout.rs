@@ -12,7 +12,7 @@ use super::names::{folder_of, is_manifest_name};
 use super::{BySide, Compared, Files, clean_name, glob};
 use crate::budget;
 use crate::data::{null_as_empty, packed};
-use crate::deployer::Deployer;
+use crate::deployer::{Applying, Deployer};
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::Resource;
@@ -86,6 +86,7 @@ pub struct Layout {
     pub workloads: Vec<WorkloadInput>,
     pub namespace: Option<String>,
     pub deployer: Option<Deployer>,
+    pub applying: Applying,
     /// An application config's folders and namespace are read as PipeCD reads them.
     pub follows_pipecd: bool,
     pub allow_empty: bool,

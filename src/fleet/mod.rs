@@ -34,8 +34,10 @@ pub use pairing::{LoadedTarget, Pair};
 pub use side::{BySide, Compared, Side};
 pub use subject::Subject;
 pub use targets::Target;
+pub use withheld::Doubt;
 
 use crate::budget::{self, Text};
+use crate::deployer::Applying;
 use crate::deployer::pipecd::Planner;
 use crate::diagnostic::Result;
 use crate::snapshot::{ClusterRef, Clusters};
@@ -61,6 +63,7 @@ pub struct Fleet {
     configs: Option<Compared<Arc<Found>>>,
     unfollowed_settings: Vec<Warning>,
     allow_empty: bool,
+    applying: Applying,
 }
 
 impl Fleet {
@@ -81,6 +84,7 @@ impl Fleet {
             configs,
             workloads: declared.map(|declared| declared.workloads),
             allow_empty: layout.allow_empty,
+            applying: layout.applying.clone(),
         })
     }
 

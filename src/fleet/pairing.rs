@@ -9,14 +9,15 @@ use foldhash::{HashMap, HashSet};
 use super::files::FileId;
 use super::library::Parsed;
 use super::targets::VersionSource;
+use super::withheld::Filled;
 use super::{BySide, File, Files, Fleet, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::budget;
 use crate::data::value::{Value, text};
-use crate::deployer::{Deployer, Marked, Tool};
+use crate::deployer::{Applying, Deployer, Marked, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
-use crate::kube::{Covers, Identity, Object, Resource, qualified_kind};
+use crate::kube::{Identity, Object, Resource};
 use crate::snapshot::Head;
 use crate::warning::Warning;
 
@@ -30,6 +31,7 @@ pub struct LoadedTarget<'a> {
     pub warnings: Vec<Warning>,
     /// None unless its live objects come from one.
     pub snapshot: Option<&'a Head>,
+    pub(super) applying: &'a Applying,
     desired_files: &'a Files,
     autoscaled: HashMap<Scaled<'a>, Autoscaling>,
     /// Kinds that no schema knows, but that the cluster gave without a namespace.
@@ -51,7 +53,7 @@ pub struct Pair<'a> {
     pub is_seen: bool,
     found: BySide<Option<InFile<'a>>>,
     /// The live object with what its snapshot withholds, made on first use.
-    pub(super) filled_in: OnceCell<Box<Object>>,
+    pub(super) filled_in: OnceCell<Box<Filled>>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +86,10 @@ impl<'a> Pair<'a> {
 
     pub fn on(&self, side: Side) -> Option<&'a Object> {
         self.found[side].map(|found| found.object)
+    }
+
+    pub(super) fn forget_live(&mut self) {
+        self.found.live = None;
     }
 
     pub fn has_manifest(&self) -> bool {
@@ -119,6 +125,7 @@ impl<'a> LoadedTarget<'a> {
             pairs: Vec::new(),
             warnings,
             snapshot,
+            applying: &fleet.applying,
             desired_files: &files.desired,
             autoscaled: HashMap::default(),
             cluster_scoped: kinds_without_namespace(parsed),
@@ -128,7 +135,7 @@ impl<'a> LoadedTarget<'a> {
             loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
         }
         match snapshot {
-            Some(head) => loaded.keep_to(&head.covers),
+            Some(head) => loaded.keep_to(head),
             None => loaded.pairs.iter_mut().for_each(|pair| pair.is_seen = fleet.has_live()),
         }
         if !fleet.allow_empty && !target.is_removed {
@@ -185,28 +192,6 @@ impl<'a> LoadedTarget<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Takes the live object from each manifest that the snapshot does not speak for.
-    fn keep_to(&mut self, covers: &Covers) {
-        // The cluster cannot have an object of a kind whose CRD it lacks.
-        let is_new_crd = |pair: &&Pair| {
-            pair.on(Side::Live).is_none()
-                && pair.on(Side::Desired).is_some_and(Object::is_crd)
-                && covers.has(pair.resource.identity())
-        };
-        let new_crds = self.pairs.iter().filter(is_new_crd).filter_map(|it| it.on(Side::Desired));
-        let specs = new_crds.map(|crd| &crd.value["spec"]);
-        let new_kinds: HashSet<String> = specs
-            .map(|it| qualified_kind(text(&it["group"]), text(&it["names"]["kind"])))
-            .collect();
-        for pair in self.pairs.iter_mut().filter(|pair| pair.has_manifest()) {
-            let identity = pair.resource.identity();
-            pair.is_seen = covers.has(identity) || new_kinds.contains(&identity.qualified_kind());
-            if !pair.is_seen {
-                pair.found.live = None;
-            }
-        }
     }
 
     /// Those that its manifests are in, or make.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::live::Terms;
-use super::{Compared, Live, LoadedTarget, Pair, Side, dump, withheld};
+use super::{Compared, Doubt, Live, LoadedTarget, Pair, Side, dump, withheld};
 use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
 use crate::data::path::FieldPath;
@@ -37,6 +37,7 @@ pub struct Subject<'a> {
     pub is_untouched: bool,
     /// Its live object came without some of its values.
     pub has_withheld: bool,
+    pub doubt_of_withheld: Option<Doubt>,
     /// Normalising is costly and most subjects never need it, so these are made on first use.
     running_body: OnceCell<Body>,
     desired_body: OnceCell<Body>,
@@ -56,11 +57,12 @@ impl<'a> Subject<'a> {
         let mut live = pair.on(Side::Live);
         let resource = &pair.resource;
         let kind = target.schemas.kind(&resource.api_version, &resource.kind);
-        let incomplete = live.filter(|it| target.snapshot.is_some() && has_withheld(&it.value));
-        if let Some((incomplete, running)) = incomplete.zip(running) {
-            let filled = withheld::fill_in(incomplete, running, kind, target.tool())
-                .map_err(|error| error.at_pointer("/live"))?;
-            live = Some(pair.filled_in.get_or_init(|| filled.into()));
+        if let Some(incomplete) =
+            live.filter(|it| target.snapshot.is_some() && has_withheld(&it.value))
+        {
+            let filled = withheld::fill_in(incomplete, running, kind, target);
+            let filled = filled.map_err(|error| error.at_pointer("/live"))?;
+            live = Some(&pair.filled_in.get_or_init(|| filled.into()).object);
         }
         let marked = Marked { live: live.map(|object| &object.value), ..pair.marked() };
         let handling = target.tool().map_or(Handling::Applied, |tool| tool.handling(marked));
@@ -78,7 +80,8 @@ impl<'a> Subject<'a> {
             ignoring: filters.ignoring(filtered, Some(&target.target.name))?,
             redaction: filters.redaction(filtered)?,
             is_untouched: running.zip(desired).is_some_and(|(old, new)| are_equal(old, new)),
-            has_withheld: incomplete.is_some(),
+            has_withheld: pair.filled_in.get().is_some(),
+            doubt_of_withheld: pair.filled_in.get().and_then(|filled| filled.doubt),
             live: None,
             ignored: PathTree::default(),
             running_body: OnceCell::new(),

@@ -5,31 +5,73 @@
 
 use foldhash::HashMap;
 
+use super::LoadedTarget;
 use crate::apiserver::Body;
 use crate::apiserver::ownership::{self, Owner, owner_of};
 use crate::budget;
 use crate::data::path::Step;
 use crate::data::value::{Value, items, text};
-use crate::deployer::{Tool, author_of};
+use crate::deployer::{is_persons_client, likeliest_author};
 use crate::diagnostic::Result;
 use crate::kube::schema::{Keyer, Kind, Origin, Shape};
 use crate::kube::{LAST_APPLIED, Object};
 use crate::merge::{self, Mode};
 use crate::snapshot::{has_withheld, is_withheld};
 
-pub fn fill_in(live: &Object, running: &Object, kind: Kind, tool: Option<&Tool>) -> Result<Object> {
-    let known = Body::of(running.value.clone(), kind)?.stored;
+/// A live object that came without some of its values.
+pub struct Filled {
+    pub object: Object,
+    /// Why the values may be filled in wrongly, or are not at all.
+    pub doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Doubt {
+    NotRunning,
+    NoOwners,
+    /// The deployer that the request names has not written the object.
+    OtherDeployer,
+    KeysWithheld,
+}
+
+pub fn fill_in(
+    live: &Object,
+    running: Option<&Object>,
+    kind: Kind,
+    target: &LoadedTarget,
+) -> Result<Filled> {
+    let mut object = live.clone();
+    let Some(running) = running else {
+        return Ok(Filled { object, doubt: Some(Doubt::NotRunning) });
+    };
     let owners = ownership::read(live.value["metadata"].get("managedFields").cloned())?;
-    let mut filler =
-        Filler { author: author_of(&owners, tool), owners: &owners, kind, steps: Vec::new() };
-    let mut filled = live.clone();
-    filler.fill(&mut filled.value, &known, kind.shape);
-    if let Some(annotation) = filled.value.at_mut(&["metadata", "annotations", LAST_APPLIED])
+    let (author, doubt) = find_author(&owners, target);
+    let mut filler = Filler { owners: &owners, author, kind, steps: Vec::new(), doubt };
+    filler.fill(&mut object.value, &Body::of(running.value.clone(), kind)?.stored, kind.shape);
+    if let Some(annotation) = object.value.at_mut(&["metadata", "annotations", LAST_APPLIED])
         && is_withheld(text(annotation))
     {
         *annotation = merge::write_last_applied(&running.value, Mode::ClientSide).into();
     }
-    Ok(filled)
+    Ok(Filled { object, doubt: filler.doubt })
+}
+
+/// The entry of whoever deploys the object. None if only people have written it.
+fn find_author<'a>(
+    owners: &'a [Owner],
+    target: &LoadedTarget,
+) -> (Option<&'a Owner>, Option<Doubt>) {
+    if owners.is_empty() {
+        return (None, Some(Doubt::NoOwners));
+    }
+    let may_be_deployers =
+        |it: &&Owner| target.applying.writes_as(it.manager(), target.tool()) != Some(false);
+    if let Some(author) = likeliest_author(owners.iter().filter(may_be_deployers)) {
+        return (Some(author), None);
+    }
+    // A deployer's library goes by the name of the program that it is built into.
+    let program = likeliest_author(owners.iter().filter(|it| !is_persons_client(it.manager())));
+    (program, program.map(|_| Doubt::OtherDeployer))
 }
 
 struct Filler<'a> {
@@ -38,6 +80,7 @@ struct Filler<'a> {
     kind: Kind<'a>,
     /// To the place at hand.
     steps: Vec<Step>,
+    doubt: Option<Doubt>,
 }
 
 impl Filler<'_> {
@@ -65,9 +108,14 @@ impl Filler<'_> {
                 Some(step) => (by_keys.get(&step).copied(), step),
                 None => (known.get(position), Step::Index(position)),
             };
-            if let Some(counterpart) = counterpart {
-                self.below(step, item, counterpart, shape.item());
+            let Some(counterpart) = counterpart else { continue };
+            for name in shape.keyer().iter().flat_map(|keyer| keyer.names) {
+                if is_withheld(text(&item[name])) {
+                    item[name] = counterpart[name].clone();
+                    self.doubt.get_or_insert(Doubt::KeysWithheld);
+                }
             }
+            self.below(step, item, counterpart, shape.item());
         }
     }
 
@@ -78,13 +126,30 @@ impl Filler<'_> {
     }
 
     fn was_edited(&self) -> bool {
-        let Some(owner) = owner_of(self.owners, &self.steps, self.kind.shape) else { return false };
+        let shape = self.kind.shape;
+        // Managers share a field only while they agree on its value. Of a list, they may own other items.
+        let is_exact = !self.steps.iter().any(|step| matches!(step, Step::Index(_)));
+        let is_authors = self.author.is_some_and(|author| {
+            is_exact && owner_of(std::slice::from_ref(author), &self.steps, shape).is_some()
+        });
+        let of_value = owner_of(self.owners, &self.steps, shape).filter(|_| !is_authors);
+        // Whoever applies `stringData` server-side owns that, and takes nothing from the owner of `data`.
+        let of_string = match self.steps.as_slice() {
+            [data, key] if data.is_field("data") => {
+                owner_of(self.owners, &[Step::Field("stringData".into()), key.clone()], shape)
+            }
+            _ => None,
+        };
+        of_value.into_iter().chain(of_string).any(|writer| self.is_edit_by(writer))
+    }
+
+    fn is_edit_by(&self, writer: &Owner) -> bool {
         let Some(author) = self.author else { return true };
         // An editor stays the owner of a value that a later deployment writes as `stringData`, or finds
         // equal. Helm leaves edits in custom resources, so there a later deployment proves nothing.
         let was_deployed_since =
-            self.kind.origin == Origin::BuiltIn && author.time() > owner.time();
-        owner.manager() != author.manager() && !was_deployed_since
+            self.kind.origin == Origin::BuiltIn && author.time() > writer.time();
+        writer.manager() != author.manager() && !was_deployed_since
     }
 }
 

@@ -26,12 +26,13 @@ impl Covers {
         self.has_kind_in(object.qualified_kind(), object.namespace)
     }
 
+    pub fn has_namespace(&self, namespace: &str) -> bool {
+        self.namespaces.contains(Self::EVERY_NAMESPACE) || self.namespaces.contains(namespace)
+    }
+
     /// The namespace is empty for a cluster-scoped kind.
     pub fn has_kind_in(&self, kind: String, namespace: &str) -> bool {
-        let has_namespace = namespace.is_empty()
-            || self.namespaces.contains(Self::EVERY_NAMESPACE)
-            || self.namespaces.contains(namespace);
-        has_namespace
+        (namespace.is_empty() || self.has_namespace(namespace))
             && self.kinds.contains(&kind)
             && (self.gaps.is_empty() || !self.gaps.contains(&(kind, namespace.into())))
     }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::Resource;
+use super::{Resource, qualified_kind};
 use crate::budget;
 use crate::data::value::{Map, Value, text};
 use crate::data::yaml;
@@ -125,6 +125,12 @@ fn unpack(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<(
 impl Object {
     pub fn is_crd(&self) -> bool {
         self.resource.is("apiextensions.k8s.io", "CustomResourceDefinition")
+    }
+
+    /// With its group. None unless this is a CRD.
+    pub fn defined_kind(&self) -> Option<String> {
+        let spec = &self.value["spec"];
+        self.is_crd().then(|| qualified_kind(text(&spec["group"]), text(&spec["names"]["kind"])))
     }
 
     /// Whether it was read from a cluster, as opposed to written by someone.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::ResourcePlan;
 use super::resource::BlindSpot;
+use super::{Action, ResourcePlan};
 use crate::apiserver::kinds::is_secret;
 use crate::deployer::Handling;
 use crate::diagnostic::WarningCode;
 use crate::fleet::{LoadedTarget, Subject};
 use crate::kube::Resource;
-use crate::validate::bears_on_admission;
+use crate::snapshot::decides_refusals;
 use crate::warning::Warning;
 
 /// Whether the plan would look at the object's live version, if the snapshot covered it.
@@ -48,17 +48,43 @@ impl Uncovered {
     }
 }
 
-/// For the kinds that decide what the cluster refuses, and that could not be read.
+/// For the kinds that decide what the cluster refuses, and that were not read.
 pub fn unread_context(target: &LoadedTarget) -> Option<Warning> {
-    let matters = |name: &&String| {
-        let (kind, group) = name.split_once('.').unwrap_or((name, ""));
-        bears_on_admission(group, kind) || kind == "CustomResourceDefinition"
-    };
-    let unread = target.snapshot?.unread.iter().filter(matters);
-    let kinds: Vec<String> = unread.map(|kind| format!("`{kind}`")).collect();
+    let kinds = unread(target, decides_refusals)?;
     let message = format!(
-        "The cluster's {} could not be read, so it may refuse more than is told here.",
-        kinds.join(", ")
+        "The cluster's {kinds} could not be read, so it may refuse more than is told here."
     );
-    (!kinds.is_empty()).then(|| Warning::new(WarningCode::NotChecked, message))
+    Some(Warning::new(WarningCode::NotChecked, message))
+}
+
+/// For the other kinds that were not read, where the plan looks for objects that only the cluster has.
+pub fn unread_in_search(
+    target: &LoadedTarget,
+    plans: &[ResourcePlan],
+    lists_unmanaged: bool,
+) -> Option<Warning> {
+    let takes_away =
+        |plan: &ResourcePlan| plan.action == Action::Delete || !plan.keys_lost.is_empty();
+    let sought = match (plans.iter().any(takes_away), lists_unmanaged) {
+        (true, true) => "need what the plan removes, or be unmanaged",
+        (true, false) => "need what the plan removes",
+        (false, true) => "be unmanaged",
+        (false, false) => return None,
+    };
+    let kinds = unread(target, |kind| !decides_refusals(kind))?;
+    let message =
+        format!("The cluster's {kinds} could not be read, and such objects may {sought}.");
+    Some(Warning::new(WarningCode::NotChecked, message))
+}
+
+/// The first few, in words. None if there are none.
+fn unread(target: &LoadedTarget, matters: impl Fn(&str) -> bool) -> Option<String> {
+    const NAMED: usize = 5;
+    let kinds: Vec<&String> = target.snapshot?.unread.iter().filter(|kind| matters(kind)).collect();
+    let named: Vec<String> = kinds.iter().take(NAMED).map(|kind| format!("`{kind}`")).collect();
+    match kinds.len() {
+        0 => None,
+        1..=NAMED => Some(named.join(", ")),
+        count => Some(format!("{} and {} more kinds", named.join(", "), count - NAMED)),
+    }
 }

@@ -11,6 +11,7 @@ mod edits;
 mod hook;
 mod marks;
 mod method;
+mod neighbours;
 mod pass;
 mod privilege;
 mod refusals;
@@ -79,6 +80,8 @@ pub struct TargetPlan {
     pub snapshot: Option<Stamp>,
     /// None unless they are asked for.
     pub unmanaged: Option<Vec<Unmanaged>>,
+    /// Where unmanaged objects could not be looked for.
+    pub unsearched_namespaces: Vec<String>,
     /// The kinds' names that several API groups use here, so that a report has to name the group.
     pub ambiguous_kinds: BTreeSet<String>,
 }

@@ -10,9 +10,11 @@ use super::apply::Applier;
 use super::containers::Containers;
 use super::contexts::Contexts;
 use super::coverage::{self, Uncovered};
-use super::dangling::{self, Afterwards, Survivor};
+use super::dangling::{self, Absence, Afterwards, Survivor};
 use super::refusals::Locator;
-use super::{Action, Proposal, ResourcePlan, TargetPlan, marks, unmanaged, unnamed, warnings};
+use super::{
+    Action, Proposal, ResourcePlan, TargetPlan, marks, neighbours, unmanaged, unnamed, warnings,
+};
 use crate::budget;
 use crate::data::value::Value;
 use crate::deployer::Handling;
@@ -58,6 +60,7 @@ struct TargetFindings {
     /// The entries of `workloads` that select a desired object here, by position.
     named_workloads: BTreeSet<usize>,
     warnings: Vec<Warning>,
+    absences: Vec<Absence>,
     /// About the first resource that naming a deployer would matter to.
     deployer_unknown: Option<Warning>,
 }
@@ -86,14 +89,16 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
         versions_by_image(found.iter().map(|target| (target.plan.name(), &target.images)));
     let (mut targets, mut warnings) = (Vec::with_capacity(found.len()), Vec::new());
     warnings.extend(found.iter().find_map(|target| target.deployer_unknown.clone()));
+    let mut absences = Vec::new();
     for target in found {
+        absences.push(target.absences);
         budget::make_room_in(&warnings, target.warnings.len());
         warnings.extend(
             target.warnings.into_iter().map(|warning| warning.in_target(target.plan.name())),
         );
         targets.push(target.plan);
     }
-    unmanaged::drop_neighbours_objects(&mut targets);
+    warnings.extend(neighbours::settle(&mut targets, absences));
     warnings.extend(fleet.unclaimed_changes());
     warnings.extend(filters.unused());
     warnings.extend(pass.planning.unused());
@@ -158,6 +163,9 @@ impl Pass<'_> {
             &self.proposal.filters,
             merge,
         )?);
+        let absences =
+            dangling::find_absent(loaded, &resources, &survivors, &self.proposal.filters)?;
+        warnings.extend(coverage::unread_in_search(loaded, &resources, self.lists_unmanaged()));
         warnings.extend(follow_chart_sources(&mut judgements));
         warnings.extend(warnings::about_target(target));
         let verdict =
@@ -167,7 +175,8 @@ impl Pass<'_> {
             deployer_unknown = deployer_unknown.or_else(|| unnamed::ungated_release(&warnings));
         }
         let deployer_unknown = deployer_unknown.map(|warning| warning.in_target(&target.name));
-        self.answer.add(warnings.iter().map(Warning::size).sum())?;
+        let of_absences = absences.iter().map(|absence| &absence.warning);
+        self.answer.add(warnings.iter().chain(of_absences).map(Warning::size).sum())?;
         resources.shrink_to_fit();
         let unmanaged =
             self.lists_unmanaged().then(|| unmanaged::find(loaded, &self.proposal.filters));
@@ -175,12 +184,17 @@ impl Pass<'_> {
             namespace: target.namespace().into(),
             cluster: target.cluster().into(),
             snapshot: loaded.stamp(),
+            unsearched_namespaces: if self.lists_unmanaged() {
+                unmanaged::unsearched_namespaces(loaded)
+            } else {
+                Vec::new()
+            },
             unmanaged: unmanaged.transpose()?,
             ambiguous_kinds: ambiguous_kinds(&resources),
             verdict,
             resources,
         };
-        Ok(TargetFindings { plan, images, named_workloads, warnings, deployer_unknown })
+        Ok(TargetFindings { plan, images, named_workloads, warnings, absences, deployer_unknown })
     }
 
     fn merged(&self, target: &LoadedTarget, pair: &Pair) -> Result<Option<Value>> {

@@ -1,8 +1,5 @@
 //! The live objects in a target's namespaces that a person made, and that no manifest is for.
 
-use foldhash::HashSet;
-
-use super::TargetPlan;
 use crate::budget;
 use crate::diagnostic::Result;
 use crate::filters::{Filtered, Filters};
@@ -36,23 +33,9 @@ pub fn find(target: &LoadedTarget, filters: &Filters) -> Result<Vec<Unmanaged>> 
     Ok(found)
 }
 
-/// Targets may share a cluster, and then one's manifests account for what another finds there.
-pub fn drop_neighbours_objects(targets: &mut [TargetPlan]) {
-    if targets.iter().all(|target| target.unmanaged.as_ref().is_none_or(Vec::is_empty)) {
-        return;
-    }
-    let mut lists: Vec<_> = targets.iter_mut().map(|target| target.unmanaged.take()).collect();
-    let mut planned = HashSet::default();
-    for target in &*targets {
-        budget::check();
-        planned.extend(target.resources.iter().map(|it| (&target.cluster, it.resource.identity())));
-    }
-    for (target, list) in targets.iter().zip(&mut lists) {
-        if let Some(list) = list {
-            list.retain(|it| !planned.contains(&(&target.cluster, it.resource.identity())));
-        }
-    }
-    for (target, list) in targets.iter_mut().zip(lists) {
-        target.unmanaged = list;
-    }
+/// The target's namespaces in which its snapshot says that it has not looked.
+pub fn unsearched_namespaces(target: &LoadedTarget) -> Vec<String> {
+    let Some(head) = target.snapshot.filter(|head| head.states_covers) else { return Vec::new() };
+    let unsearched = target.namespaces().into_iter().filter(|it| !head.covers.has_namespace(it));
+    unsearched.map(String::from).collect()
 }

@@ -1,6 +1,7 @@
 //! What in a plan trips `failOn`.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage, IntoStaticStr};
@@ -53,7 +54,8 @@ pub enum FailOn {
     Refusal,
     /// An object needs something that the cluster will not have, as the warning `DanglingReference` says.
     Dangling,
-    /// A person has made an object in a target's namespaces, and no manifest is for it.
+    /// A person has made an object in a target's namespaces, and no manifest is for it. Or a snapshot
+    /// does not cover one of those namespaces.
     Unmanaged,
 }
 
@@ -79,11 +81,17 @@ pub struct Violation {
     pub rule: FailOn,
     /// The name of the target that it is in.
     pub target: String,
-    /// The object that trips the gate. Absent for `pipeline`, which a whole target trips.
+    /// The object that trips the gate. Absent if a whole target does, as for `pipeline`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<Resource>,
     /// What trips the gate, for people.
     pub message: String,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: in {}: {}", self.rule.name(), self.target, self.message)
+    }
 }
 
 impl FailOn {
@@ -158,6 +166,14 @@ pub fn find(targets: &[TargetPlan], warnings: &[Warning], fail_on: &[FailOn]) ->
                 budget::make_room_in(&found, 1);
                 let message = format!("{resource} was made by hand, and no manifest is for it.");
                 found.push(violation(Some(resource.clone()), message));
+            }
+            for namespace in
+                target.unsearched_namespaces.iter().filter(|_| gate == FailOn::Unmanaged)
+            {
+                let message = format!(
+                    "The snapshot does not cover the namespace {namespace}, so unmanaged objects cannot be seen."
+                );
+                found.push(violation(None, message));
             }
             for plan in &target.resources {
                 if let Some(offence) = gate.offence(plan) {

@@ -5,7 +5,7 @@ use crate::apiserver::kinds::KnownKind;
 use crate::data::path::FieldPath;
 use crate::deployer::{self, Handling};
 use crate::diagnostic::WarningCode;
-use crate::fleet::{Subject, Target};
+use crate::fleet::{Doubt, Subject, Target};
 use crate::kube::Object;
 use crate::warning::Warning;
 
@@ -82,13 +82,16 @@ fn encrypted_secret(subject: &Subject, action: Action) -> Option<Warning> {
 }
 
 fn withheld_values(subject: &Subject) -> Option<Warning> {
-    let live = subject.live.as_ref().filter(|_| subject.has_withheld)?;
-    let message = if subject.running.is_none() {
-        "The snapshot withholds values of this object, and running lacks it, so they all count as changed."
-    } else if live.owners.is_empty() {
-        "The snapshot withholds values of this object, and has no managedFields for it, so hand edits to them go unseen."
-    } else {
-        return None;
+    let clause = match subject.doubt_of_withheld.filter(|_| subject.live.is_some())? {
+        Doubt::NotRunning => "running lacks it, so they all count as changed",
+        Doubt::NoOwners => "has no managedFields for it, so hand edits to them go unseen",
+        Doubt::OtherDeployer => {
+            "the deployer is not among its managers, so hand edits to them may go unseen"
+        }
+        Doubt::KeysWithheld => {
+            "the names of list items with them, so those are paired by their positions"
+        }
     };
+    let message = format!("The snapshot withholds values of this object, and {clause}.");
     Some(Warning::new(WarningCode::ValuesWithheld, message))
 }

@@ -110,6 +110,7 @@ fn cors(origins: &[HeaderValue], routes: &RouteTable) -> CorsLayer {
         .expose_headers([
             named("driftgate-changed"),
             named("driftgate-strategy"),
+            named("driftgate-violation"),
             header::RETRY_AFTER,
             named("x-request-id"),
         ])

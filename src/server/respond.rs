@@ -7,6 +7,7 @@ use std::sync::Arc;
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 
 use super::problem;
@@ -47,6 +48,19 @@ impl Written {
 
     pub fn with_header(mut self, name: HeaderName, value: &'static str) -> Self {
         self.head.headers_mut().insert(name, HeaderValue::from_static(value));
+        self
+    }
+
+    /// For text that may hold anything. Its start is percent-encoded, since proxies limit headers.
+    pub fn with_text_header(mut self, name: HeaderName, text: Option<String>) -> Self {
+        const MAX_BYTES: usize = 500;
+        const ENCODED: &AsciiSet = &CONTROLS.add(b'%');
+        let encoded = text.map(|text| {
+            utf8_percent_encode(&text[..text.floor_char_boundary(MAX_BYTES)], ENCODED).to_string()
+        });
+        self.head
+            .headers_mut()
+            .extend(encoded.and_then(|text| Some((name, HeaderValue::try_from(text).ok()?))));
         self
     }
 

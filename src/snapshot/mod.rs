@@ -1,5 +1,6 @@
 //! What a cluster held at one time: the envelope, what it withholds, and how a part of it is asked for.
 
+mod churn;
 mod envelope;
 mod hand_made;
 mod name;
@@ -13,8 +14,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
+pub use churn::{is_churn, is_churning_kind};
 pub use envelope::{Census, Envelope, read_time};
-pub use hand_made::{hand_made, is_churn, is_churning_kind};
+pub use hand_made::hand_made;
 pub use name::{ClusterName, could_begin_name, is_name};
 pub use params::params_of;
 pub use record::{Push, Record, Recorder, read_object};
@@ -24,10 +26,19 @@ pub use withhold::{WITHHELD, has_withheld, is_withheld, withhold};
 use crate::diagnostic::limits::start_of;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::schema::ClusterVersion;
-use crate::kube::{Covers, Object};
+use crate::kube::{Covers, Identity, Object};
+use crate::validate::bears_on_admission;
+
+pub const CRD_KIND: &str = "CustomResourceDefinition.apiextensions.k8s.io";
 
 /// How far a sender's clock may run ahead of the database's.
 pub const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_mins(5);
+
+/// Whether objects of this kind, which has its group, bear on what their cluster refuses.
+pub fn decides_refusals(qualified: &str) -> bool {
+    let (kind, group) = qualified.split_once('.').unwrap_or((qualified, ""));
+    bears_on_admission(group, kind) || qualified == CRD_KIND
+}
 
 /// All of a snapshot but its objects.
 #[derive(Clone, Default)]
@@ -41,6 +52,16 @@ pub struct Head {
     pub unread: BTreeSet<String>,
     /// None for a snapshot that came in the request.
     pub origin: Option<Origin>,
+}
+
+impl Head {
+    /// Whether the snapshot would have the CRD of this object's kind, if the cluster served that kind. An
+    /// extension server's kind has no CRD, but is then among those that are covered or unread.
+    pub fn would_have_crd_of(&self, object: Identity) -> bool {
+        let (kind, group) = (object.qualified_kind(), format!("*.{}", object.group));
+        let is_unread = [CRD_KIND, &kind, &group].iter().any(|name| self.unread.contains(*name));
+        self.covers.kinds.contains(CRD_KIND) && !self.covers.kinds.contains(&kind) && !is_unread
+    }
 }
 
 /// Where a snapshot was found.
@@ -97,7 +118,7 @@ impl Clusters for Fresh {
 /// It reads the same whether the cluster is unknown or out of the token's reach.
 pub fn no_snapshot(cluster: ClusterRef) -> Error {
     let hint = if cluster.is_implied || !is_name(cluster.name) {
-        "name the cluster in `cluster`"
+        "name the cluster with `cluster` or --cluster"
     } else {
         "push one with `driftgate snapshot`, or check the name"
     };

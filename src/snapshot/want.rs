@@ -4,9 +4,8 @@ use sha2::{Digest, Sha256};
 
 use super::hand_made;
 use crate::apiserver::kinds::ScaleTarget;
-use crate::data::value::text;
 use crate::kube::references::needed_by;
-use crate::kube::{Identity, Object, qualified_kind};
+use crate::kube::{Identity, Object};
 use crate::validate::bears_on_admission;
 
 /// Some of a cluster's objects. A `kind` has its group unless said otherwise, and the `namespace` of a
@@ -101,16 +100,13 @@ impl Want {
 /// Apart from [`Want::Everything`].
 pub fn wants_met_by(identity: Identity, object: &Object) -> Vec<Want> {
     let Identity { namespace, name, .. } = identity;
-    let (kind, spec) = (identity.qualified_kind(), &object.value["spec"]);
+    let kind = identity.qualified_kind();
     let mut wants = vec![
         Want::object(identity),
         Want::KindIn { kind: kind.clone(), namespace: namespace.into() },
         Want::Named { kind, name: name.into() },
     ];
-    if object.is_crd() {
-        let kind = qualified_kind(text(&spec["group"]), text(&spec["names"]["kind"]));
-        wants.push(Want::Definition { kind });
-    }
+    wants.extend(object.defined_kind().map(|kind| Want::Definition { kind }));
     if Want::is_of_admission(identity.group, identity.kind) {
         wants.push(Want::Admission);
     }

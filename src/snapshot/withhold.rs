@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use crate::apiserver::kinds::fold_string_data;
-use crate::data::value::Value;
+use crate::budget;
+use crate::data::value::{Value, items, or_null};
 use crate::diagnostic::Result;
 use crate::filters::{Filtered, Filters};
 use crate::kube::Object;
@@ -55,29 +56,40 @@ pub fn withhold(object: &mut Object, filters: &Filters, built_in: &Schemas) -> R
             rest["metadata"][field] = kept.take();
         }
     }
-    if let Some(entries) = rest["metadata"].get_mut("managedFields") {
-        disown_items_named_by(&taken, entries);
+    if let Some(mut entries) = rest["metadata"].get_mut("managedFields").map(Value::take) {
+        let entries_in = entries.as_array_mut().into_iter().flatten();
+        for fields in entries_in.filter_map(|entry| entry.get_mut("fieldsV1")) {
+            disown_withheld_items(fields, &rest, &taken);
+        }
+        rest["metadata"]["managedFields"] = entries;
     }
     *value = rest;
     Ok(())
 }
 
-/// managedFields name a list's items by their values, as in `k:{"name":"…"}` and `v:"…"`.
-fn disown_items_named_by(taken: &HashSet<Value>, fields: &mut Value) {
-    let gives_away = |element: &str| {
-        let spelt = element.strip_prefix("k:").or(element.strip_prefix("v:"));
-        match spelt.and_then(|json| serde_json::from_str(json).ok()) {
-            Some(Value::Object(keys)) => keys.values().any(|key| taken.contains(key)),
-            Some(member) => taken.contains(&member),
-            None => false,
+/// managedFields name a list's items by their values, as in `k:{"name":"…"}` and `v:"…"`. `shown` is what
+/// the snapshot has at the place of `fields`.
+fn disown_withheld_items(fields: &mut Value, shown: &Value, taken: &HashSet<Value>) {
+    /// An item further down counts as withheld, which keeps the search from taking quadratic time.
+    const SEARCHED: usize = 500;
+    let Value::Object(elements) = fields else { return };
+    elements.retain(|element, inner| {
+        budget::check();
+        let (sort, spelt) = element.split_once(':').unwrap_or_default();
+        if !matches!(sort, "k" | "v") {
+            disown_withheld_items(inner, &shown[spelt], taken);
+            return true;
         }
-    };
-    match fields {
-        Value::Array(list) => list.iter_mut().for_each(|it| disown_items_named_by(taken, it)),
-        Value::Object(map) => {
-            map.retain(|element, _| !gives_away(element));
-            map.values_mut().for_each(|inner| disown_items_named_by(taken, inner));
-        }
-        _ => {}
-    }
+        let name: Value = serde_json::from_str(spelt).unwrap_or_default();
+        let mut list = items(shown).iter().take(SEARCHED);
+        let (item, holds_taken) = match &name {
+            Value::Object(keys) => (
+                list.find(|item| keys.iter().all(|(key, value)| item[key] == *value)),
+                keys.values().any(|value| taken.contains(value)),
+            ),
+            member => (list.find(|item| *item == member), taken.contains(member)),
+        };
+        disown_withheld_items(inner, or_null(item), taken);
+        item.is_some() || !holds_taken
+    });
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::strategy::FilesInput;
+use crate::deployer::Applying;
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::fleet::Content;
@@ -72,6 +73,8 @@ pub(super) struct Live {
     pub clusters: Option<Arc<dyn Clusters>>,
     /// For the targets that name none.
     pub cluster: Option<String>,
+    /// It tells the deployer's writes in the live objects from those of others.
+    pub applying: Applying,
 }
 
 impl Live {

@@ -11,7 +11,7 @@ use crate::api::answers::PlanResponse;
 use crate::api::{Problem, Submission, Uploads};
 use crate::data::null_as_empty;
 use crate::data::value::Value;
-use crate::deployer::Deployer;
+use crate::deployer::{Applying, Deployer};
 use crate::diagnostic::limits::{self, MAX_RULES};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
@@ -143,7 +143,11 @@ impl PlanRequest {
             fail_on: self.fail_on,
             allow_uncovered: self.allow_uncovered,
         };
-        let live = Live::new(self.live, self.cluster, reach)?;
+        let applying = Applying {
+            field_manager: options.field_manager.as_ref().map(|manager| manager.name().into()),
+            is_server_side: self.mode == Some(Mode::ServerSide),
+        };
+        let live = Live { applying, ..Live::new(self.live, self.cluster, reach)? };
         if live.files.is_none() && live.clusters.is_none() && uploads.live.is_none() {
             refuse_what_needs_live(&gates)?;
         }

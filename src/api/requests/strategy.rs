@@ -151,6 +151,7 @@ impl<Running> StrategyRequest<Running> {
             schemas: schemas.into(),
             names_version: self.kubernetes_version.is_some(),
             cluster: live.cluster,
+            applying: live.applying,
         };
         let fleet =
             Fleet::new(BySide { running, desired, live: live_files }, live.clusters, &layout)?;

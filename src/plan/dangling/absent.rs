@@ -3,26 +3,44 @@
 use foldhash::{HashMap, HashSet};
 
 use super::removed::{Removed, comes_back};
-use super::{Needer, Survivor, about_absence};
+use super::search::Need;
+use super::{Needer, Survivor, name_for};
 use crate::apiserver::kinds::has_config_key;
 use crate::budget;
-use crate::data::value::Value;
+use crate::data::value::{Value, items};
 use crate::diagnostic::Result;
 use crate::filters::Filters;
 use crate::fleet::{LoadedTarget, Pair, Side};
 use crate::kube::references::{Needed, needed_by, secrets_made_from};
 use crate::kube::{Covers, Identity};
+use crate::plan::ResourcePlan;
+use crate::redaction::REDACTED;
 use crate::warning::Warning;
 
-pub fn warnings(
+/// A warning that stands unless another target brings the object into the same cluster.
+pub struct Absence {
+    pub warning: Warning,
+    /// Its group, kind, namespace and name.
+    object: [String; 4],
+}
+
+impl Absence {
+    pub fn object(&self) -> Identity<'_> {
+        let [group, kind, namespace, name] = &self.object;
+        Identity { group, kind, namespace, name }
+    }
+}
+
+pub fn find_absent(
     target: &LoadedTarget,
+    plans: &[ResourcePlan],
     survivors: &[Survivor],
-    removed: &Removed,
     filters: &Filters,
-) -> Result<Vec<Warning>> {
+) -> Result<Vec<Absence>> {
     let Some(snapshot) = target.snapshot else { return Ok(Vec::new()) };
-    let stock = Stock::of(target, &snapshot.covers, removed);
-    let mut warnings = Vec::new();
+    let removed = Removed::by(plans);
+    let stock = Stock::of(target, &snapshot.covers, &removed);
+    let mut found = Vec::new();
     for Survivor { pair, .. } in survivors.iter().filter(|it| it.afterwards.side() == Side::Desired)
     {
         budget::check();
@@ -33,17 +51,24 @@ pub fn warnings(
         let mut absent = Removed::default();
         for needed in needed_by(resource.identity(), manifest) {
             let mut names = needed.keys().chain([needed.object.namespace, needed.object.name]);
-            if !names.any(is_variable) {
+            if !names.any(is_variable) && !is_replaced_claim(needed.object, manifest) {
                 stock.note_if_absent(&needed, &mut absent);
             }
         }
         if !absent.is_empty() {
             let shape = target.schemas.kind(&resource.api_version, &resource.kind).shape;
             let needer = Needer { resource, shape, removed: &absent };
-            warnings.extend(needer.warnings(manifest, filters, about_absence)?);
+            for need in needer.needs(manifest, filters)? {
+                let Identity { group, kind, namespace, name } = need.loss.object;
+                let warning = needer.warning(&need, about_absence(&need, resource.identity()));
+                found.push(Absence {
+                    warning,
+                    object: [group, kind, namespace, name].map(String::from),
+                });
+            }
         }
     }
-    Ok(warnings)
+    Ok(found)
 }
 
 /// What desired and the cluster have between them.
@@ -94,4 +119,28 @@ impl<'a> Stock<'a> {
 
 fn versions<'a>(pair: &Pair<'a>) -> impl Iterator<Item = &'a Value> {
     [Side::Desired, Side::Live].into_iter().filter_map(|side| Some(&pair.on(side)?.value))
+}
+
+/// Only the needer's text has these names, so they may be hidden.
+fn about_absence(need: &Need, needer: Identity) -> String {
+    let lacking = match need.loss.key {
+        _ if need.is_hidden => REDACTED.into(),
+        Some(key) => format!("the key {key} in {}", name_for(needer, need.loss.object)),
+        None => name_for(needer, need.loss.object),
+    };
+    format!(
+        "{} {} needs {lacking}, which neither desired nor the cluster has.",
+        needer.kind, needer.name
+    )
+}
+
+/// A StatefulSet's Pods get a claim from its template in place of a volume with that template's name.
+fn is_replaced_claim(needed: Identity, manifest: &Value) -> bool {
+    let templates = items(&manifest["spec"]["volumeClaimTemplates"]);
+    let is_replaced = |volume: &Value| {
+        volume["persistentVolumeClaim"]["claimName"] == needed.name
+            && templates.iter().any(|template| template["metadata"]["name"] == volume["name"])
+    };
+    needed.kind == "PersistentVolumeClaim"
+        && items(manifest.at(&["spec", "template", "spec", "volumes"])).iter().any(is_replaced)
 }

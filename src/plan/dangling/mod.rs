@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+pub use absent::{Absence, find_absent};
 pub use removed::keys_lost;
 pub use survivor::{Afterwards, Survivor};
 
@@ -20,7 +21,7 @@ use crate::filters::{Filtered, Filters};
 use crate::fleet::{LoadedTarget, Pair, Side};
 use crate::kube::schema::Shape;
 use crate::kube::{Identity, Resource};
-use crate::redaction::{REDACTED, Screened};
+use crate::redaction::Screened;
 use crate::warning::Warning;
 use removed::Removed;
 use search::{Need, needs};
@@ -34,9 +35,8 @@ pub fn find(
     merge: impl Fn(&Pair) -> Result<Option<Value>>,
 ) -> Result<Vec<Warning>> {
     let mut removed = Removed::by(plans);
-    let mut warnings = absent::warnings(target, survivors, &removed, filters)?;
     if removed.is_empty() {
-        return Ok(warnings);
+        return Ok(Vec::new());
     }
     for survivor in survivors.iter().filter(|it| it.afterwards.side() == Side::Desired) {
         removed.spare_what_is_made_by(survivor.pair);
@@ -45,6 +45,7 @@ pub fn find(
     let namespaces = deleted.filter(|plan| plan.resource.is("", "Namespace"));
     let deleted_namespaces: HashSet<&str> = namespaces.map(|it| &*it.resource.name).collect();
 
+    let mut warnings = Vec::new();
     for &Survivor { pair, afterwards } in survivors {
         budget::check();
         let resource = &pair.resource;
@@ -63,7 +64,9 @@ pub fn find(
             _ => Cow::Borrowed(on(afterwards.side())),
         };
         if needer.loses_anything(&object)? {
-            warnings.extend(needer.warnings(&object, filters, about_removal)?);
+            for need in needer.needs(&object, filters)? {
+                warnings.push(needer.warning(&need, about_removal(&need, resource.identity())));
+            }
         }
     }
     Ok(warnings)
@@ -95,7 +98,7 @@ struct Needer<'a> {
     removed: &'a Removed<'a>,
 }
 
-impl Needer<'_> {
+impl<'a> Needer<'a> {
     /// Few objects do, and only the paths in those have to go through redaction.
     fn loses_anything(&self, object: &Value) -> Result<bool> {
         let found =
@@ -104,23 +107,20 @@ impl Needer<'_> {
     }
 
     /// One for each thing that it loses, at the first place that names it.
-    fn warnings(
-        &self,
-        object: &Value,
-        filters: &Filters,
-        message: fn(&Need, Identity) -> String,
-    ) -> Result<Vec<Warning>> {
+    fn needs(&self, object: &Value, filters: &Filters) -> Result<Vec<Need<'a>>> {
         let &Self { resource, shape, removed } = self;
         let needer = resource.identity();
         let redaction = filters.redaction(Filtered { resource, versions: &[object], shape })?;
         let mut found = needs(needer, redaction.screen(object).root(), shape, removed)?;
         let mut seen = HashSet::default();
         found.retain(|need| seen.insert(need.loss));
-        let warnings = found.into_iter().map(|need| {
-            let warning = Warning::new(WarningCode::DanglingReference, message(&need, needer));
-            warning.at(need.path).about(resource.clone())
-        });
-        Ok(warnings.collect())
+        Ok(found)
+    }
+
+    fn warning(&self, need: &Need, message: String) -> Warning {
+        Warning::new(WarningCode::DanglingReference, message)
+            .at(&need.path)
+            .about(self.resource.clone())
     }
 }
 
@@ -131,19 +131,6 @@ fn about_removal(need: &Need, needer: Identity) -> String {
         None => format!("deletes {lost}"),
     };
     format!("The plan {deed}, which {} {} still needs.", needer.kind, needer.name)
-}
-
-/// Only the needer's text has these names, so they may be hidden.
-fn about_absence(need: &Need, needer: Identity) -> String {
-    let lacking = match need.loss.key {
-        _ if need.is_hidden => REDACTED.into(),
-        Some(key) => format!("the key {key} in {}", name_for(needer, need.loss.object)),
-        None => name_for(needer, need.loss.object),
-    };
-    format!(
-        "{} {} needs {lacking}, which neither desired nor the cluster has.",
-        needer.kind, needer.name
-    )
 }
 
 fn name_for(needer: Identity, object: Identity) -> String {

@@ -5,9 +5,8 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
-use axum::http::request::Parts;
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
@@ -43,15 +42,6 @@ struct Named {
     /// The cluster's name, which you choose. A plan finds a snapshot by its target's name.
     #[param(example = "eu-1", pattern = "^[A-Za-z0-9][A-Za-z0-9._:@-]{0,252}$")]
     name: String,
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for ClusterName {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
-        let name = Path::<String>::from_request_parts(parts, state).await.map(|Path(name)| name);
-        Ok(Self::new(name.unwrap_or_default())?)
-    }
 }
 
 fn require_reach(grants: &Grants, name: &ClusterName) -> Reply<()> {

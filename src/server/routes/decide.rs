@@ -148,7 +148,9 @@ async fn merge_object(query: RawQuery, payload: Payload) -> Reply {
             ("Driftgate-Strategy" = String, description = "`PipelineSync` if some target needs a progressive rollout, or else `QuickSync`."),
             ("Driftgate-Changed" = bool, description = "Whether anything changes."),
         )),
-        (status = 409, content((String = "text/markdown"), (String = "text/html"))),
+        (status = 409, content((String = "text/markdown"), (String = "text/html")), headers(
+            ("Driftgate-Violation" = String, description = "The first thing that trips `failOn`, for people. It is percent-encoded."),
+        )),
     ))]
 async fn make_plan(query: RawQuery, headers: HeaderMap, reach: Reach, payload: Payload) -> Reply {
     refuse_query(query)?;
@@ -160,6 +162,7 @@ async fn make_plan(query: RawQuery, headers: HeaderMap, reach: Reach, payload: P
         let strategy = plan.strategy();
         let changed = if plan.changes_objects() { "true" } else { "false" };
         let findings = Findings::of_plan(plan);
+        let violation = plan.violations.first().map(ToString::to_string);
         let status = if planned.is_rejected() { StatusCode::CONFLICT } else { StatusCode::OK };
         let written = match format {
             Format::Json => answer_or_problem(planned.into_answer()),
@@ -172,6 +175,7 @@ async fn make_plan(query: RawQuery, headers: HeaderMap, reach: Reach, payload: P
             .with_status(status)
             .with_header(HeaderName::from_static("driftgate-strategy"), strategy.name())
             .with_header(HeaderName::from_static("driftgate-changed"), changed)
+            .with_text_header(HeaderName::from_static("driftgate-violation"), violation)
             .with_header(header::VARY, "accept")
             .with_extension(findings))
     };

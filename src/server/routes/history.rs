@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Extension;
-use axum::extract::{FromRequestParts, Path, RawQuery, State};
-use axum::http::request::Parts;
+use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -54,15 +53,6 @@ struct Named {
     /// The watch's name, which you choose. Its first evaluation creates it.
     #[param(example = "shop.eu-1", pattern = "^[A-Za-z0-9][A-Za-z0-9._:@-]{0,252}$")]
     name: String,
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for WatchName {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Reply<Self> {
-        let name = Path::<String>::from_request_parts(parts, state).await.map(|Path(name)| name);
-        Ok(Self::new(name.unwrap_or_default())?)
-    }
 }
 
 #[derive(Default, Deserialize)]

@@ -4,6 +4,7 @@ mod clusters;
 mod decide;
 mod forms;
 mod history;
+mod names;
 mod paging;
 mod service;
 mod table;

@@ -212,12 +212,15 @@ fn what_is_not_covered_is_no_drift_but_does_not_pass_the_gate() {
 }
 
 #[test]
-fn a_kind_whose_crd_is_new_needs_no_cover() {
+fn a_kind_whose_crd_the_cluster_lacks_needs_no_cover() {
     let desired = json!([disk_crd(json!({"type": "object"})), disk(json!({}))]);
     let gated = |envelope| plan(envelope, json!([]), desired.clone(), json!({"failOn": ["drift"]}));
     let crds = ["CustomResourceDefinition.apiextensions.k8s.io"];
     assert_eq!(gated(covering(&crds, json!([]))).ok()["warnings"], json!([]));
     gated(covering(&crds, json!([desired[0]]))).refused(409, "PlanRejected");
+    gated(with(covering(&crds, json!([])), json!({"unread": ["*.a.io"]})))
+        .refused(409, "PlanRejected");
+    plan(covering(&crds, json!([])), json!([]), disk(json!({})), json!({"failOn": ["drift"]})).ok();
 }
 
 #[test]
@@ -332,4 +335,50 @@ fn a_live_side_is_either_stored_or_given() {
             .post("/v1/plan", change(json!([]), json!([]), json!({"live": live})))
             .refused(422, "InvalidRequest");
     }
+}
+
+#[test]
+fn a_claim_that_a_template_replaces_does_not_dangle() {
+    let volumes = ["data", "logs"]
+        .map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": name}}));
+    let pod = json!({"containers": [{"name": "a", "image": "a"}], "volumes": volumes});
+    let set = with(
+        deployment_of(pod),
+        json!({"kind": "StatefulSet", "spec": {"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}}),
+    );
+    let found =
+        plan(covering(&["PersistentVolumeClaim"], json!([])), json!([]), set, json!({})).ok();
+    let said = messages(&found, "DanglingReference");
+    assert!(said.len() == 1 && said[0].contains("logs"), "{said:?}");
+}
+
+#[test]
+fn another_target_in_the_same_cluster_may_bring_what_one_needs() {
+    let service = Service::start();
+    for cluster in ["eu", "app", "infra"] {
+        push(&service, cluster, covering(&["ConfigMap", "Deployment.apps"], json!([]))).ok();
+    }
+    let files = json!({"app/m.yaml": reading("new", "k"), "infra/m.yaml": config_map("new", json!({"k": "v"}))});
+    let apart = json!({"running": {"files": {}}, "desired": {"files": files}, "targetsFrom": "*", "live": {"stored": true}, "failOn": ["dangling"]});
+    service.post("/v1/plan", &apart).refused(409, "PlanRejected");
+    service.post("/v1/plan", with(apart, json!({"cluster": "eu"}))).ok();
+}
+
+#[test]
+fn a_search_says_where_it_could_not_look() {
+    let (kept, dropped) = (config_map("a", json!({})), config_map("b", json!({})));
+    let envelope = with(
+        covering(&["ConfigMap"], json!([live(kept.clone()), live(dropped.clone())])),
+        json!({"unread": ["Deployment.apps"]}),
+    );
+    let unchecked = |running| {
+        messages(&plan(envelope.clone(), running, kept.clone(), json!({})).ok(), "NotChecked")
+    };
+    assert_eq!(unchecked(kept.clone()), [""; 0]);
+    assert!(unchecked(json!([kept, dropped]))[0].contains("`Deployment.apps`"));
+
+    let elsewhere =
+        json!({"objects": [], "covers": {"kinds": ["ConfigMap"], "namespaces": ["other"]}});
+    let rejected = plan(elsewhere, kept.clone(), kept, json!({"failOn": ["unmanaged"]}));
+    assert!(rejected.refused(409, "PlanRejected").contains("the namespace default"));
 }

@@ -80,6 +80,13 @@ fn a_drift_gate_needs_only_a_token() {
     let stored = ["--server", &url, "--live-stored"];
     for (flags, token, code, said) in [
         ([&stored[..], &["--cluster", "eu"]].concat(), &*secret, 1, "seconds ago"),
+        (
+            [&stored[..], &["--cluster", "eu"]].concat(),
+            &*secret,
+            1,
+            "--fail-on drift: in default: ConfigMap default/a has drifted",
+        ),
+        (vec!["--live-cluster", "--context", "prod"], "", 2, "with --cluster"),
         (vec!["--live", &snapshot], "", 1, "taken at 20"),
         (
             [&stored[..], &["--cluster", "eu", "--max-age-seconds", "1"]].concat(),

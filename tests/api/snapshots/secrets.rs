@@ -181,3 +181,50 @@ fn a_crds_schema_is_kept_though_its_fields_are_named_like_a_secrets() {
     .ok();
     assert_eq!(each(&found["targets"][0]["resources"][0]["refusals"], "reason"), ["WrongType"]);
 }
+
+#[test]
+fn whoever_edits_is_not_taken_for_the_deployer_that_the_request_names() {
+    let all: &[&str] = &["user", "password"];
+    let drifts = |live, options| {
+        planned(live, secret("a"), secret("a"), options)["drift"].as_array().unwrap().len()
+    };
+    assert_eq!(drifts(written_by(&[(APPLY, all, 0)]), json!({"mode": "server-side"})), 2);
+    assert_eq!(
+        drifts(
+            written_by(&[("ci", &["user"], 0), (APPLY, &["password"], 1)]),
+            json!({"fieldManager": "ci"})
+        ),
+        1
+    );
+    assert_eq!(drifts(written_by(&[("k9s", all, 0)]), json!({"deployer": "flux"})), 2);
+    // A second manager that agrees on a value shares it.
+    assert_eq!(drifts(written_by(&[("helm", all, 0), ("a-script", all, 1)]), json!({})), 0);
+
+    let mut by_string = written_by(&[("helm", all, 0), ("bob", &[], 1)]);
+    by_string["metadata"]["managedFields"][1]["fieldsV1"] = json!({"f:stringData": {"f:user": {}}});
+    assert_eq!(drifts(by_string, json!({})), 1);
+
+    let embedded = json!({"objects": [written_by(&[("terraform-provider-helm", all, 0)])]});
+    let found =
+        plan(embedded, secret("a"), secret("a"), json!({"deployer": "helm", "failOn": ["drift"]}))
+            .ok();
+    assert_eq!(each(&found["warnings"], "code"), ["ValuesWithheld"]);
+}
+
+#[test]
+fn managed_fields_lose_only_the_items_whose_own_names_are_withheld() {
+    let database = Database::sqlite();
+    let nested = with(secret("app"), json!({"list": [{"name": "hunter1"}]}));
+    let item = |name: &str| json!({format!("k:{{\"name\":\"{name}\"}}"): {"f:name": {}}});
+    let fields =
+        json!({"f:spec": {"f:items": item("app"), "f:nested": {"f:list": item("hunter1")}}});
+    let bundle = object(
+        "a.io/v1",
+        "Bundle",
+        "a",
+        json!({"spec": {"items": [{"name": "app"}], "nested": nested}}),
+    );
+    push(&database.service(), "eu", json!({"objects": [owned_by(bundle, &[("a", fields)])]})).ok();
+    let stored = database.sql("SELECT body FROM cluster_objects").concat();
+    assert!(stored.contains(r#"k:{\"name\":\"app\"}"#) && !stored.contains("hunter"), "{stored}");
+}
