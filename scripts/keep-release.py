@@ -9,6 +9,7 @@ import json
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -155,7 +156,8 @@ def keep(binary: Path, url: str, save: Callable[[], object], calls_file: Path) -
         repeated = call(server, web, request(2, "two", observedAt="2026-01-01T00:00:00Z"), "key")
         call(server, gone, request(1, "one"))
         server.call("/v1/watches/gone", method="DELETE")
-        lease = call(server, leased, request(1, "one", leaseSeconds=60))["answer"]["lease"]
+        lease = call(server, leased, request(1, "one", leaseSeconds=1))["answer"]["lease"]
+        time.sleep(1.1)  # It will have expired whenever the history is opened.
         hiding = {f"/v1/watches/{name}/evaluations": it for name, it in around_secrets().items()}
         for route, body in hiding.items():
             call(server, route, body)

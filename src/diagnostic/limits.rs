@@ -30,8 +30,9 @@ pub const MAX_PATH_WORK: usize = 200_000_000;
 pub const MAX_PATH_BYTES: usize = 64 << 20;
 /// Bytes in a name, kind, namespace or identifier, which an answer may repeat for every change.
 pub const MAX_NAME_BYTES: usize = 1024;
-/// Objects in one snapshot, which are all written in one transaction.
-pub const MAX_SNAPSHOT_OBJECTS: usize = 250_000;
+/// Objects in one snapshot, which are all written in one transaction. Their digests are then in memory
+/// outside any request's budget.
+pub const MAX_SNAPSHOT_OBJECTS: usize = 100_000;
 /// Bytes in the kinds and namespaces that a snapshot covers, which every plan reads.
 pub const MAX_COVERS_BYTES: usize = 256 << 10;
 pub const MAX_LIST_KEYS: usize = 16;

@@ -31,6 +31,11 @@ impl Stored {
         }
         let cluster = ClusterRef { name: &self.cluster, is_implied: false };
         let mut snapshot = self.clusters.read(cluster, &wants)?;
+        if refs.is_empty() && snapshot.objects.is_empty() {
+            return Err(
+                Error::new(ErrorCode::NothingToHash, "it has no objects").at_pointer("/snapshot")
+            );
+        }
         snapshot
             .objects
             .sort_by(|left, right| left.resource.identity().cmp(&right.resource.identity()));

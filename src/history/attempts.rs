@@ -59,16 +59,15 @@ impl Attempts {
         self.push(AttemptResult::Expired, actor, expires_at);
     }
 
-    /// For the latest lease. A repeated report adds nothing, and nothing follows a success.
+    /// For the latest lease, which is the last here. A repeated report changes nothing, and a success stands.
     pub fn report(&mut self, reported: LeaseResult, actor: Option<&str>, now: i64) {
         let result = match reported {
             LeaseResult::Succeeded => AttemptResult::Succeeded,
             LeaseResult::Failed => AttemptResult::Failed,
         };
         match self.0.last().map(|last| last.result) {
-            Some(AttemptResult::Expired) => drop(self.0.pop()),
             Some(last) if last == result || last == AttemptResult::Succeeded => return,
-            _ => {}
+            _ => drop(self.0.pop()),
         }
         self.push(result, actor, now);
     }

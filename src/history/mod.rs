@@ -21,6 +21,7 @@ pub use lease::LEASE_BYTES;
 pub use observation::{Observation, ObservationOptions};
 pub use snapshot::{ChangedField, without_values};
 
+use self::snapshot::ChangedFields;
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode, with_meanings};
 use crate::hash::HashResponse;
 use crate::snapshot::{CLOCK_TOLERANCE, is_name};
@@ -234,15 +235,15 @@ impl Watch {
             Outcome::Stale => return evaluation,
             Outcome::Unchanged => {}
             Outcome::First | Outcome::Changed => {
-                let succession = match outcome {
+                let mut succession = match outcome {
                     Outcome::Changed => observation.sealed.after(past.snapshots),
                     _ => observation.sealed.as_first_revision(),
                 };
-                evaluation.changed_fields = succession.changed.listed;
                 // Whoever sees this revision need not have the right to the last one's cluster.
                 if self.cluster.is_some() && self.cluster != observation.cluster {
-                    evaluation.changed_fields.iter_mut().for_each(ChangedField::hide_before);
+                    succession.changed = ChangedFields { listed: Vec::new(), is_cut: true };
                 }
+                evaluation.changed_fields = succession.changed.listed;
                 self.cluster.clone_from(&observation.cluster);
                 evaluation.changed_fields_cut = succession.changed.is_cut;
                 evaluation.snapshots_json = Some(succession.snapshots_json);

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::HashKey;
 use crate::apiserver::ownership::{self, owner_of};
 use crate::data::go_json;
-use crate::data::path::FieldPath;
+use crate::data::path::{FieldPath, Step};
 use crate::data::value::{Map, Value, text};
 use crate::diff::{Change, Reading, each_difference};
 use crate::filters::{is_secret_kind, secrets_only};
@@ -67,12 +67,6 @@ pub struct ChangedField {
     manager: Option<String>,
 }
 
-impl ChangedField {
-    pub(super) fn hide_before(&mut self) {
-        self.before = self.before.as_ref().map(|_| Shown::redacted());
-    }
-}
-
 /// A revision's stored `changedFields`, for a reader who may not see the values.
 pub fn without_values(json: &str) -> String {
     let mut fields: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
@@ -82,6 +76,12 @@ pub fn without_values(json: &str) -> String {
                 *value = REDACTED.into();
             }
         }
+        // A path names a list's item by its keys, and a set's member by its value.
+        let mut path: FieldPath = text(&field["path"]).parse().unwrap_or_default();
+        for step in path.0.iter_mut().filter(|it| matches!(it, Step::Keys(_) | Step::Member(_))) {
+            *step = Step::Every;
+        }
+        field["path"] = path.to_string().into();
     }
     go_json::to_string(&Value::from(fields).as_json())
 }

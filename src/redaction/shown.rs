@@ -21,11 +21,6 @@ impl Shown {
         Self(resource.name.as_str().into())
     }
 
-    /// In place of a whole value.
-    pub fn redacted() -> Self {
-        Self(REDACTED.into())
-    }
-
     pub fn value(&self) -> &Value {
         &self.0
     }

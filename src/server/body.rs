@@ -17,6 +17,7 @@ use crate::api::requests::read_push;
 use crate::api::{Problem, Submission, envelope};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::snapshot::Push;
+use crate::store::make_room_to_push;
 
 /// A request's body as it was sent. Each attempt at the request's work starts from it.
 #[derive(Clone)]
@@ -138,7 +139,9 @@ impl Payload {
         let is_gzip = self.is_gzip;
         let read = move |content: Content| {
             content.refuse_form()?;
-            Ok(read_push(&content.bytes, is_gzip, content.max_bytes)?)
+            let push = read_push(&content.bytes, is_gzip, content.max_bytes)?;
+            make_room_to_push(&push);
+            Ok(push)
         };
         Self { is_gzip: false, ..self }.work(turn, read).await
     }

@@ -206,8 +206,7 @@ impl Metrics {
                 labels.extend([("tenant", tenant.clone()), ("cluster", cluster.clone())]);
             }
             let age = now.duration_since(*at).as_secs();
-            let gauge = self.snapshot_ages.get_or_create(&labels);
-            gauge.set(age.max(gauge.get()));
+            self.snapshot_ages.get_or_create(&labels).set(age.max(0));
         }
     }
 

@@ -56,6 +56,7 @@ pub struct App {
     capacity: Capacity,
     rates: Option<DefaultKeyedRateLimiter<Arc<str>>>,
     metrics: Metrics,
+    outages: snapshots::Outages,
 }
 
 impl App {
@@ -67,6 +68,7 @@ impl App {
                 .rate_limit
                 .map(|rate| DefaultKeyedRateLimiter::keyed(Quota::per_second(rate))),
             metrics: Metrics::new(),
+            outages: Default::default(),
             stop: CancellationToken::new(),
             store,
             tokens,

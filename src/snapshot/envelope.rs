@@ -109,6 +109,11 @@ impl Envelope {
     pub(super) fn into_head(self, census: Census) -> Result<Head> {
         let states_covers = self.covers.is_some();
         let CoversInput { kinds, namespaces } = self.covers.unwrap_or_default();
+        if kinds.iter().flatten().any(|kind| kind.is_empty() || kind.contains('/')) {
+            let message =
+                "write each kind with its group and no version, as in Deployment.apps or Service";
+            return Err(Error::new(ErrorCode::InvalidRequest, message).at_pointer("/covers/kinds"));
+        }
         let covers = Covers {
             kinds: kinds.unwrap_or(census.found.kinds),
             namespaces: namespaces.unwrap_or(census.found.namespaces),

@@ -128,7 +128,9 @@ impl Store {
         connection.begin().await?;
         let lock = "INSERT INTO watches (tenant, name) VALUES ($1, $2) ON CONFLICT (tenant, name) DO UPDATE SET version = watches.version";
         sqlx::query(lock).bind(tenant).bind(name).execute(&mut *connection).await?;
-        if let Some(json) = given.earlier_answer(connection, room).await? {
+        if let Some(repeat) = given.repeat
+            && let Some(json) = repeat.earlier_answer(connection, tenant, given.name, room).await?
+        {
             return Ok(Answer { json, outcome: None });
         }
         let decision = given.load_and_decide(connection, room).await?;
@@ -171,6 +173,20 @@ impl Store {
         }
         connection.commit().await?;
         Ok(decision.into_answer())
+    }
+
+    /// For a repeat that can no longer be evaluated.
+    pub async fn earlier_answer(
+        &self,
+        tenant: &str,
+        name: &WatchName,
+        repeat: &Repeat,
+        room: &impl Room,
+    ) -> StoreResult<Option<String>> {
+        let find = async |connection: &mut Connection| {
+            repeat.earlier_answer(connection, tenant, name, room).await
+        };
+        self.with_connection(Caller::Tenant(tenant), find).await
     }
 
     pub async fn acknowledge(
@@ -222,11 +238,13 @@ async fn edit_attempts(
     update.bind(attempts.to_json()).execute(connection).await.map(drop)
 }
 
-impl Submitted<'_> {
+impl Repeat {
     /// What was answered to this idempotency key, unless that is forgotten.
     async fn earlier_answer(
         &self,
         connection: &mut Connection,
+        tenant: &str,
+        name: &WatchName,
         room: &impl Room,
     ) -> StoreResult<Option<String>> {
         const SELECT: &str = concat!(
@@ -235,22 +253,23 @@ impl Submitted<'_> {
             AND created_at > (SELECT now FROM clock) - $4 AND created_at > ",
             deleted_up_to!("answers", "$1", "$2")
         );
-        let Some(repeat) = self.repeat else { return Ok(None) };
         let allowance = Allowance::of(room);
         let select = sqlx::query(SELECT)
-            .bind(self.author.tenant)
-            .bind(self.name.as_str())
-            .bind(&repeat.key_digest)
+            .bind(tenant)
+            .bind(name.as_str())
+            .bind(&self.key_digest)
             .bind(ANSWER_LIFETIME_MS)
             .bind(allowance.bytes);
         let Some(row) = select.fetch_optional(connection).await? else { return Ok(None) };
-        if row.try_get::<String, _>("request_digest")? != repeat.request_digest {
+        if row.try_get::<String, _>("request_digest")? != self.request_digest {
             let message = "this Idempotency-Key was used on this watch with another body";
             return Err(Error::new(ErrorCode::IdempotencyKeyReused, message).into());
         }
         allowance.read(row.try_get("bytes")?, || Ok(Some(row.try_get("answer")?)))
     }
+}
 
+impl Submitted<'_> {
     fn select(&self, sql: &'static str, allowance: &Allowance<impl Room>) -> Statement {
         let state_digest = &self.observation.state_digest;
         WatchRow::select(sql, self.author.tenant, self.name, state_digest, allowance)

@@ -15,8 +15,9 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::deletion::deleted_up_to;
+use super::names::name_range;
 use super::room::{Allowance, Room};
-use super::watches::{Revision, name_range, revisions, select_revisions};
+use super::watches::{Revision, revisions, select_revisions};
 use super::{
     Caller, Connection, MayUse, OPERATION_TIMEOUT, Store, StoreError, StoreResult, bad_cursor,
     in_time,

@@ -9,7 +9,9 @@ mod deletion;
 mod evaluate;
 mod failure;
 mod feed;
+mod lists;
 mod migrations;
+mod names;
 mod open;
 mod pool;
 mod postgres;
@@ -22,10 +24,13 @@ mod watches;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
-pub use clusters::{ClusterItem, ClusterPage, ClusterQuery, Excerpt, Taken};
+pub use clusters::{ClusterItem, ClusterPage, ClusterQuery, Excerpt, Taken, make_room_to_push};
 pub use evaluate::{Author, Repeat, Submitted};
 pub use feed::{ChangePage, FeedQuery};
 pub use open::{KeyOptions, OpenError};
@@ -164,6 +169,8 @@ impl Store {
         let deadline = Instant::now() + patience;
         let no_turn = |_| StoreError::Unavailable(NO_TURN.into());
         let _at_row = timeout_at(deadline, self.turns.at_row(caller)).await.map_err(no_turn)?;
+        let _among_pushes =
+            timeout_at(deadline, self.turns.among_pushes(caller)).await.map_err(no_turn)?;
         loop {
             let _at_pool =
                 timeout_at(deadline, self.turns.at_pool(caller)).await.map_err(no_turn)?;
@@ -206,6 +213,10 @@ pub fn random_hex(bytes: usize) -> String {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random).expect("the operating system has a source of randomness");
     hex::encode(random)
+}
+
+fn time(row: &AnyRow, column: &str) -> sqlx::Result<Timestamp> {
+    Ok(Timestamp::from_millisecond(row.try_get(column)?).unwrap_or_default())
 }
 
 fn bad_cursor() -> Error {

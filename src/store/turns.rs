@@ -29,6 +29,7 @@ enum Queue {
     Tenant(String),
     Watch { tenant: String, name: String },
     Pushes(String),
+    AllPushes,
     Probe,
     Upkeep,
 }
@@ -36,6 +37,8 @@ enum Queue {
 pub(super) struct Turns {
     /// The most connections that one tenant may hold or ask for.
     tenant_share: usize,
+    /// The same for the pushes of all tenants.
+    push_share: usize,
     /// Only the queues that somebody is in.
     queues: Mutex<HashMap<Queue, Line>>,
 }
@@ -56,7 +59,11 @@ impl Turns {
     pub fn new(connections: u32) -> Self {
         let left_to_others = (connections / 4).max(1);
         let tenant_share = connections.saturating_sub(left_to_others).max(1) as usize;
-        Self { tenant_share, queues: Mutex::default() }
+        Self {
+            tenant_share,
+            push_share: (connections as usize / 2).max(1),
+            queues: Mutex::default(),
+        }
     }
 
     /// Waits until the caller's watch, if it has one, has less than half of the tenant's share. A
@@ -71,6 +78,12 @@ impl Turns {
             _ => return None,
         };
         Some(self.wait(queue, (self.tenant_share / 2).max(1)).await)
+    }
+
+    /// A push keeps its connection for long, so several tenants' pushes must not have them all.
+    pub async fn among_pushes(&self, caller: Caller<'_>) -> Option<Turn<'_>> {
+        let Caller::Pusher(_) = caller else { return None };
+        Some(self.wait(Queue::AllPushes, self.push_share).await)
     }
 
     /// Waits until the caller has less than its share of the connections.
@@ -119,6 +132,14 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+
+    #[test]
+    fn the_pushes_of_all_tenants_get_half_of_the_connections() {
+        let turns = Turns::new(10);
+        let tenants = ["a", "b", "c", "d", "e", "f", "g"].map(Caller::Pusher);
+        let taken = tenants.map(|tenant| turns.among_pushes(tenant).now_or_never());
+        assert_eq!(taken.iter().flatten().count(), 5);
+    }
 
     #[test]
     fn a_tenant_gets_only_its_share_and_empty_queues_are_forgotten() {

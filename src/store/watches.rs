@@ -10,10 +10,10 @@ use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 use super::deletion::deleted_up_to;
+use super::names::page_range;
 use super::room::{Allowance, Room};
-use super::{Caller, Connection, MayUse, Store, StoreError, StoreResult, bad_cursor};
+use super::{Caller, Connection, MayUse, Store, StoreError, StoreResult, bad_cursor, time};
 use crate::history::{Attempt, Attempts, ChangedField, WatchName, without_values};
-use crate::snapshot::could_begin_name;
 
 /// Where a watch stands.
 #[derive(Debug, Serialize, ToSchema)]
@@ -123,10 +123,6 @@ macro_rules! select_revisions {
 }
 pub(super) use select_revisions;
 
-pub(super) fn time(row: &AnyRow, column: &str) -> sqlx::Result<Timestamp> {
-    Ok(Timestamp::from_millisecond(row.try_get(column)?).unwrap_or_default())
-}
-
 fn watch_item(row: &AnyRow) -> sqlx::Result<WatchItem> {
     Ok(WatchItem {
         name: row.try_get("name")?,
@@ -167,25 +163,6 @@ fn revision(row: &AnyRow, may_use: &MayUse) -> sqlx::Result<Revision> {
         created_at: time(row, "created_at")?,
         attempts: Attempts::read(row.try_get("attempts")?).ended_by(row.try_get("now")?),
     })
-}
-
-/// The names with a prefix lie in this half-open range, since `~` sorts after all they may hold.
-pub(super) fn name_range(prefix: &str) -> (String, String) {
-    if could_begin_name(prefix) {
-        (prefix.into(), format!("{prefix}~"))
-    } else {
-        Default::default()
-    }
-}
-
-/// The same from a cursor on, which is the first name of its page.
-pub(super) fn page_range(prefix: &str, cursor: Option<&str>) -> StoreResult<(String, String)> {
-    let start = cursor.map(|cursor| {
-        let name = hex::decode(cursor).ok().and_then(|name| String::from_utf8(name).ok());
-        name.filter(|name| could_begin_name(name)).ok_or_else(bad_cursor)
-    });
-    let (from, to) = name_range(prefix);
-    Ok((from.max(start.transpose()?.unwrap_or_default()), to))
 }
 
 pub(super) async fn fetch_watch(
@@ -260,11 +237,11 @@ impl Store {
             let rows = select.fetch_all(&mut *connection).await?;
             let older: i64 = match (rows.last(), cursor) {
                 (Some(oldest), _) => oldest.try_get("older")?,
-                // A watch always has its latest revision, so there was no watch at that moment.
-                (None, None) if *period == (i64::MIN..=i64::MAX) => {
-                    return Err(StoreError::NoSuchWatch);
+                (None, _) if *period != (i64::MIN..=i64::MAX) => {
+                    fetch_watch(connection, tenant, name).await.map(|_| 0)?
                 }
-                (None, None) => fetch_watch(connection, tenant, name).await.map(|_| 0)?,
+                // A watch always has its latest revision, so there was no watch at that moment.
+                (None, None) => return Err(StoreError::NoSuchWatch),
                 (None, Some(_)) => {
                     fetch_watch(connection, tenant, name).await?;
                     return Err(StoreError::CursorExpired);

@@ -35,7 +35,7 @@ pub fn read_push(body: &[u8], is_gzip: bool, max_bytes: usize) -> Result<Push> {
     match (streamed, progress.fault.take()) {
         (_, Some(fault)) => Err(fault),
         (Ok((fields, recorder)), None) => finish(envelope::from_value(fields.into())?, recorder),
-        // It was JSON for so long that it is nothing else.
+        // Only JSON may be this large, so there is no use in reading it again as YAML.
         (Err(cause), None) if progress.total.get() > max_bytes && !cause.is_io() => {
             let error = yaml::json::read_error(&cause).within(&Place::default());
             Err(Error { code: ErrorCode::BodySyntaxError, ..error })
@@ -123,12 +123,14 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Value, A::Error> {
-        let mut fields = Vec::new();
+        let (mut fields, mut has_objects) = (Vec::new(), false);
         while let Some(name) = map.next_key::<String>()? {
             let value = match name.as_str() {
-                OBJECTS => map.next_value_seed(&mut self.0).map(|()| Value::Array(Vec::new()))?,
-                // The long way round tells what a manifest needs to become a request.
-                "kind" => return Err(de::Error::custom("not an envelope")),
+                OBJECTS if !std::mem::replace(&mut has_objects, true) => {
+                    map.next_value_seed(&mut self.0).map(|()| Value::Array(Vec::new()))?
+                }
+                // The reader of whole bodies knows what to say of a manifest, and of a repeated key.
+                "kind" | OBJECTS => return Err(de::Error::custom("not a plain envelope")),
                 _ => map.next_value()?,
             };
             budget::make_room_in(&fields, 1);
@@ -138,7 +140,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 }
 
-/// Takes only a list. Objects in any other form go the long way round.
+/// Takes only a list. A body with its objects in any other form is read again, whole.
 struct Objects<'a> {
     recorder: &'a mut Recorder,
     progress: &'a Progress,

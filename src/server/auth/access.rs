@@ -59,13 +59,13 @@ impl Grants {
         Self { scopes: SCOPES.clone(), clusters: None }
     }
 
-    pub fn reach(&self, cluster: &str) -> bool {
+    pub fn includes_cluster(&self, cluster: &str) -> bool {
         self.clusters.as_ref().is_none_or(|globs| globs.iter().any(|glob| glob.matches(cluster)))
     }
 
     /// Whether the caller may see what this cluster's snapshot holds.
     pub fn may_use(&self, cluster: &str) -> bool {
-        self.scopes.contains(&Scope::Live) && self.reach(cluster)
+        self.scopes.contains(&Scope::Live) && self.includes_cluster(cluster)
     }
 }
 

@@ -44,8 +44,12 @@ struct Named {
     name: String,
 }
 
-fn require_reach(grants: &Grants, name: &ClusterName) -> Reply<()> {
-    if grants.reach(name.as_str()) { Ok(()) } else { Err(StoreError::NoSuchCluster.into()) }
+fn require_cluster(grants: &Grants, name: &ClusterName) -> Reply<()> {
+    if grants.includes_cluster(name.as_str()) {
+        Ok(())
+    } else {
+        Err(StoreError::NoSuchCluster.into())
+    }
 }
 
 /// Store what a cluster holds now
@@ -64,7 +68,7 @@ async fn push_snapshot(
 ) -> Reply {
     query::read::<NoParameters>(query)?;
     let (store, tenant, name) = (&app.store, &identity.tenant, &name?);
-    if !grants.reach(name.as_str()) {
+    if !grants.includes_cluster(name.as_str()) {
         return Err(Problem::new(
             ErrorCode::Forbidden,
             "this cluster is not among the token's `clusters`",
@@ -113,7 +117,7 @@ async fn get_cluster(
     query: RawQuery,
 ) -> Reply {
     query::read::<NoParameters>(query)?;
-    require_reach(&grants, &name)?;
+    require_cluster(&grants, &name)?;
     let (store, tenant, name) = (&app.store, &identity.tenant, &name);
     let attempt = |turn: Turn| async move {
         turn.rest()?;
@@ -133,7 +137,7 @@ async fn delete_cluster(
     query: RawQuery,
 ) -> Reply<StatusCode> {
     query::read::<NoParameters>(query)?;
-    require_reach(&grants, &name)?;
+    require_cluster(&grants, &name)?;
     app.store.delete_cluster(&identity.tenant, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -14,7 +14,7 @@ use super::Route;
 use super::paging::{NamesQuery, Paging};
 use crate::api::Problem;
 use crate::api::requests::{EvaluationRequest, Reach};
-use crate::diagnostic::{ErrorCode, limits};
+use crate::diagnostic::{Error, ErrorCode, limits};
 use crate::history::{Acknowledgement, Evaluation, WatchName};
 use crate::server::App;
 use crate::server::auth::{Access, Grants, Identity, Scope};
@@ -115,14 +115,24 @@ async fn evaluate(
             key_digest: key.hex(&[b"idempotency key\0", given.as_bytes()]),
             request_digest: key.hex(&[b"request\0", content.bytes()]),
         });
-        Ok((content.read::<EvaluationRequest>()?.observe(&key, &reach)?, repeat))
+        Ok((content.read::<EvaluationRequest>()?.observe(&key, &reach), repeat))
     };
     let author = Author { tenant: &identity.tenant, actor: identity.actor.as_deref() };
     let (store, name, observe) = (&app.store, &name, &observe);
     let attempt = |payload: Payload, turn: Turn| async move {
         let (observation, repeat) = payload.work(turn.clone(), observe.clone()).await?;
         turn.rest()?;
-        let (observation, repeat) = (&observation, repeat.as_ref());
+        let (observation, repeat) = match (&observation, repeat.as_ref()) {
+            (Ok(observation), repeat) => (observation, repeat),
+            (Err(error), Some(repeat)) if !dry_run && may_be_of_later_snapshot(error) => {
+                let earlier = store.earlier_answer(author.tenant, name, repeat, &turn).await?;
+                return Ok(Written::text(
+                    "application/json",
+                    earlier.ok_or_else(|| error.clone())?,
+                ));
+            }
+            (Err(error), _) => return Err(error.clone().into()),
+        };
         let stored =
             store.evaluate(Submitted { author, name, observation, dry_run, repeat }, &turn).await?;
         let findings =
@@ -130,6 +140,17 @@ async fn evaluate(
         Ok(Written::text("application/json", stored.json).with_extension(findings))
     };
     payload.answer_with(attempt).await
+}
+
+/// The snapshot may have changed since the first answer. None of these comes to a caller who may not use it.
+fn may_be_of_later_snapshot(error: &Error) -> bool {
+    use ErrorCode::{
+        FieldNotFound, NothingToHash, ResourceNotFound, SnapshotTooOld, ValueWithheld,
+    };
+    matches!(
+        error.code,
+        FieldNotFound | NothingToHash | ResourceNotFound | SnapshotTooOld | ValueWithheld
+    )
 }
 
 /// Report how acting on a leased revision went
@@ -227,7 +248,10 @@ async fn list_history(
 ) -> Reply {
     let query: RevisionsQuery = query::read(query)?;
     let Paging { cursor, limit } = Paging::new(&query.cursor, &query.limit)?;
-    let since = query.since.time("since")?.map_or(i64::MIN, |time| time.as_millisecond());
+    let since = query.since.time("since")?.map_or(i64::MIN, |time| {
+        // Revisions are timed in whole milliseconds.
+        time.as_millisecond() + i64::from(time.subsec_nanosecond() % 1_000_000 > 0)
+    });
     let until = query.until.time("until")?.map_or(i64::MAX, |time| time.as_millisecond());
     let (store, tenant, name) = (&app.store, &identity.tenant, &name);
     let may_use = &|cluster: &str| grants.may_use(cluster);

@@ -16,6 +16,7 @@ use crate::server::respond::typed;
 
 /// A scrape is needed most when the database is in trouble.
 const SCRAPE_PATIENCE: Duration = Duration::from_millis(500);
+const NAMED_CLUSTERS: u16 = 5_000;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -47,7 +48,8 @@ async fn readyz(State(app): State<Arc<App>>) -> Reply<&'static str> {
     (status = 200, description = "The metrics.", body = String, content_type = "application/openmetrics-text"),
 ))]
 async fn metrics(State(app): State<Arc<App>>) -> Reply {
-    if let Ok(Ok(times)) = timeout(SCRAPE_PATIENCE, app.store.snapshot_times()).await {
+    let count = if app.settings.metrics_name_clusters { NAMED_CLUSTERS } else { 1 };
+    if let Ok(Ok(times)) = timeout(SCRAPE_PATIENCE, app.store.snapshot_times(count)).await {
         app.metrics.note_snapshots(times);
     }
     let text = app.metrics.encode(&app).map_err(|_| problem::internal())?;

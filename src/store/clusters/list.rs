@@ -5,11 +5,12 @@ use serde::Serialize;
 use sqlx::Row;
 use utoipa::ToSchema;
 
-use super::{ClusterItem, ListStatement, as_keys, list_statement};
+use super::ClusterItem;
 use crate::snapshot::ClusterName;
+use crate::store::lists::{ListStatement, as_keys, list_statement};
+use crate::store::names::page_range;
 use crate::store::room::{Allowance, Room};
-use crate::store::watches::{page_range, time};
-use crate::store::{Caller, Connection, MayUse, Store, StoreError, StoreResult};
+use crate::store::{Caller, Connection, MayUse, Store, StoreError, StoreResult, time};
 
 /// Names looked through in one query, since the caller may see only some of them.
 const NAMES_AT_ONCE: usize = 1_001;
@@ -88,12 +89,15 @@ impl Store {
         .await
     }
 
-    /// Of all tenants, for the metrics.
-    pub async fn snapshot_times(&self) -> StoreResult<Vec<Taken>> {
+    /// Those of the oldest snapshots of all tenants, for the metrics.
+    pub async fn snapshot_times(&self, at_most: u16) -> StoreResult<Vec<Taken>> {
         self.with_connection(Caller::Probe, async |connection| {
-            let rows = sqlx::query("SELECT tenant, name, taken_at FROM clusters")
-                .fetch_all(connection)
-                .await?;
+            let rows = sqlx::query(
+                "SELECT tenant, name, taken_at FROM clusters ORDER BY taken_at LIMIT $1",
+            )
+            .bind(i64::from(at_most))
+            .fetch_all(connection)
+            .await?;
             let mut all = Vec::new();
             for row in rows {
                 let (tenant, cluster) = (row.try_get("tenant")?, row.try_get("name")?);

@@ -10,64 +10,20 @@ mod write;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
 pub use list::{ClusterPage, ClusterQuery, Taken};
 pub use read::Excerpt;
+pub use write::make_room_to_push;
 
-use super::watches::time;
-use super::{Store, StoreResult};
+use super::{StoreResult, time};
 use crate::data::go_json;
 use crate::kube::Covers;
 use crate::kube::schema::ClusterVersion;
 use crate::snapshot::Head;
-
-/// A statement that takes a list. The stores have no array type in common, so a list is sent as a JSON
-/// object, and each store has its own words for reading one.
-struct ListStatement {
-    postgres: &'static str,
-    sqlite: &'static str,
-}
-
-/// `entries("$n")` gives the object's rows of `key` and `value`. `among("SELECT …")` tests membership, in
-/// a way that makes Postgres look each member up even in a table that it has no statistics of.
-macro_rules! list_statement {
-    ($($part:literal $(entries($entries:literal))? $(among($among:literal, $list:literal))?),+) => {
-        ListStatement {
-            postgres: concat!($(
-                $part,
-                $("json_each_text(CAST(", $entries, " AS json))",)?
-                $("= ANY (ARRAY(SELECT ", $among, " FROM json_each_text(CAST(", $list, " AS json))))",)?
-            )+),
-            sqlite: concat!($(
-                $part,
-                $("json_each(", $entries, ")",)?
-                $("IN (SELECT ", $among, " FROM json_each(", $list, "))",)?
-            )+),
-        }
-    };
-}
-use list_statement;
-
-impl Store {
-    fn spelling(&self, statement: &ListStatement) -> &'static str {
-        if self.is_postgres() { statement.postgres } else { statement.sqlite }
-    }
-}
-
-/// A JSON object in which a key may repeat.
-fn as_entries(entries: impl IntoIterator<Item = (impl Serialize, impl Serialize)>) -> String {
-    let mut json = Vec::new();
-    let written = serde_json::Serializer::new(&mut json).collect_map(entries);
-    written.ok().and_then(|()| String::from_utf8(json).ok()).expect("texts and numbers serialise")
-}
-
-fn as_keys(keys: impl IntoIterator<Item = impl Serialize>) -> String {
-    as_entries(keys.into_iter().map(|key| (key, ())))
-}
 
 /// The column `head`. This is a stored format.
 #[derive(Serialize, Deserialize)]

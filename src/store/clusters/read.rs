@@ -3,15 +3,16 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{ListStatement, StoredHead, as_keys, list_statement};
+use super::StoredHead;
 use crate::budget;
 use crate::snapshot::{Head, Origin, Snapshot, Want, read_object};
+use crate::store::lists::{ListStatement, as_keys, list_statement};
 use crate::store::room::COPIES_IN_DRIVER;
-use crate::store::watches::time;
-use crate::store::{Caller, Connection, Store, StoreError, StoreResult};
+use crate::store::{Caller, Connection, Store, StoreError, StoreResult, time};
 
 /// One row: the head, the bytes of the objects that are asked for and, if those are at most `$3`, the
-/// objects, one on each line. `$5` asks for all of them.
+/// objects, one on each line. `$5` asks for all of them. With `+ 0`, old statistics cannot make Postgres
+/// pass over all of a cluster's objects for each one.
 const SELECT: ListStatement = list_statement!(
     "WITH named AS (SELECT id, edition, taken_at, head FROM clusters WHERE tenant = $1 AND name = $2), \
     asked AS ( \
@@ -20,10 +21,10 @@ const SELECT: ListStatement = list_statement!(
     among("CAST(key AS bigint)", "$4"),
     "), \
     measured AS (SELECT CAST(coalesce(sum( \
-        (SELECT bytes FROM cluster_objects o WHERE o.digest = asked.digest AND o.cluster = (SELECT id FROM named)) \
+        (SELECT bytes FROM cluster_objects o WHERE o.digest = asked.digest AND o.cluster + 0 = (SELECT id FROM named)) \
     ), 0) AS bigint) AS bytes FROM asked) \
     SELECT id, edition, taken_at, head, now, bytes, CASE WHEN bytes > $3 THEN '' ELSE (SELECT coalesce(string_agg( \
-        (SELECT body FROM cluster_objects o WHERE o.digest = asked.digest AND o.cluster = named.id), '\n' \
+        (SELECT body FROM cluster_objects o WHERE o.digest = asked.digest AND o.cluster + 0 = named.id), '\n' \
     ), '') FROM asked) END AS objects \
     FROM named, measured, clock"
 );

@@ -4,11 +4,14 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 use sqlx::Row;
 
-use super::{ClusterItem, ListStatement, StoredHead, as_entries, as_keys, list_statement};
+use super::{ClusterItem, StoredHead};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::snapshot::{CLOCK_TOLERANCE, ClusterName, Push, Record, stale};
-use crate::store::watches::time;
-use crate::store::{Caller, Connection, Store, StoreError, StoreResult};
+use crate::store::lists::{ListStatement, as_entries, as_keys, list_statement};
+use crate::store::room::make_room_to_write;
+use crate::store::{
+    Caller, Connection, OPERATION_TIMEOUT, Store, StoreError, StoreResult, in_time, time,
+};
 
 /// Each statement has to stay well within its time limit.
 const ROWS_AT_ONCE: usize = 2_000;
@@ -26,14 +29,13 @@ impl Store {
         const FINISH: &str = "UPDATE clusters SET edition = edition + 1, taken_at = $2, objects = $3, head = $4 \
             WHERE id = $1 RETURNING name, taken_at, objects, head";
         self.with_connection(Caller::Pusher(tenant), async |connection| {
-            connection.begin().await?;
-            let locked = sqlx::query(LOCK)
-                .bind(tenant)
-                .bind(name.as_str())
-                .fetch_one(&mut *connection)
-                .await?;
+            self.begin_push(connection).await?;
+            let lock = sqlx::query(LOCK).bind(tenant).bind(name.as_str());
+            let locked = self.promptly(lock.fetch_one(&mut *connection)).await?;
             // Read under the lock, so that pushes without a time are never stale to each other.
-            let clock = sqlx::query("SELECT now FROM clock").fetch_one(&mut *connection).await?;
+            let clock = self
+                .promptly(sqlx::query("SELECT now FROM clock").fetch_one(&mut *connection))
+                .await?;
             let is_first = locked.try_get::<i64, _>("edition")? == 0;
             let stored = Some(time(&locked, "taken_at")?).filter(|_| !is_first);
             let taken_at = accept_time(push.head.taken_at, stored, time(&clock, "now")?)?;
@@ -45,7 +47,8 @@ impl Store {
                 .bind(taken_at.as_millisecond())
                 .bind(push.records.len() as i64)
                 .bind(StoredHead::write(&push.head));
-            let item = ClusterItem::read(&finish.fetch_one(&mut *connection).await?)?;
+            let item =
+                ClusterItem::read(&self.promptly(finish.fetch_one(&mut *connection)).await?)?;
             connection.commit().await?;
             Ok(item)
         })
@@ -53,18 +56,40 @@ impl Store {
     }
 
     pub async fn delete_cluster(&self, tenant: &str, name: &ClusterName) -> StoreResult<()> {
+        const DELETE: &str = "DELETE FROM clusters WHERE tenant = $1 AND name = $2 RETURNING id";
         self.with_connection(Caller::Pusher(tenant), async |connection| {
-            connection.begin().await?;
-            let delete = sqlx::query_scalar(
-                "DELETE FROM clusters WHERE tenant = $1 AND name = $2 RETURNING id",
-            );
-            let cluster =
-                delete.bind(tenant).bind(name.as_str()).fetch_optional(&mut *connection).await?;
+            self.begin_push(connection).await?;
+            let delete = sqlx::query_scalar(DELETE).bind(tenant).bind(name.as_str());
+            let cluster = self.promptly(delete.fetch_optional(&mut *connection)).await?;
             self.replace_objects(connection, cluster.ok_or(StoreError::NoSuchCluster)?, &[])
                 .await?;
             Ok(connection.commit().await?)
         })
         .await
+    }
+
+    async fn begin_push(&self, connection: &mut Connection) -> StoreResult<()> {
+        self.promptly(connection.begin()).await?;
+        if self.is_postgres() {
+            // One push can multiply the tables, and the statistics from before it favour scanning them.
+            let settings =
+                "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)";
+            self.promptly(sqlx::query(settings).execute(connection)).await?;
+        }
+        Ok(())
+    }
+
+    /// A whole push may take long, but a database that hangs shows in its next statement.
+    async fn promptly<T>(
+        &self,
+        statement: impl Future<Output = sqlx::Result<T>>,
+    ) -> StoreResult<T> {
+        let outcome = if self.is_postgres() {
+            in_time(OPERATION_TIMEOUT, statement).await?
+        } else {
+            statement.await
+        };
+        Ok(outcome?)
     }
 
     /// Leaves the rows of the objects that have not changed as they are.
@@ -73,18 +98,19 @@ impl Store {
         connection: &mut Connection,
         cluster: i64,
         records: &[Record],
-    ) -> sqlx::Result<()> {
-        let select =
+    ) -> StoreResult<()> {
+        const DIGESTS: &str =
             "SELECT coalesce(string_agg(digest, ' '), '') FROM cluster_objects WHERE cluster = $1";
-        let stored: String =
-            sqlx::query_scalar(select).bind(cluster).fetch_one(&mut *connection).await?;
+        let stored: String = self
+            .promptly(sqlx::query_scalar(DIGESTS).bind(cluster).fetch_one(&mut *connection))
+            .await?;
         let mut gone: HashSet<&str> = stored.split_whitespace().collect();
         let new: Vec<&Record> =
             records.iter().filter(|it| !gone.remove(it.digest.as_str())).collect();
 
         let mut run = async |statement: &ListStatement, list: String| {
             let statement = sqlx::query(self.spelling(statement)).bind(cluster).bind(list);
-            statement.execute(&mut *connection).await.map(drop)
+            self.promptly(statement.execute(&mut *connection)).await
         };
         for digests in Vec::from_iter(gone).chunks(ROWS_AT_ONCE) {
             run(&DELETE_TERMS, as_keys(digests)).await?;
@@ -96,6 +122,13 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// For its largest batch, which escapes can make twice as long.
+pub fn make_room_to_push(push: &Push) {
+    let lengths = || push.records.iter().map(|record| record.json.len());
+    let largest_batch = (BYTES_AT_ONCE + lengths().max().unwrap_or(0)).min(lengths().sum());
+    make_room_to_write(2 * largest_batch);
 }
 
 // `+ 0` keeps the planner from an index by cluster, which would pass over all its objects.

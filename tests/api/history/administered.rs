@@ -6,6 +6,7 @@ use super::{assert_racing_writes_all_count, evaluate, evaluations, gist, state};
 use crate::harness::database::Database;
 use crate::harness::postgres::free_port;
 use crate::harness::{Service, driftgate, eventually, text};
+use crate::snapshots::assert_snapshots_work;
 use crate::support::project;
 
 crate::on_both_stores!(migrate_makes_the_tables_and_leaves_the_key_to_the_service);
@@ -66,6 +67,7 @@ fn a_role_with_only_the_documented_privileges_can_serve() {
     assert_racing_writes_all_count(std::slice::from_ref(&service));
     assert_eq!(service.send("DELETE", "/v1/watches/w0", &[], b"").status, 204);
     assert!(database.sql("SELECT watch FROM revisions WHERE watch = 'w0'").is_empty());
+    assert_snapshots_work(&service);
     assert!(!service.log().contains("WARN"), "{}", service.log());
 }
 

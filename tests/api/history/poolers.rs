@@ -11,6 +11,7 @@ use crate::harness::database::Database;
 use crate::harness::pgbouncer::PgBouncer;
 use crate::harness::postgres::{PASSWORD, programs};
 use crate::harness::{Service, driftgate, eventually, text};
+use crate::snapshots::assert_snapshots_work;
 use crate::support::objects::with;
 
 fn assert_everything_works(settings: &str) {
@@ -29,6 +30,7 @@ fn assert_everything_works(settings: &str) {
     assert_eq!(service.send("DELETE", "/v1/watches/leased", &[], b"").status, 204);
     service.get("/v1/watches/leased").refused(404, "WatchNotFound");
     assert!(database.sql("SELECT watch FROM revisions WHERE watch = 'leased'").is_empty());
+    assert_snapshots_work(service);
     assert!(!service.log().contains("WARN"), "{}", service.log());
 }
 

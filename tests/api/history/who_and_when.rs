@@ -70,8 +70,10 @@ fn each_lease_that_has_ended_is_an_attempt(database: &Database) {
     // A late report counts if nobody has taken over.
     let lease = evaluate(&service, "w", leased(2, 1))["lease"].take();
     eventually("the lease shows as expired", || results(0) == ["expired"]);
-    acknowledge(&service, "w", &lease, "succeeded").ok();
-    assert_eq!(results(0), ["succeeded"]);
+    for result in ["failed", "succeeded"] {
+        acknowledge(&service, "w", &lease, result).ok();
+        assert_eq!(results(0), [result]);
+    }
 }
 
 fn attempts_name_their_tokens(database: &Database) {
@@ -108,6 +110,8 @@ fn the_history_can_be_narrowed_to_a_period(database: &Database) {
     let second = page(&format!("{period}&cursor={}", first["next"].as_str().unwrap())).ok();
     assert_eq!((each(&second["items"], "revision"), second.get("next")), (vec!["2".into()], None));
     assert_eq!(page("since=2000-01-01T00:00:00Z").ok(), json!({"items": []}));
+    assert_eq!(page("since=1970-01-01T05:00:00.0005Z").ok(), json!({"items": []}));
+    assert_eq!(page(&format!("{period}&cursor=1")).ok(), json!({"items": []}));
     page("until=yesterday").refused(422, "InvalidParameter");
     service
         .get("/v1/watches/none/history?since=2000-01-01T00:00:00Z")

@@ -22,7 +22,9 @@ fn call(service: &Service, token: &(String, String), request: &str, body: Value)
 }
 
 fn holding(value: &str) -> Value {
-    json!({"objects": [live(config_map("a", json!({"k": value})))]})
+    let object =
+        with(config_map("a", json!({"k": value})), json!({"metadata": {"finalizers": [value]}}));
+    json!({"objects": [live(object)]})
 }
 
 fn nobody_else_can_tell_whether_a_cluster_exists(database: &Database) {
@@ -92,22 +94,25 @@ fn values_from_a_snapshot_are_shown_only_to_those_who_may_use_it(database: &Data
             &service,
             token,
             "POST /v1/watches/w/evaluations",
-            with(source, json!({"watchFields": ["data"]})),
+            with(source, json!({"watchFields": ["data", "metadata.finalizers"]})),
         )
     };
     for value in ["private-1", "private-2"] {
         call(&service, &owner, "PUT /v1/clusters/eu/snapshot", holding(value)).ok();
         evaluate(&owner, json!({"snapshot": {"cluster": "eu"}})).ok();
     }
-    // Its `before` would be the snapshot's value.
+    // What differs from this would tell the snapshot's values.
     let own = evaluate(&others[0], json!({"resources": holding("own")["objects"]})).ok();
-    assert_eq!(each(&own["changedFields"], "before"), ["(redacted)"]);
+    assert_eq!((&own["changedFields"], &own["changedFieldsCut"]), (&json!([]), &json!(true)));
     for route in ["GET /v1/watches/w/history", "GET /v1/changes"] {
         assert!(call(&service, &owner, route, json!({})).text.contains("private-1"));
         for token in &others {
             let page = call(&service, token, route, json!({}));
-            assert!(!page.text.contains("private") && page.text.contains("own"), "{}", page.text);
-            assert_eq!(each(&page.json["items"][1]["changedFields"], "path"), ["data.k"]);
+            assert!(!page.text.contains("private"), "{}", page.text);
+            assert_eq!(
+                each(&page.json["items"][1]["changedFields"], "path"),
+                ["data.k", "metadata.finalizers[*]", "metadata.finalizers[*]"]
+            );
         }
     }
 }

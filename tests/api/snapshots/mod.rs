@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::harness::Service;
 use crate::support::Answer;
-use crate::support::objects::{change, with};
+use crate::support::objects::{change, config_map, with};
 
 fn push(service: &Service, cluster: &str, envelope: impl ToString) -> Answer {
     let route = format!("/v1/clusters/{cluster}/snapshot");
@@ -37,4 +37,17 @@ fn against_stored(running: Value, desired: Value, options: Value) -> Value {
 /// Some time from now.
 fn in_seconds(seconds: i64) -> String {
     format!("{:.0}", jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds))
+}
+
+/// Runs each statement that snapshots have.
+pub fn assert_snapshots_work(service: &Service) {
+    let holding = |value| config_map("a", json!({"k": value}));
+    for value in ["one", "two"] {
+        push(service, "eu", json!({"objects": [live(holding(value))]})).ok();
+        let plan =
+            service.post("/v1/plan", against_stored(holding(value), holding(value), json!({})));
+        assert_eq!(plan.ok()["changed"], false);
+    }
+    assert_eq!(service.get("/v1/clusters").ok()["items"][0]["objects"], 1);
+    assert_eq!(service.send("DELETE", "/v1/clusters/eu", &[], b"").status, 204);
 }

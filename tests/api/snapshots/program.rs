@@ -5,6 +5,7 @@ use std::process::Output;
 use serde_json::{Value, json};
 
 use super::live;
+use crate::harness::postgres::free_port;
 use crate::harness::tokens::{guarded, token};
 use crate::harness::{Service, driftgate, text};
 use crate::support::objects::*;
@@ -107,7 +108,7 @@ fn a_drift_gate_needs_only_a_token() {
 fn no_error_about_a_kubeconfig_quotes_its_credentials() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("config");
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let config = |user: Value| {
         json!({
             "current-context": "a",

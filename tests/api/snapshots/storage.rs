@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::{against_stored, covering, in_namespace, in_seconds, live, push};
 use crate::harness::database::Database;
-use crate::harness::{Service, gauge, gzip};
+use crate::harness::postgres::Postgres;
+use crate::harness::{Service, eventually, gauge, gzip};
 use crate::support::each;
 use crate::support::objects::*;
 
@@ -178,6 +179,7 @@ fn a_snapshot_is_read_in_any_form_that_people_save() {
     let bodies = [
         json.clone().into_bytes(),
         gzip(json.as_bytes()),
+        json.replacen('{', &format!(r#"{{"objects": [{}], "#, secret("a")), 1).into_bytes(),
         format!("\u{feff}{json}\r\n").into_bytes(),
         format!("\u{feff}{json}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         gzip(format!("objects:\r\n- {}\r\n- {}\r\n", objects[0], objects[1]).as_bytes()),
@@ -205,6 +207,12 @@ fn a_faulty_push_names_its_fault_and_keeps_the_stored_snapshot() {
     let twice = [numbered(1, "a"), numbered(1, "b")].concat();
     for (body, status, code, named) in [
         (json!({"objects": [], "cover": {}}).to_string(), 422, "UnknownField", "covers"),
+        (
+            json!({"objects": [], "covers": {"kinds": ["apps/v1/Deployment"]}}).to_string(),
+            422,
+            "InvalidRequest",
+            "/covers/kinds",
+        ),
         (json!({"covers": {}}).to_string(), 422, "InvalidRequest", "objects"),
         (
             json!({"objects": [twice[0], {"kind": "A"}]}).to_string(),
@@ -240,18 +248,25 @@ fn gzipped_json_may_be_eight_times_the_limit_on_a_body() {
 }
 
 #[test]
-fn with_the_database_down_only_requests_for_snapshots_fail() {
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let service = Service::on(&format!("postgres://nobody@127.0.0.1:{port}/none"), &[]);
-    let manifests = config_map("a", json!({}));
-    let envelope = covering(&["ConfigMap"], json!([live(manifests.clone())]));
-    let given =
-        change(manifests.clone(), manifests.clone(), json!({"live": {"manifests": envelope}}));
-    assert_eq!(service.post("/v1/plan", given).ok()["changed"], false);
-    service.post("/v1/hash", json!({"resources": manifests})).ok();
-    assert_eq!(service.get("/metrics").status, 200);
-    service
-        .post("/v1/plan", against_stored(manifests.clone(), manifests, json!({})))
-        .refused(503, "StoreUnavailable");
-    push(&service, "eu", envelope).refused(503, "StoreUnavailable");
+fn while_the_database_hangs_only_requests_for_snapshots_fail() {
+    let mut postgres = Postgres::private();
+    let service = postgres.database().service();
+    let objects = numbered(500, "too many for the connection's own thread");
+    let envelope = covering(&["ConfigMap"], json!(objects));
+    push(&service, "eu", &envelope).ok();
+    let stored = against_stored(json!([]), json!([]), json!({}));
+    let frozen = postgres.freeze();
+    thread::scope(|scope| {
+        scope.spawn(|| push(&service, "eu", &envelope).refused(503, "StoreUnavailable").len());
+        for _ in 0..40 {
+            scope
+                .spawn(|| service.post("/v1/plan", &stored).refused(503, "StoreUnavailable").len());
+        }
+        eventually("the plans are under way", || gauge(&service, "working_bytes") > 0);
+        let given =
+            change(json!(objects), json!(objects), json!({"live": {"manifests": envelope}}));
+        assert_eq!(service.post("/v1/plan", given).ok()["changed"], false);
+    });
+    drop(frozen);
+    eventually("plans work again", || service.post("/v1/plan", &stored).status == 200);
 }

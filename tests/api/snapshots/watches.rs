@@ -8,7 +8,10 @@ use crate::harness::database::Database;
 use crate::support::each;
 use crate::support::objects::*;
 
-crate::on_both_stores!(a_watch_fires_from_the_snapshot);
+crate::on_both_stores!(
+    a_watch_fires_from_the_snapshot,
+    a_repeat_gets_its_first_answer_whatever_became_of_the_snapshot
+);
 
 const EVALUATIONS: &str = "/v1/watches/w/evaluations";
 
@@ -48,6 +51,21 @@ fn a_watch_fires_from_the_snapshot(database: &Database) {
     for rival in [json!({"resources": []}), json!({"observedAt": in_seconds(0)})] {
         service.post(EVALUATIONS, with(request.clone(), rival)).refused(422, "InvalidRequest");
     }
+}
+
+fn a_repeat_gets_its_first_answer_whatever_became_of_the_snapshot(database: &Database) {
+    let service = database.service();
+    let object = live(config_map("a", json!({})));
+    let request = watching(&object, json!({})).to_string();
+    let evaluate =
+        |key| service.send("POST", EVALUATIONS, &[("Idempotency-Key", key)], request.as_bytes());
+    push(&service, "eu", json!({"objects": [object]})).ok();
+    let first = evaluate("k").ok();
+    push(&service, "eu", json!({"objects": []})).ok();
+    assert_eq!(evaluate("k").ok(), first);
+    database.sql("UPDATE clusters SET taken_at = 0");
+    assert_eq!(evaluate("k").ok(), first);
+    evaluate("other").refused(422, "SnapshotTooOld");
 }
 
 #[test]
