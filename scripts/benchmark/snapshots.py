@@ -266,9 +266,9 @@ def push(server: Server, cluster: str, snapshot: Envelope) -> None:
 def plan_requests(shops: dict[str, list[str]]) -> tuple[bytes, bytes]:
     """The fleet's plan against snapshots, and with only the shops' live objects in the request."""
     request = inputs.Fleet().request(len(shops)) | {"kubernetesVersion": KUBERNETES_VERSION}
-    # As values and not as text, since that is the cheapest form to send and to read.
+    # As JSON text, which is quicker to read than YAML. One body cannot hold so many values.
     dumps = {
-        f"clusters/{cluster}/live.json": [json.loads(live) for live in objects]
+        f"clusters/{cluster}/live.json": "\n".join(objects)
         for cluster, objects in shops.items()
     }
     stored = request | {"live": {"stored": True, "maxAgeSeconds": 86_400}}
