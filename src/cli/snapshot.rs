@@ -1,7 +1,7 @@
 //! `driftgate snapshot`: reads a cluster, and prints or pushes what it holds.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
+use std::error::Error;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use super::options::{Read, read_rules, safe_to_print};
 use super::service::{Service, gzip, runtime, service_url};
 use super::{Outcome, note, print};
 use crate::api::envelope;
-use crate::cluster::{Capture, Cluster, Scope, capture};
+use crate::cluster::{Capture, Cluster, Failure, Scope, capture};
 use crate::filters::Filters;
 use crate::report::printable;
 use crate::snapshot::ClusterName;
@@ -107,7 +107,7 @@ pub fn run(options: Options) -> Outcome {
         let (mut interrupt, mut terminate) =
             (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         tokio::select! {
-            never = pusher.keep_pushing(interval) => match never {},
+            mistake = pusher.keep_pushing(interval) => Err(mistake),
             _ = interrupt.recv() => Ok(()),
             _ = terminate.recv() => Ok(()),
         }
@@ -166,7 +166,8 @@ impl Pusher {
         Ok(())
     }
 
-    async fn keep_pushing(&mut self, interval: Duration) -> Infallible {
+    /// It only ends for what no wait can cure.
+    async fn keep_pushing(&mut self, interval: Duration) -> Box<dyn Error> {
         let mut pause = FIRST_PAUSE.min(interval);
         loop {
             let started = Instant::now();
@@ -174,6 +175,9 @@ impl Pusher {
                 Ok(()) => {
                     pause = FIRST_PAUSE.min(interval);
                     sleep_until(started + interval).await;
+                }
+                Err(error) if matches!(error.downcast_ref(), Some(Failure::Mistake(_))) => {
+                    return error;
                 }
                 Err(error) => {
                     // Clusters that lost the service together must not all come back together.

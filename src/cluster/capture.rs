@@ -13,7 +13,7 @@ use crate::data::value::Value;
 use crate::filters::Filters;
 use crate::kube::schema::{ClusterVersion, Schemas};
 use crate::kube::{Covers, Object};
-use crate::snapshot::{Want, is_churn, params_of, withhold};
+use crate::snapshot::{OTHER_KINDS, Want, is_churn, params_of, withhold};
 use crate::validate::ADMISSION_GROUP;
 
 /// What to read.
@@ -31,6 +31,8 @@ pub struct Scope {
 pub struct Capture {
     taken_at: Timestamp,
     version: Option<ClusterVersion>,
+    /// Only the kinds that were named have been read.
+    is_narrowed: bool,
     pub covers: Covers,
     /// What could not be read, with why.
     pub unread: BTreeMap<String, String>,
@@ -49,6 +51,7 @@ pub async fn capture(cluster: &Cluster, scope: &Scope) -> Result<Capture, Failur
     let mut capture = Capture {
         taken_at,
         version,
+        is_narrowed: !scope.kinds.is_empty(),
         covers,
         unread: scope.not_served(&served),
         objects: BTreeMap::new(),
@@ -99,7 +102,7 @@ impl Scope {
             let meant: Vec<_> =
                 served.kinds.values().filter(|kind| kind.is_called(given)).collect();
             if let Some(kind) = meant.first().filter(|_| meant.iter().all(|it| it.kind != given)) {
-                return Err(Failure::Outage(format!(
+                return Err(Failure::Mistake(format!(
                     "--redact: write the kind {given} as {}",
                     kind.kind
                 )));
@@ -120,10 +123,14 @@ impl Scope {
             unread.insert(given.clone(), why.into());
         }
         for given in &self.skipped_kinds {
-            match served.kinds.values().find(|kind| kind.is_called(given)) {
-                None => unread.insert(given.clone(), "the cluster serves no such kind".into()),
-                Some(kind) => unread.insert(kind.name.clone(), "it is skipped".into()),
-            };
+            let skipped: Vec<_> =
+                served.kinds.values().filter(|kind| kind.is_called(given)).collect();
+            unread.extend(skipped.iter().map(|kind| (kind.name.clone(), "it is skipped".into())));
+            unread.extend(
+                skipped
+                    .is_empty()
+                    .then(|| (given.clone(), "the cluster serves no such kind".into())),
+            );
         }
         for (group, why) in served.silent_groups.iter().filter(|_| self.kinds.is_empty()) {
             unread.insert(format!("*.{group}"), why.clone());
@@ -232,8 +239,10 @@ impl Capture {
         if let Some(version) = self.version {
             write!(out, "\"kubernetesVersion\":{},", json!(version))?;
         }
-        if !self.unread.is_empty() {
-            write!(out, "\"unread\":{},", json!(Vec::from_iter(self.unread.keys())))?;
+        let unread = self.unread.keys().map(String::as_str);
+        let unread = Vec::from_iter(unread.chain(self.is_narrowed.then_some(OTHER_KINDS)));
+        if !unread.is_empty() {
+            write!(out, "\"unread\":{},", json!(unread))?;
         }
         write!(out, "\"covers\":{},\"objects\":[", json!(self.covers))?;
         for (position, object) in self.objects.values().enumerate() {

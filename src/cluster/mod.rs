@@ -20,6 +20,9 @@ pub enum Failure {
     /// Nothing that is read now can be trusted to be complete.
     #[error("{0}")]
     Outage(String),
+    /// In the flags, so trying again cannot help.
+    #[error("{0}")]
+    Mistake(String),
 }
 
 /// An error with its causes, since a client's outermost one seldom says what happened.

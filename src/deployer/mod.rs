@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
-pub use authors::{Applying, EDITORS, is_persons_client, likeliest_author};
+pub use authors::{
+    Applying, EDITORS, deploys_with_kubectl, is_deployers, is_persons_client, likeliest_author,
+};
 pub use flux::{SourceRef, chart_source, is_source_version};
 pub use handling::{Handling, Marked};
 pub use sveltos::is_profile;
@@ -24,7 +26,7 @@ use crate::apiserver::ownership::Owner;
 use crate::data::value::{Value, text};
 use crate::diagnostic::with_meanings;
 use crate::kube::Resource;
-use crate::merge::Mode;
+use crate::merge::{FieldManager, Mode};
 use tracking::Mark;
 
 /// The tool that applies the manifests.
@@ -144,7 +146,7 @@ impl Tool {
             name,
             tracking: &[],
             controllers: &[],
-            clients: &["kubectl", "kubectl-client-side-apply"],
+            clients: &[FieldManager::KUBECTL, authors::CLIENT_SIDE_APPLY],
             way: kubectl::way,
             role: |_| Role::Ordinary,
             keeps: |_| false,

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Compared, durations};
-use crate::apiserver::ownership::{self, Owner, owner_of};
+use crate::apiserver::ownership::{self, Owner, owner_as_string, owner_of};
 use crate::apiserver::{Body, Parts, convert, is_filled_in};
 use crate::data::path::{FieldPath, Step, steps_after};
 use crate::data::value::{Map, Value, or_null};
@@ -98,7 +98,10 @@ impl<'a> Live<'a> {
     }
 
     pub fn owner_at(&self, steps: &[Step]) -> Option<&Owner> {
-        owner_of(&self.owners, steps, self.terms.kind.shape)
+        let (owners, shape) = (&self.owners, self.terms.kind.shape);
+        let owner = owner_of(owners, steps, shape)?;
+        let later = owner_as_string(owners, steps, shape).filter(|it| it.time() > owner.time());
+        later.or(Some(owner))
     }
 
     /// Whether Kubernetes or an autoscaler made this difference from `manifest`, and no person.

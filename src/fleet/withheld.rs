@@ -7,11 +7,11 @@ use foldhash::HashMap;
 
 use super::LoadedTarget;
 use crate::apiserver::Body;
-use crate::apiserver::ownership::{self, Owner, owner_of};
+use crate::apiserver::ownership::{self, Owner, owner_as_string, owner_of};
 use crate::budget;
 use crate::data::path::Step;
 use crate::data::value::{Value, items, text};
-use crate::deployer::{is_persons_client, likeliest_author};
+use crate::deployer::{deploys_with_kubectl, is_deployers, is_persons_client, likeliest_author};
 use crate::diagnostic::Result;
 use crate::kube::schema::{Keyer, Kind, Origin, Shape};
 use crate::kube::{LAST_APPLIED, Object};
@@ -31,6 +31,8 @@ pub enum Doubt {
     NoOwners,
     /// The deployer that the request names has not written the object.
     OtherDeployer,
+    /// More than one of its managers could be the deployer.
+    SeveralDeployers,
     KeysWithheld,
 }
 
@@ -66,12 +68,21 @@ fn find_author<'a>(
     }
     let may_be_deployers =
         |it: &&Owner| target.applying.writes_as(it.manager(), target.tool()) != Some(false);
+    let is_named = target.applying.field_manager.is_some();
     if let Some(author) = likeliest_author(owners.iter().filter(may_be_deployers)) {
-        return (Some(author), None);
+        // People use kubectl too, so beside another deployer's entry it may be either.
+        let has_rival =
+            owners.iter().any(|it| it.manager() != author.manager() && is_deployers(it.manager()));
+        let is_guess = has_rival && !is_named && is_persons_client(author.manager());
+        return (Some(author), is_guess.then_some(Doubt::SeveralDeployers));
     }
-    // A deployer's library goes by the name of the program that it is built into.
-    let program = likeliest_author(owners.iter().filter(|it| !is_persons_client(it.manager())));
-    (program, program.map(|_| Doubt::OtherDeployer))
+    // A deployer's library goes by the name of the program that it is built into, and the object may be
+    // from before a change of deployer or mode.
+    let may_have_deployed = |it: &&Owner| {
+        !is_persons_client(it.manager()) || (!is_named && deploys_with_kubectl(it.manager()))
+    };
+    let other = likeliest_author(owners.iter().filter(may_have_deployed));
+    (other, other.map(|_| Doubt::OtherDeployer))
 }
 
 struct Filler<'a> {
@@ -133,13 +144,7 @@ impl Filler<'_> {
             is_exact && owner_of(std::slice::from_ref(author), &self.steps, shape).is_some()
         });
         let of_value = owner_of(self.owners, &self.steps, shape).filter(|_| !is_authors);
-        // Whoever applies `stringData` server-side owns that, and takes nothing from the owner of `data`.
-        let of_string = match self.steps.as_slice() {
-            [data, key] if data.is_field("data") => {
-                owner_of(self.owners, &[Step::Field("stringData".into()), key.clone()], shape)
-            }
-            _ => None,
-        };
+        let of_string = owner_as_string(self.owners, &self.steps, shape);
         of_value.into_iter().chain(of_string).any(|writer| self.is_edit_by(writer))
     }
 

@@ -9,7 +9,7 @@ use crate::deployer::Handling;
 use crate::diagnostic::WarningCode;
 use crate::fleet::{LoadedTarget, Subject};
 use crate::kube::Resource;
-use crate::snapshot::decides_refusals;
+use crate::snapshot::{OTHER_KINDS, decides_refusals};
 use crate::warning::Warning;
 
 /// Whether the plan would look at the object's live version, if the snapshot covered it.
@@ -52,7 +52,7 @@ impl Uncovered {
 pub fn unread_context(target: &LoadedTarget) -> Option<Warning> {
     let kinds = unread(target, decides_refusals)?;
     let message = format!(
-        "The cluster's {kinds} could not be read, so it may refuse more than is told here."
+        "The cluster's objects of {kinds} were not read, so it may refuse more than is told here."
     );
     Some(Warning::new(WarningCode::NotChecked, message))
 }
@@ -72,8 +72,7 @@ pub fn unread_in_search(
         (false, false) => return None,
     };
     let kinds = unread(target, |kind| !decides_refusals(kind))?;
-    let message =
-        format!("The cluster's {kinds} could not be read, and such objects may {sought}.");
+    let message = format!("The cluster's objects of {kinds} were not read, and they may {sought}.");
     Some(Warning::new(WarningCode::NotChecked, message))
 }
 
@@ -81,7 +80,10 @@ pub fn unread_in_search(
 fn unread(target: &LoadedTarget, matters: impl Fn(&str) -> bool) -> Option<String> {
     const NAMED: usize = 5;
     let kinds: Vec<&String> = target.snapshot?.unread.iter().filter(|kind| matters(kind)).collect();
-    let named: Vec<String> = kinds.iter().take(NAMED).map(|kind| format!("`{kind}`")).collect();
+    let name = |kind: &&String| {
+        if *kind == OTHER_KINDS { "uncovered kinds".into() } else { format!("`{kind}`") }
+    };
+    let named: Vec<String> = kinds.iter().take(NAMED).map(name).collect();
     match kinds.len() {
         0 => None,
         1..=NAMED => Some(named.join(", ")),

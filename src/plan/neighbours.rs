@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::dangling::Absence;
-use super::{Action, TargetPlan};
+use super::{Action, ResourcePlan, TargetPlan};
 use crate::budget;
+use crate::diff::Change;
 use crate::kube::Identity;
 use crate::warning::Warning;
 
@@ -15,13 +16,10 @@ pub fn settle(targets: &mut [TargetPlan], absences: Vec<Vec<Absence>>) -> Vec<Wa
     let (neighbours, mut warnings) = (Neighbours::among(targets), Vec::new());
     for ((target, list), mut absences) in targets.iter().zip(&mut lists).zip(absences) {
         if let Some(list) = list {
-            list.retain(|it| {
-                neighbours.actions_on(it.resource.identity(), target).next().is_none()
-            });
+            list.retain(|it| neighbours.plans_of(it.resource.identity(), target).next().is_none());
         }
-        let brings_it =
-            |action| matches!(action, Action::Create | Action::Update | Action::Replace);
-        absences.retain(|it| !neighbours.actions_on(it.object(), target).any(brings_it));
+        absences
+            .retain(|it| !neighbours.plans_of(it.object(), target).any(|plan| brings(plan, it)));
         warnings.extend(absences.into_iter().map(|it| it.warning.in_target(target.name())));
     }
     for (target, list) in targets.iter_mut().zip(lists) {
@@ -30,12 +28,21 @@ pub fn settle(targets: &mut [TargetPlan], absences: Vec<Vec<Absence>>) -> Vec<Wa
     warnings
 }
 
+fn brings(plan: &ResourcePlan, absence: &Absence) -> bool {
+    let Some(key) = &absence.key else { return plan.action == Action::Create };
+    let adds_it = |change: &Change| {
+        let Some(after) = &change.after else { return false };
+        change.path.fields().last() == Some(key) || after.value().get(key).is_some()
+    };
+    plan.changes.iter().any(adds_it)
+}
+
 /// What the targets' manifests are for, in the clusters that several targets share.
 struct Neighbours<'a>(HashMap<(&'a str, Identity<'a>), Vec<Claim<'a>>>);
 
 struct Claim<'a> {
     target: &'a str,
-    action: Action,
+    plan: &'a ResourcePlan,
 }
 
 impl<'a> Neighbours<'a> {
@@ -48,7 +55,7 @@ impl<'a> Neighbours<'a> {
         for target in targets.iter().filter(|target| counts[&*target.cluster] > 1) {
             for plan in &target.resources {
                 budget::make_room(0);
-                let claim = Claim { target: target.name(), action: plan.action };
+                let claim = Claim { target: target.name(), plan };
                 claims.entry((&*target.cluster, plan.resource.identity())).or_default().push(claim);
             }
         }
@@ -56,13 +63,13 @@ impl<'a> Neighbours<'a> {
     }
 
     /// What the other targets in its cluster do to an object.
-    fn actions_on<'s>(
+    fn plans_of<'s>(
         &'s self,
         object: Identity<'s>,
         of: &'s TargetPlan,
-    ) -> impl Iterator<Item = Action> {
+    ) -> impl Iterator<Item = &'a ResourcePlan> {
         let by_object: &HashMap<(&str, Identity), _> = &self.0;
         let claims = by_object.get(&(&*of.cluster, object)).into_iter().flatten();
-        claims.filter(|claim| claim.target != of.name()).map(|claim| claim.action)
+        claims.filter(|claim| claim.target != of.name()).map(|claim| claim.plan)
     }
 }

@@ -88,6 +88,9 @@ fn withheld_values(subject: &Subject) -> Option<Warning> {
         Doubt::OtherDeployer => {
             "the deployer is not among its managers, so hand edits to them may go unseen"
         }
+        Doubt::SeveralDeployers => {
+            "several of its managers could be the deployer, so hand edits to them may go unseen. Name the `fieldManager`"
+        }
         Doubt::KeysWithheld => {
             "the names of list items with them, so those are paired by their positions"
         }

@@ -30,7 +30,8 @@ pub struct Envelope {
     taken_at: Option<Timestamp>,
     /// What it speaks for. The default is the kinds and namespaces among the objects.
     covers: Option<CoversInput>,
-    /// The kinds that were to be read and could not be. A plan warns if admission depends on one.
+    /// The kinds that were not read, where `*` stands for all that are not covered. A plan warns if it
+    /// depends on one.
     #[serde(default, deserialize_with = "null_as_empty")]
     #[schema(value_type = Vec<String>)]
     unread: BTreeSet<String>,

@@ -30,6 +30,8 @@ use crate::kube::{Covers, Identity, Object};
 use crate::validate::bears_on_admission;
 
 pub const CRD_KIND: &str = "CustomResourceDefinition.apiextensions.k8s.io";
+/// Among the unread kinds, it stands for all that are not covered.
+pub const OTHER_KINDS: &str = "*";
 
 /// How far a sender's clock may run ahead of the database's.
 pub const CLOCK_TOLERANCE: SignedDuration = SignedDuration::from_mins(5);
@@ -59,7 +61,8 @@ impl Head {
     /// extension server's kind has no CRD, but is then among those that are covered or unread.
     pub fn would_have_crd_of(&self, object: Identity) -> bool {
         let (kind, group) = (object.qualified_kind(), format!("*.{}", object.group));
-        let is_unread = [CRD_KIND, &kind, &group].iter().any(|name| self.unread.contains(*name));
+        let is_unread =
+            [CRD_KIND, OTHER_KINDS, &kind, &group].iter().any(|name| self.unread.contains(*name));
         self.covers.kinds.contains(CRD_KIND) && !self.covers.kinds.contains(&kind) && !is_unread
     }
 }

@@ -145,7 +145,7 @@ impl PlanRequest {
         };
         let applying = Applying {
             field_manager: options.field_manager.as_ref().map(|manager| manager.name().into()),
-            is_server_side: self.mode == Some(Mode::ServerSide),
+            mode: self.mode,
         };
         let live = Live { applying, ..Live::new(self.live, self.cluster, reach)? };
         if live.files.is_none() && live.clusters.is_none() && uploads.live.is_none() {

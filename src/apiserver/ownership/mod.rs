@@ -100,6 +100,17 @@ pub fn write(owners: Vec<Owner>) -> Option<Value> {
     (!owners.is_empty()).then(|| owners.into_iter().map(entry).collect())
 }
 
+/// Who owns a Secret's `data.key` as `stringData.key`. Whoever applies that server-side sets the value,
+/// and takes nothing from the owner of `data.key`.
+pub fn owner_as_string<'a>(owners: &'a [Owner], path: &[Step], shape: Shape) -> Option<&'a Owner> {
+    match path {
+        [data, key] if data.is_field("data") => {
+            owner_of(owners, &[Step::Field("stringData".into()), key.clone()], shape)
+        }
+        _ => None,
+    }
+}
+
 /// Who owns the field at `path`, something in it, or an atomic map around it. Of several, the one
 /// that wrote last.
 pub fn owner_of<'a>(owners: &'a [Owner], path: &[Step], shape: Shape) -> Option<&'a Owner> {

@@ -22,6 +22,8 @@ pub struct Absence {
     pub warning: Warning,
     /// Its group, kind, namespace and name.
     object: [String; 4],
+    /// None if all of the object is lacking.
+    pub key: Option<String>,
 }
 
 impl Absence {
@@ -63,6 +65,7 @@ pub fn find_absent(
                 let warning = needer.warning(&need, about_absence(&need, resource.identity()));
                 found.push(Absence {
                     warning,
+                    key: need.loss.key.map(String::from),
                     object: [group, kind, namespace, name].map(String::from),
                 });
             }

@@ -61,7 +61,7 @@ pub struct ClusterItem {
     kubernetes_version: Option<ClusterVersion>,
     /// What the snapshot speaks for.
     covers: Covers,
-    /// The kinds that were to be read and could not be.
+    /// The kinds that were not read, where `*` stands for all that are not covered.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     #[schema(value_type = Vec<String>, required = false)]
     unread: BTreeSet<String>,

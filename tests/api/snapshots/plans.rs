@@ -361,7 +361,18 @@ fn another_target_in_the_same_cluster_may_bring_what_one_needs() {
     let files = json!({"app/m.yaml": reading("new", "k"), "infra/m.yaml": config_map("new", json!({"k": "v"}))});
     let apart = json!({"running": {"files": {}}, "desired": {"files": files}, "targetsFrom": "*", "live": {"stored": true}, "failOn": ["dangling"]});
     service.post("/v1/plan", &apart).refused(409, "PlanRejected");
-    service.post("/v1/plan", with(apart, json!({"cluster": "eu"}))).ok();
+    let mut together = with(apart, json!({"cluster": "eu"}));
+    service.post("/v1/plan", &together).ok();
+
+    push(
+        &service,
+        "eu",
+        covering(&["ConfigMap"], json!([live(config_map("new", json!({"j": "v"})))])),
+    )
+    .ok();
+    service.post("/v1/plan", &together).ok();
+    together["desired"]["files"]["infra/m.yaml"] = config_map("new", json!({"j": "changed"}));
+    service.post("/v1/plan", together).refused(409, "PlanRejected");
 }
 
 #[test]

@@ -188,7 +188,16 @@ fn whoever_edits_is_not_taken_for_the_deployer_that_the_request_names() {
     let drifts = |live, options| {
         planned(live, secret("a"), secret("a"), options)["drift"].as_array().unwrap().len()
     };
-    assert_eq!(drifts(written_by(&[(APPLY, all, 0)]), json!({"mode": "server-side"})), 2);
+    assert_eq!(drifts(written_by(&[(APPLY, all, 0)]), json!({"fieldManager": "ci"})), 2);
+    let both = || written_by(&[(APPLY, &["user"], 0), ("kubectl", &["password"], 1)]);
+    assert_eq!(drifts(both(), json!({"deployer": "kubectl", "mode": "client-side"})), 1);
+    assert_eq!(
+        drifts(
+            written_by(&[("argocd-controller", &["user"], 0), ("kubectl", &["password"], 1)]),
+            json!({})
+        ),
+        1
+    );
     assert_eq!(
         drifts(
             written_by(&[("ci", &["user"], 0), (APPLY, &["password"], 1)]),
@@ -202,13 +211,20 @@ fn whoever_edits_is_not_taken_for_the_deployer_that_the_request_names() {
 
     let mut by_string = written_by(&[("helm", all, 0), ("bob", &[], 1)]);
     by_string["metadata"]["managedFields"][1]["fieldsV1"] = json!({"f:stringData": {"f:user": {}}});
-    assert_eq!(drifts(by_string, json!({})), 1);
+    assert_eq!(drifts(by_string.clone(), json!({})), 1);
+    by_string["metadata"]["managedFields"][0]["manager"] = "kustomize-controller".into();
+    assert_eq!(drifts(by_string, json!({"deployer": "flux", "mode": "three-way"})), 1);
 
-    let embedded = json!({"objects": [written_by(&[("terraform-provider-helm", all, 0)])]});
-    let found =
-        plan(embedded, secret("a"), secret("a"), json!({"deployer": "helm", "failOn": ["drift"]}))
-            .ok();
-    assert_eq!(each(&found["warnings"], "code"), ["ValuesWithheld"]);
+    for (in_cluster, options) in [
+        (written_by(&[("terraform-provider-helm", all, 0)]), json!({"deployer": "helm"})),
+        (written_by(&[(APPLY, all, 0)]), json!({"deployer": "kubectl", "mode": "server-side"})),
+        (written_by(&[("kubectl-create", all, 0)]), json!({"deployer": "kubectl"})),
+        (written_by(&[(APPLY, &["user"], 0), ("kubectl", all, 1)]), json!({})),
+    ] {
+        let options = with(options, json!({"failOn": ["drift"]}));
+        let found = plan(json!({"objects": [in_cluster]}), secret("a"), secret("a"), options).ok();
+        assert!(each(&found["warnings"], "code").contains(&"ValuesWithheld".into()), "{found}");
+    }
 }
 
 #[test]
