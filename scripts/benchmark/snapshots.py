@@ -268,8 +268,7 @@ def plan_requests(shops: dict[str, list[str]]) -> tuple[bytes, bytes]:
     request = inputs.Fleet().request(len(shops)) | {"kubernetesVersion": KUBERNETES_VERSION}
     # As JSON text, which is quicker to read than YAML. One body cannot hold so many values.
     dumps = {
-        f"clusters/{cluster}/live.json": "\n".join(objects)
-        for cluster, objects in shops.items()
+        f"clusters/{cluster}/live.json": "\n".join(objects) for cluster, objects in shops.items()
     }
     stored = request | {"live": {"stored": True, "maxAgeSeconds": 86_400}}
     return compact(stored).encode(), compact(request | {"live": {"files": dumps}}).encode()
