@@ -290,7 +290,7 @@ def main() -> None:
     parser.add_argument("--screenshot", type=Path, metavar="FILE")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        make = [options.binary, "token", "--scopes=decide,read,write,delete"]
+        make = [options.binary, "token", "--scopes=decide,read,write,delete,push,live"]
         made = subprocess.run(make, capture_output=True, text=True, check=True)
         tokens = Path(scratch, "tokens.yaml")
         tokens.write_text(made.stdout)
