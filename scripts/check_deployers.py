@@ -8,7 +8,6 @@ The plan of a Helm upgrade must say what the upgrade then does. Helm and kubectl
 for Argo CD and Flux, kubectl applies with their field managers and marks. Exits 1 on a failure.
 """
 
-import argparse
 import os
 import sys
 import tempfile
@@ -16,10 +15,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmark.programs import ROOT
 from deployers.drift import check_installation
 from deployers.installations import INSTALLATIONS
-from deployers.tools import CheckError, Driftgate, Namespace
+from deployers.tools import CheckError, Driftgate, Namespace, program_to_check
 from deployers.upgrade import check_upgrade
 
 # A check has a namespace to itself, and returns what it showed.
@@ -31,21 +29,11 @@ CHECKS: dict[str, Check] = {
 }
 
 
-def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("--program", type=Path, default=ROOT / "target/debug/driftgate")
-    return parser.parse_args()
-
-
 def main() -> int:
-    program = arguments().program.resolve()
+    program = program_to_check(__doc__)
     # Anywhere else, kubectl and Helm would write to the user's own cluster.
     if "KUBE_URL" not in os.environ or os.environ.get("KUBE_CONTROLLERS") != "1":
         raise SystemExit("Run this under KUBE_CONTROLLERS=1 scripts/kube, which starts a cluster.")
-    if not program.is_file():
-        raise SystemExit(f"{program} is missing: run cargo build, or give --program.")
 
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:

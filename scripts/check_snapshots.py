@@ -8,14 +8,12 @@ must be the same from every source of live state, a watch must fire, and no Secr
 the cluster. Each step builds on the cluster that the last one left, so the first failure exits 1.
 """
 
-import argparse
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
-from benchmark.programs import ROOT, BenchmarkError
-from deployers.tools import CheckError
+from benchmark.programs import BenchmarkError
+from deployers.tools import CheckError, program_to_check
 from snapshotting import planning, reading, watching, withholding
 from snapshotting.stage import Stage, set_stage
 
@@ -34,22 +32,12 @@ STEPS: dict[str, Callable[[Stage], str]] = {
 }
 
 
-def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("--program", type=Path, default=ROOT / "target/debug/driftgate")
-    return parser.parse_args()
-
-
 def main() -> int:
-    program = arguments().program.resolve()
+    program = program_to_check(__doc__)
     # Anywhere else, kubectl would write to the user's own cluster.
     settings = os.environ.get("KUBE_AUTHORIZATION"), os.environ.get("KUBE_CONTROLLERS")
     if "KUBE_URL" not in os.environ or settings != ("RBAC", "1"):
         raise SystemExit("Run this under KUBE_AUTHORIZATION=RBAC KUBE_CONTROLLERS=1 scripts/kube.")
-    if not program.is_file():
-        raise SystemExit(f"{program} is missing: run cargo build, or give --program.")
 
     name = "setting up"
     try:

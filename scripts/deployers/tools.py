@@ -1,5 +1,6 @@
 """Drives kubectl, Helm and `driftgate plan`."""
 
+import argparse
 import json
 import subprocess
 import time
@@ -7,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmark.programs import ROOT
 from oracle.api import Json
 
 SETTLE_SECONDS = 60
@@ -18,6 +20,18 @@ class CheckError(Exception):
 
     def __init__(self, headline: str, *details: str) -> None:
         super().__init__("\n    ".join([headline, *details]))
+
+
+def program_to_check(description: str | None) -> Path:
+    """Reads a check's command line, which can name another build than the debug one."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--program", type=Path, default=ROOT / "target/debug/driftgate")
+    program: Path = parser.parse_args().program.resolve()
+    if not program.is_file():
+        raise SystemExit(f"{program} is missing: run cargo build, or give --program.")
+    return program
 
 
 def run(

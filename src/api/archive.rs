@@ -23,10 +23,14 @@ pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
 }
 
+/// A gzip stream ends with the length of its text, which nothing has checked yet.
+pub fn stated_length(gzip: &[u8]) -> usize {
+    gzip.last_chunk().map_or(0, |end| u32::from_le_bytes(*end) as usize)
+}
+
 pub fn gunzip(bytes: &[u8], grant: &mut Grant) -> Result<Vec<u8>> {
-    // A gzip stream ends with its length, which nothing has checked yet.
-    let stated_length = bytes.last_chunk().map_or(0, |end| u32::from_le_bytes(*end) as usize);
-    budget::expect_text(Text { distinct: stated_length, with_repeats: stated_length });
+    let length = stated_length(bytes);
+    budget::expect_text(Text { distinct: length, with_repeats: length });
     let (mut decoder, mut inflated, mut chunk) =
         (MultiGzDecoder::new(bytes), Vec::new(), vec![0; 64 << 10]);
     loop {

@@ -99,8 +99,7 @@ impl Scope {
     /// A rule selects by the exact kind, so with kubectl's other names for it the values would leave the cluster.
     fn check_redacted_kinds(&self, served: &Served) -> Result<(), Failure> {
         for given in self.filters.redacted_kinds() {
-            let meant: Vec<_> =
-                served.kinds.values().filter(|kind| kind.is_called(given)).collect();
+            let meant = served.called(given);
             if let Some(kind) = meant.first().filter(|_| meant.iter().all(|it| it.kind != given)) {
                 return Err(Failure::Mistake(format!(
                     "--redact: write the kind {given} as {}",
@@ -115,7 +114,7 @@ impl Scope {
     fn not_served(&self, served: &Served) -> BTreeMap<String, String> {
         let mut unread = BTreeMap::new();
         for given in self.kinds.iter().chain(&self.added_kinds) {
-            let why = match served.kinds.values().find(|kind| kind.is_called(given)) {
+            let why = match served.called(given).first() {
                 None => "the cluster serves no such kind",
                 Some(kind) if kind.is_secret() && !self.has_secrets => "it needs --secrets",
                 Some(_) => continue,
@@ -123,8 +122,7 @@ impl Scope {
             unread.insert(given.clone(), why.into());
         }
         for given in &self.skipped_kinds {
-            let skipped: Vec<_> =
-                served.kinds.values().filter(|kind| kind.is_called(given)).collect();
+            let skipped = served.called(given);
             unread.extend(skipped.iter().map(|kind| (kind.name.clone(), "it is skipped".into())));
             unread.extend(
                 skipped
@@ -189,9 +187,7 @@ impl Reader<'_> {
             let Some(kind) = served.kinds.get(kind).filter(|kind| self.scope.allows(kind)) else {
                 continue;
             };
-            if kind.is_namespaced == namespace.is_empty()
-                || capture.covers.has_kind_in(kind.name.clone(), namespace)
-            {
+            if !kind.fits(namespace) || capture.covers.has_kind_in(kind.name.clone(), namespace) {
                 continue;
             }
             let read = match &want {

@@ -145,13 +145,12 @@ impl Session {
             namespace: namespace.into(),
             name: name.map(String::from),
         };
-        let fits = |kind: &ServedKind, namespace: &str| kind.is_namespaced != namespace.is_empty();
         let one = |kind: &str, namespace: &str, name: Option<&str>| {
-            let is_served = kinds.get(kind).is_some_and(|kind| fits(kind, namespace));
+            let is_served = kinds.get(kind).is_some_and(|kind| kind.fits(namespace));
             Vec::from_iter(is_served.then(|| query(kind, namespace, name)))
         };
         let lists = |namespace: &str, is_listed: &dyn Fn(&ServedKind) -> bool| {
-            let listed = kinds.values().filter(|kind| fits(kind, namespace) && is_listed(kind));
+            let listed = kinds.values().filter(|kind| kind.fits(namespace) && is_listed(kind));
             listed.map(|kind| query(&kind.name, namespace, None)).collect::<Vec<_>>()
         };
         match want {

@@ -57,6 +57,11 @@ impl ServedKind {
         self.can_be_created && !is_churning_kind(&self.group, &self.kind)
     }
 
+    /// Whether its objects can be there. An empty namespace stands for the cluster itself.
+    pub fn fits(&self, namespace: &str) -> bool {
+        self.is_namespaced != namespace.is_empty()
+    }
+
     /// As in `Deployment.apps`, `deployments` or `deploy`.
     pub fn is_called(&self, given: &str) -> bool {
         let (name, group) = given.split_once('.').unwrap_or((given, &self.group));
@@ -107,6 +112,11 @@ impl Cluster {
 }
 
 impl Served {
+    /// A name without a group can stand for several kinds.
+    pub fn called(&self, given: &str) -> Vec<&ServedKind> {
+        self.kinds.values().filter(|kind| kind.is_called(given)).collect()
+    }
+
     fn add(&mut self, api_version: &str, resources: Vec<APIResource>) {
         let can_be_listed =
             |it: &APIResource| !it.name.contains('/') && it.verbs.iter().any(|verb| verb == "list");

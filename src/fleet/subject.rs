@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use super::live::Terms;
-use super::{Compared, Doubt, Live, LoadedTarget, Pair, Side, dump, withheld};
+use super::withheld::Filled;
+use super::{Compared, Live, LoadedTarget, Pair, Side, dump, withheld};
 use crate::apiserver::Body;
 use crate::apiserver::kinds::is_sops_encrypted;
 use crate::data::path::FieldPath;
@@ -15,7 +16,6 @@ use crate::filters::{Filtered, Filters, Ignoring};
 use crate::kube::schema::Kind;
 use crate::kube::{Object, PathTree, Resource, is_byproduct};
 use crate::redaction::Redaction;
-use crate::snapshot::has_withheld;
 
 pub struct Subject<'a> {
     pub target: &'a LoadedTarget<'a>,
@@ -35,9 +35,8 @@ pub struct Subject<'a> {
     pub filters: &'a Filters,
     /// Running and desired are equal as written.
     pub is_untouched: bool,
-    /// Its live object came without some of its values.
-    pub has_withheld: bool,
-    pub doubt_of_withheld: Option<Doubt>,
+    /// Set if its live object came without some of its values.
+    pub withheld: Option<&'a Filled>,
     /// Normalising is costly and most subjects never need it, so these are made on first use.
     running_body: OnceCell<Body>,
     desired_body: OnceCell<Body>,
@@ -54,16 +53,10 @@ impl<'a> Subject<'a> {
         if desired.is_none() && running.is_none_or(|it| it.is_from_cluster() && is_byproduct(it)) {
             return Ok(None);
         }
-        let mut live = pair.on(Side::Live);
         let resource = &pair.resource;
         let kind = target.schemas.kind(&resource.api_version, &resource.kind);
-        if let Some(incomplete) =
-            live.filter(|it| target.snapshot.is_some() && has_withheld(&it.value))
-        {
-            let filled = withheld::fill_in(incomplete, running, kind, target);
-            let filled = filled.map_err(|error| error.at_pointer("/live"))?;
-            live = Some(&pair.filled_in.get_or_init(|| filled.into()).object);
-        }
+        let withheld = withheld::filled(pair, kind, target).map_err(|it| it.at_pointer("/live"))?;
+        let mut live = withheld.map(|filled| &filled.object).or(pair.on(Side::Live));
         let marked = Marked { live: live.map(|object| &object.value), ..pair.marked() };
         let handling = target.tool().map_or(Handling::Applied, |tool| tool.handling(marked));
         match handling {
@@ -80,8 +73,6 @@ impl<'a> Subject<'a> {
             ignoring: filters.ignoring(filtered, Some(&target.target.name))?,
             redaction: filters.redaction(filtered)?,
             is_untouched: running.zip(desired).is_some_and(|(old, new)| are_equal(old, new)),
-            has_withheld: pair.filled_in.get().is_some(),
-            doubt_of_withheld: pair.filled_in.get().and_then(|filled| filled.doubt),
             live: None,
             ignored: PathTree::default(),
             running_body: OnceCell::new(),
@@ -92,6 +83,7 @@ impl<'a> Subject<'a> {
             kind,
             marked,
             handling,
+            withheld,
             running,
             desired,
         };

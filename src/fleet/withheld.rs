@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::LoadedTarget;
+use super::{LoadedTarget, Pair, Side};
 use crate::apiserver::Body;
 use crate::apiserver::ownership::{self, Owner, owner_as_string, owner_of};
 use crate::budget;
@@ -36,7 +36,18 @@ pub enum Doubt {
     KeysWithheld,
 }
 
-pub fn fill_in(
+/// None if the pair's live object is whole. Several steps may ask, so the pair keeps the answer.
+pub fn filled<'a>(pair: &'a Pair, kind: Kind, target: &LoadedTarget) -> Result<Option<&'a Filled>> {
+    if let Some(filled) = pair.filled_in.get() {
+        return Ok(Some(filled));
+    }
+    let is_incomplete = |live: &&Object| target.snapshot.is_some() && has_withheld(&live.value);
+    let Some(live) = pair.on(Side::Live).filter(is_incomplete) else { return Ok(None) };
+    let filled = fill_in(live, pair.on(Side::Running), kind, target)?;
+    Ok(Some(pair.filled_in.get_or_init(|| filled.into())))
+}
+
+fn fill_in(
     live: &Object,
     running: Option<&Object>,
     kind: Kind,

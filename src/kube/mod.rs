@@ -15,7 +15,7 @@ mod version_field;
 
 use crate::data::value::Value;
 
-pub use byproduct::is_byproduct;
+pub use byproduct::{has_controller, is_byproduct};
 pub use covers::Covers;
 pub use image::Image;
 pub use manifests::{Manifests, Object, read_text};

@@ -198,7 +198,7 @@ fn take_due_to_withheld(
     subject: &Subject,
     left: &Body,
 ) -> Vec<Refusal> {
-    if !subject.has_withheld {
+    if subject.withheld.is_none() {
         return Vec::new();
     }
     merge::take_refusals(refusals, &left.stored, subject.kind.shape, |refusal, path| {

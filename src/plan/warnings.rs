@@ -82,7 +82,7 @@ fn encrypted_secret(subject: &Subject, action: Action) -> Option<Warning> {
 }
 
 fn withheld_values(subject: &Subject) -> Option<Warning> {
-    let clause = match subject.doubt_of_withheld.filter(|_| subject.live.is_some())? {
+    let clause = match subject.withheld?.doubt.filter(|_| subject.live.is_some())? {
         Doubt::NotRunning => "running lacks it, so they all count as changed",
         Doubt::NoOwners => "has no managedFields for it, so hand edits to them go unseen",
         Doubt::OtherDeployer => {

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, Read};
 use flate2::read::MultiGzDecoder;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::api::archive::gunzip;
+use crate::api::archive::{gunzip, stated_length};
 use crate::api::envelope;
 use crate::budget::{self, Text};
 use crate::data::value::Value;
@@ -25,8 +25,8 @@ const OBJECTS: &str = "objects";
 pub fn read_push(body: &[u8], is_gzip: bool, max_bytes: usize) -> Result<Push> {
     let progress = Progress { max_bytes, total: 0.into(), of_object: 0.into(), fault: None.into() };
     let streamed = if is_gzip {
-        // What is kept is about as large as the text, of which a gzip stream's end gives the length.
-        let length = body.last_chunk().map_or(0, |end| u32::from_le_bytes(*end) as usize);
+        // What is kept is about as large as the text.
+        let length = stated_length(body);
         budget::expect_text(Text { distinct: length / 4, with_repeats: length });
         stream(MultiGzDecoder::new(body), &progress)
     } else {

@@ -20,7 +20,7 @@ use crate::diagnostic::{Result, WarningCode};
 use crate::filters::{Filtered, Filters};
 use crate::fleet::{LoadedTarget, Pair, Side};
 use crate::kube::schema::Shape;
-use crate::kube::{Identity, Resource};
+use crate::kube::{Identity, Resource, has_controller};
 use crate::redaction::Screened;
 use crate::warning::Warning;
 use removed::Removed;
@@ -56,6 +56,7 @@ pub fn find(
             continue;
         }
         let object = match afterwards {
+            // A controller replaces what it has made.
             Afterwards::Stays(side) if has_ended(on(side)) || has_controller(on(side)) => continue,
             Afterwards::MergedInto(side) if has_ended(on(side)) => continue,
             Afterwards::MergedInto(side) if needer.loses_anything(on(side))? => {
@@ -85,11 +86,6 @@ fn has_ended(object: &Value) -> bool {
         "Pod" => matches!(text(&status["phase"]), "Succeeded" | "Failed"),
         _ => false,
     }
-}
-
-/// A controller replaces what it has made.
-fn has_controller(object: &Value) -> bool {
-    items(&object["metadata"]["ownerReferences"]).iter().any(|owner| owner["controller"] == true)
 }
 
 struct Needer<'a> {
