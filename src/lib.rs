@@ -30,6 +30,7 @@ mod cli;
 mod cluster;
 mod server;
 mod store;
+mod web;
 
 #[doc(hidden)]
 pub mod unstable;

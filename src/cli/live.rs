@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::credentials::SignIn;
 use super::folder::is_standard_input;
 use super::options::Read;
 use super::service::{runtime, service_url};
@@ -16,9 +17,11 @@ use crate::cluster::Direct;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live state")]
 pub struct LiveOptions {
-    /// Have this Driftgate service do the work. The token is DRIFTGATE_TOKEN
+    /// Have this Driftgate service do the work. The token is DRIFTGATE_TOKEN, that in DRIFTGATE_TOKEN_FILE, or a GitHub job's own
     #[arg(long, value_name = "URL", value_parser = service_url)]
     pub server: Option<Url>,
+    #[command(flatten)]
+    pub sign_in: SignIn,
     /// Use the snapshots that the clusters have pushed to --server
     #[arg(long, requires = "server")]
     live_stored: bool,

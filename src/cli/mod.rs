@@ -1,5 +1,6 @@
 //! The command line.
 
+mod credentials;
 mod database;
 mod folder;
 mod health;
@@ -16,7 +17,8 @@ mod validate;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::report::printable;
 
@@ -52,6 +54,8 @@ enum Command {
     Token(token::Options),
     /// Exit 0 if the service on this machine is alive, for a container's health check
     Health(health::Options),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 /// Runs the `driftgate` command line on the process's arguments.
@@ -71,11 +75,19 @@ pub fn run() -> ExitCode {
         Command::Snapshot(options) => snapshot::run(*options),
         Command::Token(options) => token::run(options),
         Command::Health(options) => Ok(health::run(&options)),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         note(&format!("error: {}", printable(&error.to_string())));
         FAILED.into()
     })
+}
+
+fn print_completions(shell: Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "driftgate", &mut script);
+    print(str::from_utf8(&script)?)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Writes to standard output. A reader that has left, as `head` does, is no error.

@@ -78,3 +78,9 @@ pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
 pub fn safe_to_print(json: &str) -> String {
     report::without_runner_commands(json.replace('\x7f', "\\u007f"), "\\u005b")
 }
+
+/// None if it is unset or blank. A value that was read from a file often ends in a line break.
+pub fn variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+}

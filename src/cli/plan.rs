@@ -277,8 +277,12 @@ fn ask_service(url: &Url, fields: &Value, options: &Options) -> Read<Report> {
         Output::Markdown => "text/markdown",
         Output::Html => "text/html",
     };
-    let answer =
-        runtime()?.block_on(Service::new(url)?.upload("plan", fields, options.sides()?, accept))?;
+    let answer = runtime()?.block_on(Service::new(url, &options.source.sign_in)?.upload(
+        "plan",
+        fields,
+        options.sides()?,
+        accept,
+    ))?;
     if !answer.is_plan() {
         return Err(answer.complaint().into());
     }

@@ -50,7 +50,7 @@ pub struct Options {
     /// The most connections to Postgres
     #[arg(long, env = "DRIFTGATE_DATABASE_CONNECTIONS", default_value_t = 10, value_parser = value_parser!(u32).range(1..=1000), value_name = "COUNT")]
     database_connections: u32,
-    /// A YAML list of tokens, read again when it changes. With it, /v1 needs one
+    /// A YAML list of tokens and OIDC issuers, read again when it changes. With it, /v1 needs one
     #[arg(long, env = "DRIFTGATE_TOKENS_FILE", value_name = "FILE")]
     tokens_file: Option<PathBuf>,
     /// Listen beyond loopback without a tokens file
@@ -272,6 +272,7 @@ async fn keep_removing_deleted(store: &Store) -> Infallible {
 async fn keep_tokens_fresh(app: Arc<App>, mut hangup: Signal) {
     let Some(tokens) = &app.tokens else { return };
     loop {
+        tokens.refresh_keys();
         let is_forced = tokio::time::timeout(RETRY_INTERVAL, hangup.recv()).await.is_ok();
         match tokio::task::block_in_place(|| tokens.reload(is_forced)) {
             Ok(None) => {}

@@ -8,22 +8,18 @@ use flate2::write::GzEncoder;
 use http::{Method, StatusCode, header};
 use percent_encoding::percent_decode;
 use reqwest::multipart::{Form, Part};
-use reqwest::{Client, RequestBuilder, redirect};
+use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use url::Url;
 
+use super::credentials::{Credentials, SignIn};
 use super::options::Read;
 use crate::api::Uploads;
-use crate::cluster::with_causes;
 use crate::fleet::{Files, Side, Source};
+use crate::web;
 
-const TOKEN_VARIABLE: &str = "DRIFTGATE_TOKEN";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(300);
-/// For a service that says it is busy, or that a proxy cannot reach for a moment.
-const PAUSES: [Duration; 3] =
-    [Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4)];
 
 pub fn runtime() -> std::io::Result<Runtime> {
     tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()
@@ -38,7 +34,7 @@ pub fn service_url(text: &str) -> Result<Url, &'static str> {
 pub struct Service {
     client: Client,
     url: Url,
-    token: Option<String>,
+    credentials: Credentials,
 }
 
 pub struct Answer {
@@ -50,25 +46,9 @@ pub struct Answer {
 }
 
 impl Service {
-    pub fn new(url: &Url) -> Read<Self> {
-        #[expect(
-            deprecated,
-            reason = "it is the one provider in the program, and sqlx and kube use it too"
-        )]
-        rustls::crypto::ring::default_provider().install_default().ok();
-        let client = Client::builder()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(TIMEOUT)
-            // A redirect would turn a POST into a GET, or send a snapshot elsewhere.
-            .redirect(redirect::Policy::none())
-            .user_agent(concat!("driftgate/", env!("CARGO_PKG_VERSION")));
-        // A token that was read from a file often ends in a line break.
-        let token = std::env::var(TOKEN_VARIABLE).ok().map(|token| token.trim().to_owned());
-        Ok(Self {
-            client: client.build().map_err(|error| with_causes(&error))?,
-            url: url.clone(),
-            token: token.filter(|token| !token.is_empty()),
-        })
+    pub fn new(url: &Url, sign_in: &SignIn) -> Read<Self> {
+        let credentials = sign_in.credentials()?;
+        Ok(Self { client: web::client(TIMEOUT)?, url: url.clone(), credentials })
     }
 
     /// `snapshot` is gzipped JSON.
@@ -115,33 +95,26 @@ impl Service {
             .pop_if_empty()
             .push("v1")
             .extend(route);
-        let unreachable = |error: reqwest::Error| {
-            let origin = self.url.origin().ascii_serialization();
-            format!("cannot reach {origin}: {}", with_causes(&error.without_url()))
+        let request = async || {
+            let request = with_body(self.client.request(method.clone(), url.clone()));
+            Ok(match self.credentials.token(&self.client).await? {
+                Some(token) => request.bearer_auth(token),
+                None => request,
+            })
         };
-        let mut pauses = PAUSES.into_iter();
-        loop {
-            let mut request = with_body(self.client.request(method.clone(), url.clone()));
-            if let Some(token) = &self.token {
-                request = request.bearer_auth(token);
-            }
-            let response = request.send().await.map_err(unreachable)?;
-            let status = response.status();
-            if let Some(pause) =
-                pauses.next().filter(|_| matches!(status.as_u16(), 429 | 502..=504))
-            {
-                tokio::time::sleep(pause).await;
-                continue;
-            }
-            let header = |name| {
-                let value = response.headers().get(name)?;
-                Some(percent_decode(value.as_bytes()).decode_utf8_lossy().into_owned())
-            };
-            let (strategy, violation) =
-                (header("driftgate-strategy"), header("driftgate-violation"));
-            let text = response.text().await.map_err(unreachable)?;
-            return Ok(Answer { status, text, strategy, violation });
+        let response = web::send_patiently(&url, request).await?;
+        let header = |name| {
+            let value = response.headers().get(name)?;
+            Some(percent_decode(value.as_bytes()).decode_utf8_lossy().into_owned())
+        };
+        let (strategy, violation) = (header("driftgate-strategy"), header("driftgate-violation"));
+        let status = response.status();
+        let text = response.text().await.map_err(|error| web::unreachable(&url, error))?;
+        let answer = Answer { status, text, strategy, violation };
+        if status == StatusCode::UNAUTHORIZED {
+            return Err(format!("{}; {}", answer.complaint(), self.credentials.advice()).into());
         }
+        Ok(answer)
     }
 }
 
@@ -155,9 +128,6 @@ impl Answer {
     pub fn complaint(&self) -> String {
         let problem: Value = serde_json::from_str(&self.text).unwrap_or_default();
         match (problem["detail"].as_str(), problem["code"].as_str()) {
-            (Some(detail), Some(code @ "Unauthorized")) => {
-                format!("{detail}; set {TOKEN_VARIABLE} [{code}]")
-            }
             (Some(detail), Some(code)) => format!("{detail} [{code}]"),
             _ => format!(
                 "the server answers {}, and not as Driftgate does; check the URL",

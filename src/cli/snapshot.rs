@@ -10,6 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{Instant, sleep, sleep_until};
 use url::Url;
 
+use super::credentials::SignIn;
 use super::options::{Read, read_rules, safe_to_print};
 use super::service::{Service, gzip, runtime, service_url};
 use super::{Outcome, note, print};
@@ -24,7 +25,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 const EXAMPLES: &str = "\
 It only gets and lists. What it cannot read is named on standard error, and is not covered.
-Exits 0, or 2 on an error. The token for --push is DRIFTGATE_TOKEN.
+Exits 0, or 2 on an error. The token for --push is DRIFTGATE_TOKEN, or that in DRIFTGATE_TOKEN_FILE.
 
 Examples:
   driftgate snapshot --namespace shop > live.json
@@ -64,6 +65,8 @@ pub struct Options {
     /// Keep pushing at this interval, such as 60s or 5m, through any outage
     #[arg(long, value_name = "INTERVAL", requires = "push", value_parser = interval)]
     every: Option<Duration>,
+    #[command(flatten)]
+    sign_in: SignIn,
 }
 
 /// An unset variable must not widen the snapshot to every namespace.
@@ -100,7 +103,7 @@ pub fn run(options: Options) -> Outcome {
         print(&safe_to_print(str::from_utf8(&json)?))?;
         return Ok(ExitCode::SUCCESS);
     };
-    let mut pusher = Pusher { taker, service: Service::new(&url)?, cluster };
+    let mut pusher = Pusher { taker, service: Service::new(&url, &options.sign_in)?, cluster };
     runtime.block_on(async {
         let Some(interval) = options.every else { return pusher.push().await };
         // The first process of a container gets no default handling of signals.

@@ -29,19 +29,20 @@ pub struct Options {
 
 pub fn run(options: Options) -> Outcome {
     let token = format!("dg_{}", random_hex(32));
+    let digest = sha256_hex(&token);
     let entry = TokenEntry {
         name: options.name.into(),
-        sha256: sha256_hex(&token),
         tenant: options.tenant.into(),
         scopes: options.scopes,
         clusters: options.clusters,
+        ..TokenEntry::default()
     };
-    entry.check()?;
+    entry.caller()?;
     // JSON values are YAML too, and keep a name such as `no` a string.
     print(&format!(
         "- name: {}\n  sha256: {}\n  tenant: {}\n  scopes: {}\n",
         to_string(&entry.name)?,
-        to_string(&entry.sha256)?,
+        to_string(&digest)?,
         to_string(&entry.tenant)?,
         to_string(&entry.scopes)?
     ))?;

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
-use url::Url;
 
 use super::folder::{is_standard_input, read_side};
 use super::live::{LiveFields, LiveOptions};
@@ -203,7 +202,7 @@ pub fn run(options: &Options) -> Outcome {
     let fields = options.fields(&desired)?;
     let uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
     let mut validation = match &options.source.server {
-        Some(url) => ask_service(url, &fields, uploads)?,
+        Some(url) => ask_service(&Service::new(url, &options.source.sign_in)?, &fields, uploads)?,
         None => {
             let request: ValidateRequest =
                 read_beside_uploads(fields, ValidateRequest::REQUIRED_SIDES, |_| true)?;
@@ -222,13 +221,9 @@ pub fn run(options: &Options) -> Outcome {
     Ok(if validation.valid { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn ask_service(url: &Url, fields: &Value, uploads: Uploads) -> Read<Validation> {
-    let answer = runtime()?.block_on(Service::new(url)?.upload(
-        "validate",
-        fields,
-        uploads,
-        "application/json",
-    ))?;
+fn ask_service(service: &Service, fields: &Value, uploads: Uploads) -> Read<Validation> {
+    let answer =
+        runtime()?.block_on(service.upload("validate", fields, uploads, "application/json"))?;
     let mut validation: Validation =
         serde_json::from_str(&answer.text).map_err(|_| answer.complaint())?;
     // The answer does not count its targets, so they are named wherever the request has some.

@@ -8,11 +8,12 @@ use ::kube::{Client, Config};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 
+use super::Failure;
 use super::discovery::ServedKind;
-use super::{Failure, with_causes};
 use crate::data::value::{Value, text};
 use crate::kube::schema::ClusterVersion;
 use crate::kube::{Manifests, Object};
+use crate::web::with_causes;
 
 const PAGE_SIZE: usize = 250;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

@@ -24,15 +24,3 @@ pub enum Failure {
     #[error("{0}")]
     Mistake(String),
 }
-
-/// An error with its causes, since a client's outermost one seldom says what happened.
-pub fn with_causes(error: &dyn std::error::Error) -> String {
-    let mut text = error.to_string();
-    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
-        let cause = cause.to_string();
-        if !text.contains(&cause) {
-            text = format!("{text}: {cause}");
-        }
-    }
-    text
-}

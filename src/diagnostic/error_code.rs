@@ -132,7 +132,7 @@ pub enum ErrorCode {
     ValueWithheld,
 
     // In the service itself.
-    /// The service has a tokens file, and the token is missing or unknown.
+    /// The service has a tokens file, and the token is missing, unknown or expired.
     Unauthorized,
     /// The token lacks the scope that the request needs, or may not push to this cluster.
     Forbidden,
@@ -144,6 +144,9 @@ pub enum ErrorCode {
     RateLimited,
     /// The service has too much in flight. Try again as `Retry-After` says.
     Overloaded,
+    /// The service has no keys yet of an OIDC token's issuer, and cannot fetch them. Try again as
+    /// `Retry-After` says.
+    IssuerUnavailable,
     /// The database is down or busy. Try again as `Retry-After` says.
     StoreUnavailable,
     /// The database refused a statement in a way that no retry cures, such as a missing table or
@@ -178,7 +181,7 @@ impl ErrorCode {
             | InvalidClusterName | NoSnapshot | SnapshotTooOld | ValueWithheld => 422,
             RateLimited => 429,
             StoreFailed | InternalError => 500,
-            Overloaded | StoreUnavailable => 503,
+            Overloaded | IssuerUnavailable | StoreUnavailable => 503,
         }
     }
 }

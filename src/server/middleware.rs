@@ -39,7 +39,7 @@ pub async fn handle(State(context): State<Arc<Context>>, request: Request, next:
     };
     let takes_body = terms.is_some_and(|terms| terms.takes_body);
 
-    let entry = let_in(app, &parts.headers, access);
+    let entry = let_in(app, &parts.headers, access).await;
     if entry.is_err() || !takes_body {
         let unwanted = std::mem::replace(&mut body, Body::empty());
         upload::discard(&parts.headers, unwanted, &app.settings).await;
@@ -89,13 +89,13 @@ struct Admitted {
 }
 
 /// Who is calling, if they may use this route now. None on a route that is open to anyone.
-fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Option<Admitted>> {
+async fn let_in(app: &App, headers: &HeaderMap, access: Access) -> Reply<Option<Admitted>> {
     if access == Access::Open {
         return Ok(None);
     }
     let caller = match &app.tokens {
         Some(tokens) => {
-            let caller = auth::authenticate(tokens, headers)?;
+            let caller = auth::authenticate(tokens, headers).await?;
             access.authorize(&caller.grants)?;
             caller
         }

@@ -1,10 +1,15 @@
 //! Who is calling, and what they may do.
 //!
-//! The two are kept apart. A way of signing in, such as [`Tokens`], turns a request's credentials
+//! The two are kept apart. [`Tokens`] turns a request's credentials
 //! into a [`Caller`]. [`Access`] then looks only at the caller's grants. A handler looks at the identity,
 //! and at the grants for the clusters that a request names.
 
 mod access;
+mod claims;
+mod entry;
+mod issuer;
+mod keys;
+mod oidc;
 mod tokens;
 
 use std::sync::Arc;
@@ -12,7 +17,9 @@ use std::sync::Arc;
 use axum::http::{HeaderMap, header};
 
 pub use access::{Access, Grants, Scope};
-pub use tokens::{TokenEntry, Tokens};
+pub use entry::TokenEntry;
+pub use keys::Flaw;
+pub use tokens::Tokens;
 
 use super::problem::Reply;
 use crate::api::Problem;
@@ -38,10 +45,8 @@ pub struct Caller {
     pub grants: Grants,
 }
 
-pub fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Reply<Caller> {
-    let token = bearer_token(headers).ok_or_else(no_token)?;
-    let unknown = || Problem::new(ErrorCode::Unauthorized, "the token is not known");
-    tokens.caller_with(token).ok_or_else(unknown)
+pub async fn authenticate(tokens: &Tokens, headers: &HeaderMap) -> Reply<Caller> {
+    tokens.caller_with(bearer_token(headers).ok_or_else(no_token)?).await
 }
 
 pub fn no_token() -> Problem {

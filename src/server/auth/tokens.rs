@@ -1,65 +1,51 @@
-//! The tokens file, which names each caller by the digest of a token.
+//! The tokens file, which names each caller by the digest of a token or by an issuer's claims.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use serde::{Deserialize, Deserializer};
-use wildmatch::WildMatch;
-
-use super::{Caller, Grants, Identity, Scope};
-use crate::api::envelope;
+use super::Caller;
+use super::entry::{Proof, TokenEntry};
+use super::issuer::Issuer;
+use super::keys::KeySet;
+use super::oidc::{self, Keys, Trust};
+use crate::api::{Problem, envelope};
 use crate::data::yaml;
-use crate::diagnostic::Place;
+use crate::diagnostic::{ErrorCode, Place};
 use crate::hash::sha256_hex;
-use crate::snapshot;
-
-/// An entry of the tokens file.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TokenEntry {
-    pub name: Arc<str>,
-    pub sha256: String,
-    pub tenant: Arc<str>,
-    pub scopes: Vec<Scope>,
-    /// Patterns with `*` and `?`.
-    #[serde(default, deserialize_with = "never_null")]
-    pub clusters: Option<Vec<String>>,
-}
-
-/// A list that was left empty by mistake must not stand for every cluster.
-fn never_null<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
-    Vec::deserialize(from).map(Some)
-}
-
-impl TokenEntry {
-    pub fn check(&self) -> Result<(), &'static str> {
-        let is_name =
-            |text: &str| (1..=128).contains(&text.len()) && !text.contains(char::is_control);
-        if !is_name(&self.name) || !is_name(&self.tenant) {
-            Err("name and tenant need 1 to 128 printable characters")
-        } else if self.sha256.len() != 64
-            || !self.sha256.bytes().all(|byte| byte.is_ascii_hexdigit())
-        {
-            Err("sha256 must be the token's digest, as 64 hex digits")
-        } else if !self.clusters.iter().flatten().all(|glob| is_cluster_pattern(glob)) {
-            Err("each of clusters must be a cluster's name, in which * and ? are wildcards")
-        } else {
-            Ok(())
-        }
-    }
-}
-
-fn is_cluster_pattern(glob: &str) -> bool {
-    snapshot::is_name(&glob.replace(['*', '?'], "a"))
-}
+use crate::server::problem::Reply;
 
 pub struct Tokens {
     path: PathBuf,
-    /// By digest. A look-up can only leak the timing of a digest, which does not give a token.
-    entries: RwLock<HashMap<String, Caller>>,
-    /// The bytes of the file, or why they could not be read.
-    last_read: Mutex<Option<Result<Vec<u8>, String>>>,
+    entries: RwLock<Arc<Entries>>,
+    last_read: Mutex<FilesRead>,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// A look-up can only leak the timing of a digest, which does not give a token.
+    by_digest: HashMap<String, Caller>,
+    trusts: Vec<Trust>,
+    /// Those whose keys are fetched, by name.
+    issuers: HashMap<String, Arc<Issuer>>,
+}
+
+/// The bytes of the tokens file and of the key files that it names, or why they could not be read.
+#[derive(Default)]
+struct FilesRead(BTreeMap<PathBuf, Result<Vec<u8>, String>>);
+
+impl FilesRead {
+    fn read(&mut self, path: &Path) -> Result<Vec<u8>, String> {
+        self.0.entry(path.into()).or_insert_with(|| read(path)).clone()
+    }
+
+    fn have_changed(&self) -> bool {
+        self.0.iter().any(|(path, before)| read(path) != *before)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|error| error.to_string())
 }
 
 impl Tokens {
@@ -69,53 +55,114 @@ impl Tokens {
         Ok(tokens)
     }
 
-    /// How many tokens there now are, if the file changed or `force` is set. On an error the old
+    fn entries(&self) -> Arc<Entries> {
+        self.entries.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// How many entries there now are, if a file changed or `force` is set. On an error the old
     /// ones stay.
     pub fn reload(&self, force: bool) -> Result<Option<usize>, String> {
-        let read = std::fs::read(&self.path).map_err(|error| error.to_string());
-        let previous =
-            self.last_read.lock().unwrap_or_else(PoisonError::into_inner).replace(read.clone());
-        if !force && previous.as_ref() == Some(&read) {
+        let mut files = self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
+        if !force && !files.have_changed() {
             return Ok(None);
         }
-        let entries = read
-            .and_then(|bytes| parse(&bytes))
+        *files = FilesRead::default();
+        let loader = Loader {
+            path: &self.path,
+            files: &mut files,
+            before: &self.entries(),
+            entries: Entries::default(),
+        };
+        let entries = loader
+            .load()
             .map_err(|cause| format!("tokens file {}: {cause}", self.path.display()))?;
-        let count = entries.len();
-        *self.entries.write().unwrap_or_else(PoisonError::into_inner) = entries;
+        let count = entries.by_digest.len() + entries.trusts.len();
+        *self.entries.write().unwrap_or_else(PoisonError::into_inner) = entries.into();
         Ok(Some(count))
     }
 
-    pub(super) fn caller_with(&self, token: &str) -> Option<Caller> {
-        let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner);
-        entries.get(&sha256_hex(token)).cloned()
+    /// Starts to fetch the keys that are missing or old, so that they are at hand in an outage.
+    pub fn refresh_keys(&self) {
+        self.entries().issuers.values().for_each(Issuer::refresh_if_due);
+    }
+
+    pub(super) async fn caller_with(&self, token: &str) -> Reply<Caller> {
+        let entries = self.entries();
+        if let Some(caller) = entries.by_digest.get(&sha256_hex(token)) {
+            return Ok(caller.clone());
+        }
+        match oidc::sign_in(token, &entries.trusts).await {
+            Some(verdict) => Ok(verdict?),
+            None => Err(Problem::new(ErrorCode::Unauthorized, "the token is not known")),
+        }
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<HashMap<String, Caller>, String> {
+struct Loader<'a> {
+    path: &'a Path,
+    files: &'a mut FilesRead,
+    /// Its issuers carry over with their keys, since they may be down just now.
+    before: &'a Entries,
+    entries: Entries,
+}
+
+impl Loader<'_> {
+    fn load(mut self) -> Result<Entries, String> {
+        for (index, entry) in parse(&self.files.read(self.path)?)?.iter().enumerate() {
+            self.add(entry).map_err(|cause| format!("entry {}: {cause}", index + 1))?;
+        }
+        Ok(self.entries)
+    }
+
+    fn add(&mut self, entry: &TokenEntry) -> Result<(), String> {
+        let caller = entry.caller()?;
+        match entry.proof()? {
+            Proof::Digest(digest) => {
+                if self.entries.by_digest.insert(digest, caller).is_some() {
+                    return Err("it has the sha256 of an earlier one".into());
+                }
+            }
+            Proof::Signed { issuer, audience, claims } => {
+                let keys = match &entry.jwks_file {
+                    Some(file) => Keys::File(self.read_keys(file)?.into()),
+                    None => Keys::Published(self.issuer(issuer)?),
+                };
+                let (issuer, audience) = (issuer.into(), audience.into());
+                self.entries.trusts.push(Trust { issuer, audience, claims, keys, caller });
+            }
+        }
+        Ok(())
+    }
+
+    /// A relative path starts at the tokens file's folder.
+    fn read_keys(&mut self, file: &Path) -> Result<KeySet, String> {
+        let path = self.path.with_file_name("").join(file);
+        let keys = self.files.read(&path).and_then(|bytes| KeySet::read(&bytes));
+        keys.map_err(|cause| format!("jwksFile {}: {cause}", path.display()))
+    }
+
+    fn issuer(&mut self, name: &str) -> Result<Arc<Issuer>, &'static str> {
+        let issuer = match self.entries.issuers.get(name).or(self.before.issuers.get(name)) {
+            Some(known) => known.clone(),
+            None => Issuer::new(name)?.into(),
+        };
+        self.entries.issuers.insert(name.into(), issuer.clone());
+        Ok(issuer)
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Vec<TokenEntry>, String> {
     let documents = yaml::decode(bytes).and_then(|text| yaml::documents(&text));
     let documents = documents.map_err(|error| error.within(&Place::default()).detail)?;
     // A file caught halfway through being written must not lock everyone out.
     if documents.is_empty() {
         return Err("it is empty; write [] to have no tokens".into());
     }
-    let mut entries = HashMap::new();
+    let mut entries = Vec::new();
     for document in documents {
         let listed: Vec<TokenEntry> =
             envelope::from_value(document.value.into()).map_err(|error| error.detail)?;
-        for entry in listed {
-            let number = entries.len() + 1;
-            entry.check().map_err(|cause| format!("entry {number}: {cause}"))?;
-            let clusters =
-                entry.clusters.map(|globs| globs.iter().map(|it| WildMatch::new(it)).collect());
-            let caller = Caller {
-                identity: Identity { tenant: entry.tenant, actor: Some(entry.name) },
-                grants: Grants { scopes: entry.scopes.into(), clusters },
-            };
-            if entries.insert(entry.sha256.to_lowercase(), caller).is_some() {
-                return Err(format!("entry {number} has the sha256 of an earlier one"));
-            }
-        }
+        entries.extend(listed);
     }
     Ok(entries)
 }

@@ -128,8 +128,13 @@ fn of_a_body() -> [Problem; 6] {
     errors.map(Problem::from)
 }
 
-fn behind_a_token() -> [Problem; 3] {
-    [auth::no_token(), problem::rate_limited(), capacity::overloaded().into()]
+fn behind_a_token() -> [Problem; 4] {
+    [
+        auth::no_token(),
+        problem::rate_limited(),
+        capacity::overloaded().into(),
+        auth::Flaw::NoKeys.into(),
+    ]
 }
 
 fn lacking(scope: Scope) -> Failure {
