@@ -25,6 +25,15 @@ pub fn client(timeout: Duration) -> Result<Client, String> {
     client.build().map_err(|error| with_causes(&error))
 }
 
+/// The URL with more segments in its path, each of them escaped.
+pub fn below(url: &Url, segments: impl IntoIterator<Item = impl AsRef<str>>) -> Url {
+    let mut url = url.clone();
+    if let Ok(mut path) = url.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    url
+}
+
 /// Asks again while the server is busy. `request` makes each attempt anew.
 pub async fn send_patiently(
     url: &Url,

@@ -10,7 +10,7 @@ use super::options::{Read, variable};
 use crate::web;
 
 pub const TOKEN_VARIABLE: &str = "DRIFTGATE_TOKEN";
-const FILE_VARIABLE: &str = "DRIFTGATE_TOKEN_FILE";
+pub const FILE_VARIABLE: &str = "DRIFTGATE_TOKEN_FILE";
 pub const GITHUB_REQUEST_URL: &str = "ACTIONS_ID_TOKEN_REQUEST_URL";
 pub const GITHUB_REQUEST_TOKEN: &str = "ACTIONS_ID_TOKEN_REQUEST_TOKEN";
 

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::api::archive;
@@ -96,4 +97,11 @@ fn unreachable_file<'a>(error: &'a walkdir::Error, folder: &'a Path) -> Result<&
         None => "the link leads in a circle".into(),
     };
     Err(format!("cannot read {}: {cause}", path.display()))
+}
+
+/// Manifests may hold Secrets, and other users can list the temporary folder.
+pub fn private_folder() -> Result<TempDir, String> {
+    let mut builder = tempfile::Builder::new();
+    let made = builder.prefix("driftgate-").permissions(Permissions::from_mode(0o700)).tempdir();
+    made.map_err(|error| format!("cannot make a temporary folder: {error}"))
 }

@@ -3,11 +3,14 @@
 mod credentials;
 mod database;
 mod folder;
+mod forge;
+mod git;
 mod health;
 mod live;
 mod migrate;
 mod options;
 mod plan;
+mod render;
 mod serve;
 mod service;
 mod snapshot;
@@ -79,6 +82,9 @@ pub fn run() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         note(&format!("error: {}", printable(&error.to_string())));
+        for line in error.downcast_ref::<render::Failed>().iter().flat_map(|failed| &failed.said) {
+            note(&format!("  {}", printable(line)));
+        }
         FAILED.into()
     })
 }

@@ -60,25 +60,9 @@ impl Service {
         self.send(Method::PUT, &["clusters", cluster, "snapshot"], with_body).await
     }
 
-    /// To a route that takes its sides as uploads.
-    pub async fn upload(
-        &self,
-        route: &str,
-        fields: &Value,
-        mut sides: Uploads,
-        accept: &str,
-    ) -> Read<Answer> {
-        let mut parts = Vec::new();
-        for side in Side::ALL {
-            parts.extend(sides[side].take().map(|source| Packed::of(side, source)).transpose()?);
-        }
+    pub async fn post(&self, route: &str, upload: &Upload, accept: &str) -> Read<Answer> {
         let with_body = |request: RequestBuilder| {
-            let mut form = Form::new().text("options", fields.to_string());
-            for Packed { side, file_name, gzip } in &parts {
-                form =
-                    form.part(side.name(), Part::bytes(gzip.clone()).file_name(file_name.clone()));
-            }
-            request.header(header::ACCEPT, accept).multipart(form)
+            request.header(header::ACCEPT, accept).multipart(upload.form())
         };
         self.send(Method::POST, &[route], with_body).await
     }
@@ -89,12 +73,7 @@ impl Service {
         route: &[&str],
         with_body: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Read<Answer> {
-        let mut url = self.url.clone();
-        url.path_segments_mut()
-            .map_err(|()| "the URL has no path")?
-            .pop_if_empty()
-            .push("v1")
-            .extend(route);
+        let url = web::below(&self.url, ["v1"].iter().chain(route));
         let request = async || {
             let request = with_body(self.client.request(method.clone(), url.clone()));
             Ok(match self.credentials.token(&self.client).await? {
@@ -139,6 +118,30 @@ impl Answer {
 
 pub fn gzip() -> GzEncoder<Vec<u8>> {
     GzEncoder::new(Vec::new(), Compression::fast())
+}
+
+/// A request for a route that takes its sides as archives.
+pub struct Upload {
+    options: String,
+    sides: Vec<Packed>,
+}
+
+impl Upload {
+    pub fn new(fields: &Value, mut sources: Uploads) -> Read<Self> {
+        let mut sides = Vec::new();
+        for side in Side::ALL {
+            sides.extend(sources[side].take().map(|source| Packed::of(side, source)).transpose()?);
+        }
+        Ok(Self { options: fields.to_string(), sides })
+    }
+
+    fn form(&self) -> Form {
+        let mut form = Form::new().text("options", self.options.clone());
+        for Packed { side, file_name, gzip } in &self.sides {
+            form = form.part(side.name(), Part::bytes(gzip.clone()).file_name(file_name.clone()));
+        }
+        form
+    }
 }
 
 /// One side as an upload.

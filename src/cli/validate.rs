@@ -13,7 +13,8 @@ use super::live::{LiveFields, LiveOptions};
 use super::options::{
     Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
-use super::service::{Service, runtime};
+use super::render::{Location, Renderer};
+use super::service::{Service, Upload, runtime};
 use super::{Outcome, print};
 use crate::api::requests::ValidateRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
@@ -31,6 +32,7 @@ Exits 0, 1 if an object is refused, and 2 on an error.
 Examples:
   driftgate validate manifests/ extra.yaml
   helm template shop ./chart | driftgate validate - --deployer helm --kubernetes-version 1.31
+  driftgate validate . --render auto --targets-from 'clusters/*'
   driftgate validate rendered/ --targets-from 'clusters/*' --output json
   driftgate validate manifests/ --server https://driftgate.example.com --live-stored --cluster eu-1";
 
@@ -40,6 +42,9 @@ pub struct Options {
     /// Folders, files, tar archives, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     inputs: Vec<PathBuf>,
+    /// Render each target first: auto runs kustomize or helm where a folder needs it. Any other text is a command, which bash runs in each target's folder with DRIFTGATE_TARGET set
+    #[arg(long, value_name = "auto|COMMAND")]
+    render: Option<Renderer>,
     /// Make a target of each folder that matches, such as 'clusters/*'
     #[arg(long, value_name = "PATTERN")]
     targets_from: Option<String>,
@@ -183,6 +188,16 @@ impl Desired {
     }
 }
 
+/// The folder that the names of the side's files start at.
+fn top_of(inputs: &[PathBuf]) -> Read<&Path> {
+    match inputs {
+        [only] => Ok(only),
+        _ if inputs.iter().all(|path| path.is_relative()) => Ok(Path::new(".")),
+        _ if inputs.iter().all(|path| path.is_absolute()) => Ok(Path::new("/")),
+        _ => Err("with --render, give the paths either all relative or all absolute".into()),
+    }
+}
+
 fn inside(folder: &Path, name: &str) -> String {
     let path = folder.join(name);
     path.strip_prefix(".").unwrap_or(&path).to_string_lossy().into()
@@ -199,8 +214,13 @@ pub fn run(options: &Options) -> Outcome {
     }
     options.source.check_context(&options.context)?;
     let desired = Desired::read(&options.inputs)?;
-    let fields = options.fields(&desired)?;
-    let uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
+    let mut fields = options.fields(&desired)?;
+    let mut uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
+    if let Some(renderer) = &options.render {
+        let folder = top_of(&options.inputs)?;
+        let location = Location { side: Side::Desired, folder, bound: folder };
+        renderer.render(&[location], &mut uploads, &mut fields)?;
+    }
     let mut validation = match &options.source.server {
         Some(url) => ask_service(&Service::new(url, &options.source.sign_in)?, &fields, uploads)?,
         None => {
@@ -222,8 +242,11 @@ pub fn run(options: &Options) -> Outcome {
 }
 
 fn ask_service(service: &Service, fields: &Value, uploads: Uploads) -> Read<Validation> {
-    let answer =
-        runtime()?.block_on(service.upload("validate", fields, uploads, "application/json"))?;
+    let answer = runtime()?.block_on(service.post(
+        "validate",
+        &Upload::new(fields, uploads)?,
+        "application/json",
+    ))?;
     let mut validation: Validation =
         serde_json::from_str(&answer.text).map_err(|_| answer.complaint())?;
     // The answer does not count its targets, so they are named wherever the request has some.

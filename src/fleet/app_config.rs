@@ -1,5 +1,6 @@
 //! The targets of a PipeCD application config.
 
+use super::files::FileId;
 use super::layout::{DEFAULT_TARGET, Declared, FileRules};
 use super::names::{folder_of, is_in_hidden_folder};
 use super::{Files, Layout, TargetInput, WorkloadInput, clean_name};
@@ -17,20 +18,35 @@ pub struct Found {
 
 pub fn names_in(files: &Files) -> impl Iterator<Item = &str> {
     let names = files.iter().map(|(_, file)| file.name.as_str());
-    names.filter(|name| !files.is_loose() && is_config_name(name) && !is_in_hidden_folder(name))
+    names.filter(|name| !files.is_loose() && is_config(name))
 }
 
 /// None if the side has no config, or one for another platform.
 pub fn find(files: &Files) -> Result<Option<Found>> {
     let mut configs = names_in(files).filter_map(|name| files.find(name));
     let Some(id) = configs.next() else { return Ok(None) };
-    let name = files[id].name.clone();
     if let Some(second) = configs.next() {
-        let message =
-            format!("{name} is an application config too; send one application, or name `targets`");
+        let message = format!(
+            "{} is an application config too; send one application, or name `targets`",
+            files[id].name
+        );
         return Err(Error::new(ErrorCode::SeveralAppConfigs, message).at(files.origin(second)));
     }
-    let origin = files.origin(id);
+    read(files, id)
+}
+
+/// The configs for Kubernetes at any depth in a folder.
+pub fn configs_in(files: &Files, folder: &str) -> Result<Vec<Found>> {
+    let configs = files.in_folder(folder).filter(|(_, name)| is_config(name));
+    configs.filter_map(|(id, _)| read(files, id).transpose()).collect()
+}
+
+fn is_config(name: &str) -> bool {
+    is_config_name(name) && !is_in_hidden_folder(name)
+}
+
+fn read(files: &Files, id: FileId) -> Result<Option<Found>> {
+    let (name, origin) = (files[id].name.clone(), files.origin(id));
     let text = files[id].content.text(&origin)?;
     let documents = yaml::documents(&text).map_err(|error| error.within(&origin))?;
     let Some(document) = documents.first() else { return Ok(None) };
@@ -41,7 +57,7 @@ pub fn find(files: &Files) -> Result<Option<Found>> {
 
 impl Found {
     /// What the config makes of one side's files.
-    pub fn declare(&self, layout: &Layout, files: &Files) -> Result<Declared> {
+    pub(super) fn declare(&self, layout: &Layout, files: &Files) -> Result<Declared> {
         let config = &self.config;
         let takes_request_paths = self.takes_paths_of(layout);
         let target = |name: &str, manifests: &[String]| TargetInput {
@@ -52,7 +68,7 @@ impl Found {
             kubernetes_version: None,
             cluster: None,
         };
-        if !takes_request_paths {
+        if !takes_request_paths && files.rendering.is_none() {
             self.require_rendered(files)?;
         }
         let mut targets = Vec::new();
@@ -99,7 +115,7 @@ impl Found {
     /// PipeCD runs Kustomize on a folder that has its file, whichever manifests the config lists.
     fn require_rendered(&self, files: &Files) -> Result<()> {
         let kustomization = clean_name(&format!("{}/kustomization.yaml", folder_of(&self.name)));
-        let cause = match self.config.to_render {
+        let cause = match self.config.to_render() {
             Some(field) => format!("the config names a {field}"),
             None if self.config.targets.is_empty() && files.find(&kustomization).is_some() => {
                 format!("PipeCD builds {kustomization}")
@@ -111,7 +127,10 @@ impl Found {
         } else {
             "render it, and send the result"
         };
-        Err(Error::new(ErrorCode::NotRendered, format!("{cause}: {remedy}"))
-            .at(self.origin.clone()))
+        Err(Error::new(
+            ErrorCode::NotRendered,
+            format!("{cause}: {remedy}, or give the command line --render auto"),
+        )
+        .at(self.origin.clone()))
     }
 }

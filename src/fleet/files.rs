@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
-use super::Content;
 use super::names::{clean_name, folder_of, is_clutter, is_in_hidden_folder, is_manifest_name};
+use super::{Content, Rendering};
 use crate::deployer::pipecd::is_config_name;
 use crate::diagnostic::limits::{self, MAX_FILE_NAME_BYTES, MAX_FILES};
 use crate::diagnostic::{Error, ErrorCode, Place, Result, pointer_step};
 
 /// A side as it arrives: in a request's field, as an upload, or from a disk.
+#[derive(Clone)]
 pub enum Source {
     /// Contents by path.
     Files(BTreeMap<String, Content>),
@@ -41,11 +42,12 @@ pub struct Files {
     arrival: Arrival,
     /// Sorted by name.
     files: Vec<File>,
+    pub rendering: Option<Rendering>,
 }
 
 impl Files {
     pub fn absent(field: &'static str) -> Self {
-        Self { field, arrival: Arrival::Absent, files: Vec::new() }
+        Self { field, arrival: Arrival::Absent, files: Vec::new(), rendering: None }
     }
 
     pub fn new(field: &'static str, source: Source) -> Result<Self> {
@@ -53,7 +55,7 @@ impl Files {
             Source::Files(contents) => Self::named(field, contents),
             Source::Manifests { content, label } => {
                 let file = File { name: label.unwrap_or_default(), content };
-                Ok(Self { field, arrival: Arrival::Loose, files: vec![file] })
+                Ok(Self { field, arrival: Arrival::Loose, files: vec![file], rendering: None })
             }
         }
     }
@@ -82,7 +84,7 @@ impl Files {
                 Error::new(ErrorCode::InvalidRequest, message).at_pointer(format!("/{field}"))
             );
         }
-        Ok(Self { field, arrival: Arrival::Named, files })
+        Ok(Self { field, arrival: Arrival::Named, files, rendering: None })
     }
 
     pub fn is_given(&self) -> bool {
@@ -110,6 +112,16 @@ impl Files {
         self.files.binary_search_by(|file| file.name.as_str().cmp(name)).ok().map(FileId)
     }
 
+    /// The names of the files that stand for a target's paths, if it was rendered.
+    pub fn rendered_for(&self, target: &str) -> Option<&[String]> {
+        self.rendering.as_ref()?.targets.get(target).map(Vec::as_slice)
+    }
+
+    pub fn render_inputs(&self) -> impl Iterator<Item = FileId> {
+        let names = self.rendering.iter().flat_map(|rendering| &rendering.inputs);
+        names.filter_map(|name| self.find(&clean_name(name)))
+    }
+
     /// The manifest files at a clean path. A file named outright counts whatever it is called.
     pub fn manifests_at(&self, path: &str) -> Vec<FileId> {
         if self.is_loose() {
@@ -132,16 +144,18 @@ impl Files {
     }
 
     fn manifests_in_folder(&self, folder: &str) -> Vec<FileId> {
+        let is_read =
+            |name| is_manifest_name(name) && !is_config_name(name) && !is_in_hidden_folder(name);
+        self.in_folder(folder).filter(|(_, name)| is_read(name)).map(|(id, _)| id).collect()
+    }
+
+    /// The files at any depth in a folder, with their paths from there.
+    pub fn in_folder(&self, folder: &str) -> impl Iterator<Item = (FileId, &str)> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = self.files.partition_point(|file| file.name < prefix);
-        let mut found = Vec::new();
-        for position in first..self.files.len() {
-            let Some(name) = self.files[position].name.strip_prefix(&prefix) else { break };
-            if is_manifest_name(name) && !is_config_name(name) && !is_in_hidden_folder(name) {
-                found.push(FileId(position));
-            }
-        }
-        found
+        (first..self.files.len()).map_while(move |position| {
+            Some((FileId(position), self.files[position].name.strip_prefix(&prefix)?))
+        })
     }
 
     pub fn origin(&self, id: FileId) -> Place {

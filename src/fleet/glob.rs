@@ -32,6 +32,15 @@ impl Segment {
 
 /// The paths of the matching folders that hold manifests, by the names of their targets.
 pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
+    let mut folders = matching_folders(pattern, files);
+    folders.retain(|name, folder| {
+        files.rendered_for(name).is_some() || !files.manifests_at(folder).is_empty()
+    });
+    folders
+}
+
+/// The same, whatever files they hold.
+pub fn matching_folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
     let pattern: Vec<Segment> = pattern.split('/').map(Segment::new).collect();
     let mut folders = BTreeMap::new();
     for (_, file) in files.iter() {
@@ -44,7 +53,6 @@ pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
             folders.entry(target_name(&pattern, &segments)).or_insert_with(|| segments.join("/"));
         }
     }
-    folders.retain(|_, folder| !files.manifests_at(folder).is_empty());
     folders
 }
 

@@ -18,7 +18,7 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::kube::Resource;
 use crate::kube::schema::{ClusterVersion, Schemas};
 
-pub(super) const DEFAULT_TARGET: &str = "default";
+pub const DEFAULT_TARGET: &str = "default";
 /// Each of these is looked up once for every target.
 const MAX_PATHS_BESIDE_PATTERN: usize = 100;
 

@@ -2,6 +2,9 @@
 
 use std::char::REPLACEMENT_CHARACTER;
 
+pub const CHART: &str = "Chart.yaml";
+pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 /// A file's name as text. Each byte that is not UTF-8 becomes U+FFFD and two hex digits, as do the
 /// bytes of U+FFFD itself, so that two names never become one.
 pub fn name_from_bytes(bytes: &[u8]) -> String {
@@ -39,7 +42,7 @@ pub fn is_clutter(name: &str) -> bool {
 }
 
 /// Empty for a file at the top.
-pub(super) fn folder_of(name: &str) -> &str {
+pub fn folder_of(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
@@ -50,7 +53,7 @@ pub(super) fn is_in_hidden_folder(name: &str) -> bool {
 /// Whether Kustomize or Helm has yet to turn this file's folder into manifests.
 pub(super) fn is_render_input(name: &str) -> bool {
     let base_name = name.rsplit('/').next().unwrap_or_default();
-    matches!(base_name, "kustomization.yaml" | "kustomization.yml" | "Kustomization" | "Chart.yaml")
+    base_name == CHART || KUSTOMIZATIONS.contains(&base_name)
 }
 
 pub(super) fn is_manifest_name(name: &str) -> bool {

@@ -181,7 +181,12 @@ impl FilePicker<'_> {
         };
         target.sides[side].overrides_namespace = file_rules.overrides_namespace;
         let takes_all = side == Side::Live && self.file_rules.desired.takes_whole_snapshot;
-        for path in if takes_all { vec![""] } else { self.paths_of(declared) } {
+        let paths = match files.rendered_for(&target.name) {
+            Some(rendered) => rendered.iter().map(String::as_str).collect(),
+            None if takes_all => vec![""],
+            None => self.paths_of(declared),
+        };
+        for path in paths {
             limits::check(path.len(), "bytes in a path", MAX_FILE_NAME_BYTES)?;
             let found = if file_rules.skips_subfolders {
                 files.manifests_directly_at(&clean_name(path))
@@ -200,7 +205,7 @@ impl FilePicker<'_> {
         selected.dedup();
         if let Some(&id) = selected.iter().find(|&&id| is_render_input(&files[id].name)) {
             let message = format!(
-                "target {} is not rendered: send the output of kustomize build or helm template",
+                "target {} is not rendered: send the output of kustomize build or helm template, or give the command line --render auto",
                 target.name
             );
             return Err(Error::new(ErrorCode::NotRendered, message).at(files.origin(id)));

@@ -20,7 +20,7 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
     }
     let mut findings = BTreeMap::new();
     for (side, other) in [(Side::Running, &sides.desired), (Side::Desired, &sides.running)] {
-        let claimed = claimed(targets, side);
+        let claimed = claimed(targets, side, &sides[side]);
         for (id, file) in sides[side].iter() {
             let is_read = claimed.contains(&id) || (is_from_config && is_config_name(&file.name));
             // Loose manifests have no README to compare one with.
@@ -42,7 +42,7 @@ pub fn changes(targets: &[Target], sides: &BySide<Files>, is_from_config: bool) 
 
 /// For a desired side on its own, where no file is known to have changed.
 pub fn manifests(targets: &[Target], desired: &Files) -> Option<Warning> {
-    let claimed = claimed(targets, Side::Desired);
+    let claimed = claimed(targets, Side::Desired, desired);
     let unread = desired.iter().filter(|(id, _)| !claimed.contains(id)).map(|(_, file)| &file.name);
     let mut unread = unread.filter(|name| is_manifest_name(name) && !is_config_name(name));
     let first = unread.next()?;
@@ -55,8 +55,9 @@ pub fn manifests(targets: &[Target], desired: &Files) -> Option<Warning> {
     Some(Warning::new(WarningCode::NotChecked, message))
 }
 
-fn claimed(targets: &[Target], side: Side) -> HashSet<FileId> {
-    targets.iter().flat_map(|target| &target.sides[side].files).copied().collect()
+fn claimed(targets: &[Target], side: Side, files: &Files) -> HashSet<FileId> {
+    let selected = targets.iter().flat_map(|target| &target.sides[side].files).copied();
+    selected.chain(files.render_inputs()).collect()
 }
 
 /// What to say of a file, after its name. None if the other side has the same.

@@ -23,7 +23,7 @@ mod terminal;
 mod validation;
 mod warnings;
 
-pub use markdown::markdown;
+pub use markdown::{comment_with_key, failure_comment, markdown, marker};
 pub use page::{page, page_policy};
 pub use printable::{printable, without_runner_commands};
 pub use terminal::terminal;

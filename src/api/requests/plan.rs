@@ -15,7 +15,7 @@ use crate::deployer::{Applying, Deployer};
 use crate::diagnostic::limits::{self, MAX_RULES};
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{IgnoreRule, RedactRule};
-use crate::fleet::{Side, TargetInput, WorkloadInput};
+use crate::fleet::{RenderedInput, Side, TargetInput, WorkloadInput};
 use crate::kube::Manifests;
 use crate::kube::schema::ClusterVersion;
 use crate::merge::{FieldManager, Mode};
@@ -44,6 +44,8 @@ pub struct PlanRequest {
     targets: Option<Vec<TargetInput>>,
     /// Instead of `targets`: one target for each folder that matches, such as `clusters/*`.
     targets_from: Option<String>,
+    /// Which files a renderer made for each target, and which it read. `--render` fills this in.
+    rendered: Option<RenderedInput>,
     /// What counts as a workload. The default depends on `rules`.
     #[serde(default, deserialize_with = "null_as_empty")]
     workloads: Vec<WorkloadInput>,
@@ -159,6 +161,7 @@ impl PlanRequest {
             paths: self.paths,
             targets: self.targets,
             targets_from: self.targets_from,
+            rendered: self.rendered,
             workloads: self.workloads,
             namespace: self.namespace,
             kubernetes_version: self.kubernetes_version,

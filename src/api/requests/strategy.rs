@@ -15,7 +15,7 @@ use crate::deployer::Deployer;
 use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::{Filters, IgnoreRule, RedactRule};
 use crate::fleet::{
-    BySide, Content, Files, Fleet, Layout, Side, Source, TargetInput, WorkloadInput,
+    BySide, Content, Files, Fleet, Layout, RenderedInput, Side, Source, TargetInput, WorkloadInput,
 };
 use crate::kube::schema::{ClusterVersion, Definitions, Schemas};
 use crate::kube::{DEFAULT_NAMESPACE, Manifests};
@@ -42,6 +42,8 @@ pub struct StrategyRequest<Running = FilesInput> {
     pub(super) targets: Option<Vec<TargetInput>>,
     /// Instead of `targets`: one target for each folder that matches, such as `clusters/*`.
     pub(super) targets_from: Option<String>,
+    /// Which files a renderer made for each target, and which it read. `--render` fills this in.
+    pub(super) rendered: Option<RenderedInput>,
     /// What counts as a workload. The default depends on `rules`.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub(super) workloads: Vec<WorkloadInput>,
@@ -135,10 +137,14 @@ impl<Running> StrategyRequest<Running> {
         let schemas = Schemas::read(self.kubernetes_version.unwrap_or_default(), definitions)?;
         let namespace = self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let context = SharedContext::new(context, &schemas, namespace)?;
-        let running = self.running.into_files(Side::Running, uploads.running)?;
+        let mut running = self.running.into_files(Side::Running, uploads.running)?;
         let live_files = live.files.into_files(Side::Live, uploads.live)?;
         let filters = Filters::new(self.ignore, self.redact)?;
-        let desired = self.desired.into_files(Side::Desired, uploads.desired)?;
+        let mut desired = self.desired.into_files(Side::Desired, uploads.desired)?;
+        if let Some(rendered) = self.rendered {
+            running.rendering = rendered.running.filter(|_| running.is_given());
+            desired.rendering = rendered.desired;
+        }
         let layout = Layout {
             paths: self.paths,
             targets: self.targets,

@@ -12,7 +12,7 @@ use crate::data::value::Value;
 use crate::deployer::Deployer;
 use crate::diagnostic::Result;
 use crate::filters::RedactRule;
-use crate::fleet::{Side, TargetInput};
+use crate::fleet::{RenderedInput, Side, TargetInput};
 use crate::kube::Manifests;
 use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
@@ -33,6 +33,8 @@ pub struct ValidateRequest {
     targets: Option<Vec<TargetInput>>,
     /// Instead of `targets`: one target for each folder that matches, such as `clusters/*`.
     targets_from: Option<String>,
+    /// Which files a renderer made for each target, and which it read. `--render` fills this in.
+    rendered: Option<RenderedInput>,
     /// The namespace of objects that name none. The default is `default`.
     namespace: Option<String>,
     /// The version of the clusters that name none. The default is the latest that Driftgate knows.
@@ -77,6 +79,7 @@ impl ValidateRequest {
             paths: self.paths,
             targets: self.targets,
             targets_from: self.targets_from,
+            rendered: self.rendered,
             workloads: Vec::new(),
             namespace: self.namespace,
             kubernetes_version: self.kubernetes_version,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Planner;
+use super::{Planner, Templating};
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Result};
 
@@ -37,6 +37,7 @@ const ACCOUNTED_FOR: [&str; 23] = [
 ];
 
 pub struct AppConfig {
+    pub name: Option<String>,
     /// The files and folders to read, from the config's folder. With none, that folder is read.
     pub manifests: Vec<String>,
     pub namespace: Option<String>,
@@ -44,8 +45,7 @@ pub struct AppConfig {
     pub targets: Vec<ConfigTarget>,
     pub workloads: Vec<Workload>,
     pub planner: Planner,
-    /// The first field that names a chart or a Kustomize folder.
-    pub to_render: Option<&'static str>,
+    pub templating: Templating,
     /// The other settings, under the same names in every form.
     unfollowed: BTreeMap<String, Value>,
 }
@@ -54,6 +54,8 @@ pub struct ConfigTarget {
     pub name: String,
     /// With none, it has the config's.
     pub manifests: Vec<String>,
+    /// Its own, or else the config's.
+    pub templating: Templating,
     kube_config_path: Option<String>,
 }
 
@@ -79,13 +81,16 @@ impl AppConfig {
         };
         let input = &settings["input"];
         let mut targets = Vec::new();
-        let mut to_render = renderer_in(input);
         for target in list(input, "multiTargets")? {
             let name = string(&target["target"], "name")?
                 .ok_or_else(|| invalid("each of multiTargets", "given a target.name"))?;
             let kube_config_path = string(target, "kubeConfigPath")?;
-            targets.push(ConfigTarget { name, manifests: manifests(target)?, kube_config_path });
-            to_render = to_render.or(renderer_in(target));
+            targets.push(ConfigTarget {
+                name,
+                manifests: manifests(target)?,
+                templating: Templating::read(target, input),
+                kube_config_path,
+            });
         }
         let mut workloads = Vec::new();
         for named in list(settings, "workloads")? {
@@ -98,8 +103,15 @@ impl AppConfig {
             unfollowed: unfollowed(spec, settings),
             targets,
             workloads,
-            to_render,
+            name: spec["name"].as_str().map(String::from),
+            templating: Templating::read(input, input),
         }))
+    }
+
+    /// The first field that names a chart or a Kustomize folder.
+    pub fn to_render(&self) -> Option<&'static str> {
+        let of_targets = self.targets.iter().map(|target| &target.templating);
+        std::iter::once(&self.templating).chain(of_targets).find_map(Templating::named_field)
     }
 
     /// The settings that differ from another config's, and whose effect the plan cannot work out.
@@ -143,11 +155,6 @@ fn planner(spec: &Value) -> Result<Planner> {
         pipeline_commits: string(&spec["commitMatcher"], "pipeline")?,
         quick_sync_commits: string(&spec["commitMatcher"], "quickSync")?,
     })
-}
-
-fn renderer_in(holder: &Value) -> Option<&'static str> {
-    let is_named = |field: &&str| !holder[*field].is_null() && holder[*field] != "";
-    ["helmChart", "kustomizeDir"].into_iter().find(is_named)
 }
 
 fn manifests(holder: &Value) -> Result<Vec<String>> {

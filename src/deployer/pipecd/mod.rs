@@ -2,9 +2,11 @@
 
 mod config;
 mod planner;
+mod templating;
 
 pub use config::{AppConfig, is_config_name};
 pub use planner::{Planner, Ruling};
+pub use templating::{Chart, ChartSource, Setting, Templating};
 
 use super::{Mark, Overwrite, Tool, Way, annotation};
 use crate::apiserver::ownership::Owner;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod draft;
+mod identity;
 mod text;
 
 use url::Url;
@@ -13,15 +14,14 @@ use crate::diagnostic::Code;
 use crate::plan::Plan;
 use changes::Changes;
 use draft::{Claim, Draft};
+pub use identity::{comment_with_key, failure_comment, marker};
 
-/// Lets a bot find its earlier comment.
-const MARKER: &str = "<!-- driftgate:plan -->";
 /// In place of the footer, where a long verdict leaves no room for that.
 const NO_ROOM: &str = "\n_Left out to fit: all the rest._\n";
 
 pub fn markdown(plan: &Plan, max_bytes: usize, details_url: Option<&Url>) -> String {
     let Summary { verdict, tally, refusals, causes, dangers, warnings } = Summary::of(plan);
-    let mut comment = format!("### Driftgate: {verdict}\n{MARKER}\n");
+    let mut comment = identity::heading(verdict);
     let mut draft = Draft::new(max_bytes.saturating_sub(comment.len()));
     let tally = draft.add(Draft::ROOT, format!("\n{tally}\n"));
     let link = details_url.map(|url| format!("\n{}\n", text::link("Open the full plan", url)));

@@ -1,37 +1,38 @@
-//! `driftgate plan`: the flags become the same request that the route takes.
+//! The flags of `driftgate plan`, which become the same request that the route takes.
 
 use std::convert::Infallible;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
-use url::Url;
 
-use super::folder::{is_standard_input, read_side};
-use super::live::{LiveFields, LiveOptions};
-use super::options::{
-    Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
+use crate::api::has_side;
+use crate::cli::folder::is_standard_input;
+use crate::cli::forge::{Forge, comment_key};
+use crate::cli::git::Range;
+use crate::cli::live::{LiveFields, LiveOptions};
+use crate::cli::options::{
+    Read, read_context, read_fields, read_mapping, read_objects, read_rules, target,
 };
-use super::service::{Service, runtime};
-use super::{Outcome, note, print};
-use crate::api::requests::PlanRequest;
-use crate::api::{Uploads, has_side, read_beside_uploads};
+use crate::cli::render::Renderer;
 use crate::deployer::Deployer;
-use crate::diagnostic::Code;
 use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
-use crate::plan::{FailOn, Reader};
-use crate::report;
+use crate::plan::FailOn;
 use crate::strategy::RuleSet;
+
+const USAGE: &str = "\
+driftgate plan [OPTIONS] <RUNNING> <DESIRED>
+       driftgate plan [OPTIONS] --git <BASE[..HEAD]> [FOLDER]";
 
 const EXAMPLES: &str = "\
 Exits 0, 1 if --fail-on trips, and 2 on an error.
 
 Examples:
   driftgate plan old/ new/
+  driftgate plan --git origin/main --render auto --targets-from 'clusters/*' --comment github
   helm template shop ./chart | driftgate plan old/ - --deployer helm
   driftgate plan old/ new/ --targets-from 'clusters/*' --fail-on delete,replace --output markdown
   driftgate plan old/ new/ --output html > plan.html
@@ -41,15 +42,29 @@ Examples:
   driftgate plan old/ new/ --server https://driftgate.example.com --live-stored --cluster eu-1 --fail-on drift";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
 pub struct Options {
-    /// What is deployed now: a folder, a file, a tar archive, or - for standard input
-    running: PathBuf,
+    /// What is deployed now: a folder, a file, a tar archive, or - for standard input. With --git, the folder to plan [default: .]
+    #[arg(required_unless_present = "git")]
+    pub(super) running: Option<PathBuf>,
     /// What is to be deployed, in the same forms
-    desired: PathBuf,
+    #[arg(required_unless_present = "git", conflicts_with = "git")]
+    pub(super) desired: Option<PathBuf>,
+    /// Take running from the merge base of BASE and HEAD, and desired from HEAD or else the working tree
+    #[arg(long, value_name = "BASE[..HEAD]")]
+    pub(super) git: Option<Range>,
+    /// Render each target first: auto runs kustomize or helm where a folder needs it. Any other text is a command, which bash runs in each target's folder with DRIFTGATE_TARGET set
+    #[arg(long, value_name = "auto|COMMAND")]
+    pub(super) render: Option<Renderer>,
+    /// Post the plan on the job's pull request, or edit the comment of an earlier run
+    #[arg(long, value_name = "FORGE")]
+    pub(super) comment: Option<Forge>,
+    /// Keep a comment of its own under this name, where a pull request has several plans
+    #[arg(long, requires = "comment", value_name = "KEY", value_parser = comment_key)]
+    pub(super) comment_key: Option<String>,
     /// What the clusters hold, in the same forms: dumps, or what `driftgate snapshot` prints
     #[arg(long, value_name = "PATH", conflicts_with_all = ["live_stored", "live_cluster"])]
-    live: Option<PathBuf>,
+    pub(super) live: Option<PathBuf>,
     /// Make a target of each folder that matches, such as 'clusters/*'
     #[arg(long, value_name = "PATTERN")]
     targets_from: Option<String>,
@@ -120,9 +135,9 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     options: Option<PathBuf>,
     #[arg(long, short, default_value = "text")]
-    output: Output,
+    pub(super) output: Output,
     #[command(flatten)]
-    source: LiveOptions,
+    pub(super) source: LiveOptions,
     /// A kind that passes --fail-on conflict,drift though the snapshot does not cover it, such as CronJob.batch
     #[arg(long, value_delimiter = ',', value_name = "KIND")]
     allow_uncovered: Vec<String>,
@@ -131,8 +146,8 @@ pub struct Options {
     unmanaged: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Output {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Output {
     /// For people, in colour on a terminal unless NO_COLOR is set
     Text,
     /// What POST /v1/plan answers
@@ -214,7 +229,11 @@ impl Options {
         })
     }
 
-    fn fields(&self) -> Read<Value> {
+    pub(super) fn fields(&self) -> Read<Value> {
+        if self.inputs().filter(|path| is_standard_input(path)).count() > 1 {
+            return Err("only one input can be -, standard input".into());
+        }
+        self.source.check_context(&self.context)?;
         let fields = read_fields(self.options.as_deref(), self.flag_fields()?)?;
         if has_side(&fields, Side::Running) || has_side(&fields, Side::Desired) {
             return Err("running and desired are arguments, not options".into());
@@ -225,93 +244,8 @@ impl Options {
         Ok(fields)
     }
 
-    fn sides(&self) -> Read<Uploads> {
-        let read = |side: Side, path: &Path| read_side(side.name(), path);
-        Ok(Uploads {
-            running: Some(read(Side::Running, &self.running)?),
-            desired: Some(read(Side::Desired, &self.desired)?),
-            live: self.live.as_deref().map(|path| read(Side::Live, path)).transpose()?,
-        })
-    }
-
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        let optional = [&self.live, &self.options, &self.openapi].into_iter().flatten();
-        [&self.running, &self.desired]
-            .into_iter()
-            .chain(optional)
-            .chain(&self.crds)
-            .chain(&self.context)
+        let optional = [&self.running, &self.desired, &self.live, &self.options, &self.openapi];
+        optional.into_iter().flatten().chain(&self.crds).chain(&self.context)
     }
-}
-
-pub fn run(options: &Options) -> Outcome {
-    if options.inputs().filter(|path| is_standard_input(path)).count() > 1 {
-        return Err("only one input can be -, standard input".into());
-    }
-    options.source.check_context(&options.context)?;
-    let fields = options.fields()?;
-    let Report { output, complaint } = match &options.source.server {
-        Some(url) => ask_service(url, &fields, options)?,
-        None => plan_here(fields, options)?,
-    };
-    print(&output)?;
-    match complaint {
-        Some(complaint) => {
-            note(&report::printable(&complaint));
-            Ok(ExitCode::FAILURE)
-        }
-        None => Ok(ExitCode::SUCCESS),
-    }
-}
-
-struct Report {
-    output: String,
-    /// Why the plan is rejected, if it is.
-    complaint: Option<String>,
-}
-
-fn ask_service(url: &Url, fields: &Value, options: &Options) -> Read<Report> {
-    let accept = match options.output {
-        Output::Text => "text/x-ansi",
-        Output::Json => "application/json",
-        Output::Markdown => "text/markdown",
-        Output::Html => "text/html",
-    };
-    let answer = runtime()?.block_on(Service::new(url, &options.source.sign_in)?.upload(
-        "plan",
-        fields,
-        options.sides()?,
-        accept,
-    ))?;
-    if !answer.is_plan() {
-        return Err(answer.complaint().into());
-    }
-    let output = match options.output {
-        Output::Json => json_line(&serde_json::from_str::<Value>(&answer.text)?)?,
-        _ => answer.text,
-    };
-    let complaint = answer.violation.map(|first| format!("--fail-on {first}"));
-    Ok(Report { output, complaint })
-}
-
-fn plan_here(fields: Value, options: &Options) -> Read<Report> {
-    let request: PlanRequest = read_beside_uploads(fields, PlanRequest::REQUIRED_SIDES, |_| true)?;
-    let reader = match options.output {
-        Output::Json => Reader::Program,
-        Output::Text | Output::Markdown | Output::Html => Reader::Person,
-    };
-    let planned = request
-        .run(options.sides()?, reader, &options.source.reach()?)
-        .map_err(|error| format!("{error} [{}]", error.code.name()))?;
-    let complaint = planned.plan.violations.first().map(|first| format!("--fail-on {first}"));
-    let output = match options.output {
-        Output::Text => report::terminal(&planned.plan),
-        Output::Markdown => planned.comment(),
-        Output::Html => report::page(&planned.plan),
-        Output::Json => match planned.into_answer() {
-            Ok(plan) => json_line(&plan)?,
-            Err(rejection) => json_line(&rejection)?,
-        },
-    };
-    Ok(Report { output, complaint })
 }

@@ -1,0 +1,121 @@
+//! `--comment`: one comment on the pull request, which each run edits.
+
+mod failure;
+mod github;
+mod gitlab;
+mod thread;
+
+use std::fs::File;
+use std::io::Write;
+
+use url::Url;
+
+use super::note;
+use super::options::{Read, variable};
+use super::service::runtime;
+use crate::report::{self, printable};
+use failure::Failure;
+use thread::{Absent, Thread};
+
+pub use github::TOKEN_VARIABLE as GITHUB_TOKEN;
+pub use gitlab::TOKEN_VARIABLE as GITLAB_TOKEN;
+
+const MAX_KEY_BYTES: usize = 200;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Forge {
+    /// In GitHub Actions, with GITHUB_TOKEN
+    Github,
+    /// In GitLab CI, with GITLAB_TOKEN
+    Gitlab,
+}
+
+/// What a job is told of the pull request that it runs for.
+struct Job {
+    /// Or why there is nowhere to post.
+    thread: Result<Thread, String>,
+    /// Where its log is.
+    url: Option<Url>,
+}
+
+/// The merge of a pull request into its base that a forge has made for this job.
+pub struct TrialMerge {
+    pub commit: String,
+    pub stated_base: String,
+}
+
+pub fn trial_merge() -> Option<TrialMerge> {
+    github::trial_merge().or_else(gitlab::trial_merge)
+}
+
+/// For clap.
+pub fn comment_key(text: &str) -> Result<String, String> {
+    let is_key = text.len() <= MAX_KEY_BYTES;
+    is_key.then(|| text.into()).ok_or(format!("a key has at most {MAX_KEY_BYTES} bytes"))
+}
+
+pub struct Comment {
+    job: Job,
+    key: Option<String>,
+}
+
+impl Comment {
+    pub fn new(forge: Forge, key: Option<&str>) -> Read<Self> {
+        let job = match forge {
+            Forge::Github => github::job()?,
+            Forge::Gitlab => gitlab::job()?,
+        };
+        Ok(Self { job, key: key.filter(|key| !key.is_empty()).map(String::from) })
+    }
+
+    /// Where it may not post, as from a fork, that is no error.
+    pub fn publish(&self, markdown: &str) -> Read<()> {
+        let markdown = report::comment_with_key(markdown, self.key.as_deref());
+        let Err(failure) = self.put(&markdown, Absent::Post) else { return Ok(()) };
+        let instead =
+            if write_summary(&markdown) { "; the plan is in the job summary" } else { "" };
+        let complaint = format!("the comment is not posted: {failure}{instead}");
+        match failure {
+            Failure::Denied(_) => note(&printable(&format!("warning: {complaint}"))),
+            // The forge may well take a shorter one.
+            Failure::Refused(_) => {
+                self.withdraw();
+                return Err(complaint.into());
+            }
+            Failure::Busy { .. } => return Err(complaint.into()),
+        }
+        Ok(())
+    }
+
+    /// Replaces an earlier plan, which no longer holds. The cause stays in the log, since a renderer's
+    /// message may quote a Secret.
+    pub fn withdraw(&self) {
+        let notice = report::failure_comment(self.job.url.as_ref());
+        let notice = report::comment_with_key(&notice, self.key.as_deref());
+        if let Err(failure) = self.put(&notice, Absent::Skip) {
+            write_summary(&notice);
+            note(&printable(&format!("warning: any earlier comment is out of date: {failure}")));
+        }
+    }
+
+    fn put(&self, markdown: &str, absent: Absent) -> Result<(), Failure> {
+        let thread = self.job.thread.as_ref().map_err(|why| Failure::Denied(why.clone()))?;
+        let runtime = runtime().map_err(|error| Failure::Refused(error.to_string()))?;
+        runtime.block_on(thread.put(markdown, &report::marker(self.key.as_deref()), absent))
+    }
+}
+
+/// False if the job has none, as on GitLab.
+fn write_summary(markdown: &str) -> bool {
+    let Some(path) = variable("GITHUB_STEP_SUMMARY") else { return false };
+    let summary = File::options().create(true).append(true).open(path);
+    summary.and_then(|mut summary| writeln!(summary, "{markdown}")).is_ok()
+}
+
+fn required(name: &str, system: &str) -> Result<String, String> {
+    variable(name).ok_or_else(|| format!("--comment needs {name}, which {system} sets in a job"))
+}
+
+fn api_url(name: &str, text: &str) -> Result<Url, String> {
+    super::service::service_url(text).map_err(|why| format!("{name}: {why}"))
+}

@@ -1,0 +1,59 @@
+//! `--render COMMAND`: the caller's own way to render a target's folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::dependencies::local_dependencies;
+use super::orders::Order;
+use super::process::Invocation;
+use super::tree::{Tree, files_under, is_within};
+use super::workshop::Job;
+use super::{Recipe, Unit, kustomize};
+
+const TARGET_VARIABLE: &str = "DRIFTGATE_TARGET";
+
+pub fn recipe(command: &str, tree: &Tree, order: &Order) -> Recipe {
+    let mut recipe = Recipe::default();
+    let mut inputs = BTreeSet::new();
+    for folder in order.own.iter().filter(|path| tree.has_folder(path)) {
+        let on_disk = tree.root.join(folder);
+        // Without these options, a failure before a `;` or a `|` would leave half of the manifests.
+        let bash = Invocation::new("bash", &on_disk)
+            .with(["-e", "-o", "pipefail", "-c", command])
+            .with_variable(TARGET_VARIABLE, &order.name)
+            .called("the --render command");
+        let read = likely_inputs(command, &order.name, &on_disk);
+        inputs.extend(read.iter().cloned());
+        recipe.units.push(Unit { folder: folder.clone(), job: Job::Plain(bash), inputs: read });
+    }
+    let is_plain = |name: &&str| {
+        !recipe.units.iter().any(|unit| is_within(name, &unit.folder))
+            && !tree.is_among(name, &inputs)
+    };
+    let manifests = order.paths().flat_map(|path| tree.manifests_at(path));
+    recipe.plain = manifests.filter(is_plain).map(String::from).collect();
+    recipe
+}
+
+/// Nothing says what a command reads. It is taken to read its folder and the paths that it names, with
+/// their bases and dependencies. A change to any other file warns.
+fn likely_inputs(command: &str, target: &str, folder: &Path) -> BTreeSet<PathBuf> {
+    let command = command
+        .replace(&format!("${{{TARGET_VARIABLE}}}"), target)
+        .replace(&format!("${TARGET_VARIABLE}"), target)
+        .replace(['"', '\''], "");
+    let words = command.split(|c: char| c.is_whitespace() || "=,;&|<>()".contains(c));
+    let relative = words.filter(|word| !word.is_empty() && !word.starts_with('/'));
+    let mut inputs = BTreeSet::new();
+    for path in relative.chain(["."]).filter_map(|word| folder.join(word).canonicalize().ok()) {
+        // A folder above holds other targets too.
+        if path != folder && folder.starts_with(&path) {
+            continue;
+        }
+        inputs.extend(kustomize::Trace::of(&path).inputs);
+        for folder in local_dependencies(&path).iter().chain([&path]) {
+            inputs.extend(files_under(folder).filter_map(|file| file.canonicalize().ok()));
+        }
+    }
+    inputs
+}

@@ -1,0 +1,80 @@
+//! The charts that a chart depends on.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::process::{Failed, Invocation};
+use super::tree::read_document;
+use crate::data::value::{Value, items, text};
+use crate::fleet::CHART;
+
+struct Dependency {
+    name: String,
+    repository: String,
+}
+
+/// Those that come from elsewhere than the chart's own `charts` folder.
+fn dependencies(chart: &Path) -> Vec<Dependency> {
+    // Charts of API version v1 list them in a file of their own.
+    let listing =
+        ["requirements.yaml", CHART].iter().find_map(|name| read_document(&chart.join(name)));
+    let listing = listing.unwrap_or_default();
+    let dependency = |listed: &Value| Dependency {
+        name: text(&listed["name"]).into(),
+        repository: text(&listed["repository"]).into(),
+    };
+    let all = items(&listing["dependencies"]).iter().map(dependency);
+    all.filter(|dependency| !dependency.repository.is_empty()).collect()
+}
+
+/// The folders of its `file://` dependencies.
+pub fn local_dependencies(chart: &Path) -> Vec<PathBuf> {
+    let folder_of = |dependency: &Dependency| {
+        let folder = chart.join(dependency.repository.strip_prefix("file://")?);
+        folder.canonicalize().ok().filter(|folder| folder.join(CHART).is_file())
+    };
+    dependencies(chart).iter().filter_map(folder_of).collect()
+}
+
+pub fn lacks_dependency(chart: &Path) -> bool {
+    let entries = fs::read_dir(chart.join("charts")).into_iter().flatten().flatten();
+    let present: Vec<String> = entries.map(|it| it.file_name().to_string_lossy().into()).collect();
+    let is_present = |name: &str| {
+        let is_archive = |file: &str| {
+            let version = file.strip_prefix(name).and_then(|rest| rest.strip_prefix('-'));
+            version.is_some_and(|it| it.trim_start_matches('v').starts_with(char::is_numeric))
+        };
+        present.iter().any(|file| file == name || is_archive(file))
+    };
+    dependencies(chart).iter().any(|dependency| !is_present(&dependency.name))
+}
+
+/// Helm only follows a lock file to repositories that it has been told of. They are added to a copy
+/// of the user's own list, which has their credentials.
+pub fn build_dependencies(chart: &Path, scratch: &Path) -> Result<(), Failed> {
+    let own_list = Invocation::new("helm", chart).with(["env", "HELM_REPOSITORY_CONFIG"]).run()?;
+    let own_list = fs::read_to_string(OsStr::from_bytes(own_list.trim_ascii())).unwrap_or_default();
+    let list = scratch.join("repositories.yaml");
+    fs::write(&list, &own_list).map_err(|error| Failed::because(error.to_string()))?;
+    let helm = || {
+        Invocation::new("helm", chart)
+            .with_variable("HELM_REPOSITORY_CONFIG", &list)
+            .with_variable("HELM_REPOSITORY_CACHE", scratch.join("repository-cache"))
+    };
+    let addresses: BTreeSet<String> =
+        dependencies(chart).into_iter().map(|it| it.repository).collect();
+    let is_listed = |address: &str| {
+        own_list
+            .split_whitespace()
+            .any(|word| word.trim_end_matches('/') == address.trim_end_matches('/'))
+    };
+    for (number, address) in addresses.iter().enumerate() {
+        if address.starts_with("http") && !is_listed(address) {
+            helm().with(["repo", "add", &format!("driftgate-{number}"), address]).run()?;
+        }
+    }
+    helm().with(["dependency", "build", "."]).run().map(drop)
+}

@@ -1,0 +1,163 @@
+//! `--render`: runs Kustomize, Helm or the caller's command, and adds what they print to a side.
+//!
+//! The request's `rendered` then says which files stand for each target, so the plan is the same
+//! here and on a service, which never renders.
+
+mod auto;
+mod command;
+mod dependencies;
+mod helm;
+mod kustomize;
+mod orders;
+mod pipecd;
+mod process;
+mod tree;
+mod workshop;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use super::options::Read;
+use crate::api::Uploads;
+use crate::fleet::{Blob, DEFAULT_TARGET, RenderedInput, Rendering, Side, Source, clean_name};
+use orders::{Division, Order};
+use tree::Tree;
+use workshop::{Job, Ticket, Workshop};
+
+pub use process::Failed;
+
+#[derive(Clone)]
+pub enum Renderer {
+    Auto,
+    Command(String),
+}
+
+impl FromStr for Renderer {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim() {
+            "" => Err("expected auto, or a command that prints manifests"),
+            "auto" => Ok(Self::Auto),
+            command => Ok(Self::Command(command.into())),
+        }
+    }
+}
+
+/// Where a side's files are on disk.
+pub struct Location<'a> {
+    pub side: Side,
+    /// The files' names start here.
+    pub folder: &'a Path,
+    /// Nothing outside it is handed to a renderer on the say of a manifest.
+    pub bound: &'a Path,
+}
+
+/// One run of a renderer.
+struct Unit {
+    /// What is rendered, by its name in the side.
+    folder: String,
+    job: Job,
+    /// By their real paths.
+    inputs: BTreeSet<PathBuf>,
+}
+
+/// What one target's manifests are made of.
+#[derive(Default)]
+struct Recipe {
+    units: Vec<Unit>,
+    /// The files that are read as they are.
+    plain: Vec<String>,
+}
+
+/// A side whose jobs have yet to run.
+struct Pending {
+    side: Side,
+    rendering: Rendering,
+    /// By the names of the files that they become.
+    outputs: BTreeMap<String, Ticket>,
+}
+
+impl Renderer {
+    /// A side that is one file or standard input is taken to be rendered.
+    pub fn render(&self, at: &[Location], sides: &mut Uploads, fields: &mut Value) -> Read<()> {
+        let mut trees = Vec::new();
+        for location in at {
+            if let Some(Source::Files(contents)) = &sides[location.side] {
+                trees.push(Tree::new(location, contents)?);
+            }
+        }
+        if trees.is_empty() {
+            return Err("--render needs a folder, and is only given files".into());
+        }
+        let division = Division::of(fields, &trees)?;
+        let mut workshop = Workshop::default();
+        let mut pending = Vec::new();
+        for tree in &trees {
+            pending.push(self.prepare(tree, &division, &mut workshop)?);
+        }
+        let printed = workshop.run()?;
+
+        let mut rendered = RenderedInput::default();
+        for Pending { side, rendering, outputs } in pending {
+            if let Some(Source::Files(contents)) = &mut sides[side] {
+                for (name, ticket) in outputs {
+                    contents.insert(name, Blob::in_memory(&printed[ticket]).into());
+                }
+            }
+            match side {
+                Side::Running => rendered.running = Some(rendering),
+                _ => rendered.desired = Some(rendering),
+            }
+        }
+        fields["rendered"] = serde_json::to_value(rendered)?;
+        Ok(())
+    }
+
+    fn prepare(&self, tree: &Tree, division: &Division, workshop: &mut Workshop) -> Read<Pending> {
+        let (mut targets, mut outputs) = (BTreeMap::new(), BTreeMap::new());
+        let mut inputs = BTreeSet::new();
+        for order in division.orders(tree) {
+            let subject = subject(tree.side, &order);
+            let recipe = match self {
+                Self::Auto => auto::recipe(tree, &order),
+                Self::Command(command) => Ok(command::recipe(command, tree, &order)),
+            };
+            let Recipe { units, plain: mut names } =
+                recipe.map_err(|cause| format!("cannot render {subject}: {cause}"))?;
+            if units.is_empty() {
+                continue;
+            }
+            for unit in units {
+                let name = output_name(&unit.folder, &order.name);
+                outputs.insert(name.clone(), workshop.add(unit.job, &subject, &tree.bound));
+                names.push(name);
+                inputs.extend(unit.inputs);
+            }
+            // The plan has its own words for a path that finds nothing.
+            names.extend(order.paths().filter(|path| !tree.has(path)).map(String::from));
+            targets.insert(order.name, names);
+        }
+        let rendering = Rendering { targets, inputs: tree.names_of(&inputs) };
+        Ok(Pending { side: tree.side, rendering, outputs })
+    }
+}
+
+fn subject(side: Side, order: &Order) -> String {
+    match order.name.as_str() {
+        DEFAULT_TARGET => format!("the {} side", side.name()),
+        name => format!("target {name} on the {} side", side.name()),
+    }
+}
+
+/// A refusal gives this as its file. It has no extension, so no other target takes it for its own.
+fn output_name(folder: &str, target: &str) -> String {
+    let name = match target {
+        DEFAULT_TARGET => format!("{folder} (rendered)"),
+        _ => format!("{folder} (rendered for {target})"),
+    };
+    clean_name(name.trim_start())
+}

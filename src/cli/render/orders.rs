@@ -1,0 +1,138 @@
+//! The targets of a request, as a renderer needs to know them.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::tree::Tree;
+use crate::api::envelope;
+use crate::cli::options::Read;
+use crate::data::null_as_empty;
+use crate::deployer::Deployer;
+use crate::deployer::pipecd::Templating;
+use crate::fleet::{
+    DEFAULT_TARGET, Found, Side, TargetInput, clean_name, find_app_config, folder_of,
+    matching_folders,
+};
+use crate::kube::DEFAULT_NAMESPACE;
+use crate::kube::schema::ClusterVersion;
+
+/// One target on one side.
+pub struct Order<'a> {
+    pub name: String,
+    /// Clean paths that are this target's. The empty one is the top folder.
+    pub own: Vec<String>,
+    /// The paths beside `targetsFrom`, which every target has.
+    pub shared: Vec<String>,
+    pub namespace: String,
+    pub version: ClusterVersion,
+    pub deployer: Option<Deployer>,
+    /// If the target comes from a PipeCD config.
+    pub application: Option<Application<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Application<'a> {
+    pub found: &'a Found,
+    pub templating: &'a Templating,
+    /// It is a target of the multicluster plugin that lists its own manifests.
+    pub lists_manifests: bool,
+}
+
+impl Order<'_> {
+    /// The shared ones first, so that a target's own values files win.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.shared.iter().chain(&self.own).map(String::as_str)
+    }
+}
+
+/// The fields of a request that bear on rendering.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fields {
+    #[serde(default, deserialize_with = "null_as_empty")]
+    paths: Vec<String>,
+    targets: Option<Vec<TargetInput>>,
+    targets_from: Option<String>,
+    namespace: Option<String>,
+    kubernetes_version: Option<ClusterVersion>,
+    deployer: Option<Deployer>,
+}
+
+/// How a request divides its files among targets.
+pub struct Division {
+    fields: Fields,
+    configs: Vec<(Side, Found)>,
+}
+
+impl Division {
+    pub fn of(fields: &Value, trees: &[Tree]) -> Read<Self> {
+        let fields: Fields = envelope::from_value(fields.clone())?;
+        let mut configs = Vec::new();
+        if fields.targets.is_none() && fields.targets_from.is_none() {
+            for tree in trees {
+                configs.extend(find_app_config(&tree.files)?.map(|found| (tree.side, found)));
+            }
+        }
+        Ok(Self { fields, configs })
+    }
+
+    pub fn orders(&self, tree: &Tree) -> Vec<Order<'_>> {
+        if let Some(targets) = &self.fields.targets {
+            return targets.iter().map(|target| self.order(target)).collect();
+        }
+        if let Some(pattern) = &self.fields.targets_from {
+            let folders = matching_folders(&clean_name(pattern), &tree.files);
+            let order = |(name, folder)| Order {
+                shared: cleaned(&self.fields.paths),
+                ..self.order(&TargetInput::new(name, vec![folder]))
+            };
+            return folders.into_iter().map(order).collect();
+        }
+        // As in the plan, a side without a config goes by the other side's.
+        let own = self.configs.iter().find(|(side, _)| *side == tree.side);
+        match own.or(self.configs.first()) {
+            Some((_, found)) => self.orders_of(found),
+            None => vec![self.order(&TargetInput::new(DEFAULT_TARGET.into(), Vec::new()))],
+        }
+    }
+
+    fn orders_of<'a>(&self, found: &'a Found) -> Vec<Order<'a>> {
+        let config = &found.config;
+        let target = |name: &str, paths| TargetInput {
+            namespace: config.namespace.clone(),
+            ..TargetInput::new(name.into(), paths)
+        };
+        if config.targets.is_empty() && !self.fields.paths.is_empty() {
+            return vec![self.order(&target(DEFAULT_TARGET, Vec::new()))];
+        }
+        let order = |name: &str, templating, lists_manifests| Order {
+            application: Some(Application { found, templating, lists_manifests }),
+            ..self.order(&target(name, vec![folder_of(&found.name).into()]))
+        };
+        if config.targets.is_empty() {
+            return vec![order(DEFAULT_TARGET, &config.templating, false)];
+        }
+        let targets = config.targets.iter();
+        targets.map(|it| order(&it.name, &it.templating, !it.manifests.is_empty())).collect()
+    }
+
+    fn order<'a>(&self, target: &TargetInput) -> Order<'a> {
+        let request = &self.fields;
+        let named = if target.paths.is_empty() { &request.paths } else { &target.paths };
+        let namespaces = [&target.namespace, &request.namespace].into_iter().flatten();
+        let namespace = namespaces.map(String::as_str).find(|name| !name.is_empty());
+        Order {
+            name: target.name.clone(),
+            own: if named.is_empty() { vec![String::new()] } else { cleaned(named) },
+            shared: Vec::new(),
+            namespace: namespace.unwrap_or(DEFAULT_NAMESPACE).into(),
+            version: target.kubernetes_version.or(request.kubernetes_version).unwrap_or_default(),
+            deployer: target.deployer.or(request.deployer),
+            application: None,
+        }
+    }
+}
+
+fn cleaned(paths: &[String]) -> Vec<String> {
+    paths.iter().map(|path| clean_name(path)).collect()
+}
