@@ -32,6 +32,8 @@ case $1 in
     [[ -n $base ]] || fail "a $GITHUB_EVENT_NAME event has no target branch; set base"
     if [[ -n ${GITHUB_BASE_REF:-} ]]; then is_pull_request=true; else is_pull_request=false; fi
     [[ -z $INPUT_TOKEN ]] || export DRIFTGATE_TOKEN=$INPUT_TOKEN
+    # Driftgate keeps the token from renderers only under its own name.
+    unset INPUT_TOKEN
     plan github "$base" "${INPUT_COMMENT:-$is_pull_request}"
     ;;
 esac

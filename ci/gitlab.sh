@@ -23,4 +23,6 @@ fi
 base=${INPUT_BASE:-${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}}
 [[ -n $base ]] || fail "this is no merge request's pipeline; set base"
 export DRIFTGATE_TOKEN=${DRIFTGATE_TOKEN:-$DRIFTGATE_ID_TOKEN}
+# Driftgate keeps the token from renderers only under its own name.
+unset DRIFTGATE_ID_TOKEN
 plan gitlab "$base" "$INPUT_COMMENT"

@@ -1,15 +1,9 @@
 //! The flag that names the database, for the commands that open one.
 
 use std::error::Error;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use crate::store::Store;
-
-/// Where the TLS library looks for the system's certificate authorities.
-const ROOTS_FILE: &str = "SSL_CERT_FILE";
-const ROOTS_FOLDER: &str = "SSL_CERT_DIR";
-const EMPTY_FILE: &str = "/dev/null";
+use crate::web::authorities;
 
 #[derive(clap::Args)]
 pub struct Database {
@@ -25,28 +19,12 @@ impl Database {
         let url = self.database_url.clone().filter(|url| !url.is_empty());
         let store = Store::new(&url.map_or_else(default_url, Ok)?, connections)?;
         if store.has_own_roots() {
-            hide_system_roots().map_err(|error| {
-                format!(
-                    "cannot start over to trust only sslrootcert: {error}; set {ROOTS_FILE}={EMPTY_FILE} and unset {ROOTS_FOLDER}"
-                )
-            })?;
+            // sqlx trusts the system's authorities beside those of `sslrootcert`, so anyone with a
+            // public certificate would pass `verify-ca`.
+            authorities::hide().map_err(|why| format!("cannot trust only sslrootcert: {why}"))?;
         }
         Ok(store)
     }
-}
-
-/// sqlx trusts the system's authorities beside those of `sslrootcert`, so anyone with a public
-/// certificate would pass `verify-ca`. Only the environment can hide them from it, and the safe way
-/// to change that is to replace the process.
-fn hide_system_roots() -> std::io::Result<()> {
-    let is_hidden = std::env::var_os(ROOTS_FILE).is_some_and(|file| file == EMPTY_FILE)
-        && std::env::var_os(ROOTS_FOLDER).is_none();
-    if is_hidden {
-        return Ok(());
-    }
-    let mut program = Command::new(std::env::current_exe()?);
-    program.args(std::env::args_os().skip(1)).env(ROOTS_FILE, EMPTY_FILE).env_remove(ROOTS_FOLDER);
-    Err(program.exec())
 }
 
 fn default_url() -> Result<String, String> {

@@ -1,5 +1,6 @@
 //! Every test here runs the real `driftgate` program, and talks HTTP to it or reads its output.
 
+mod ci;
 mod harness;
 mod history;
 mod plan;

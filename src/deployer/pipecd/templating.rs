@@ -93,8 +93,8 @@ fn is_set(value: &Value) -> bool {
 /// As text, even if YAML made a number of it.
 fn written(value: &Value) -> String {
     match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.to_string(),
-        other => other.as_json().to_string(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => number.to_string(),
+        other => text(other).into(),
     }
 }

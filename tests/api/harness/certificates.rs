@@ -1,6 +1,8 @@
 //! Certificates for one test, made by OpenSSL.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -47,5 +49,35 @@ impl Certificates {
         let output = command.args(words.split_whitespace()).current_dir(&self.0).output();
         let output = output.expect("OpenSSL is not installed; scripts/test installs it");
         assert!(output.status.success(), "{}", text(&output.stderr));
+    }
+}
+
+/// Serves a folder with the certificate `server`.
+pub struct FilesOverTls {
+    pub url: String,
+    server: Child,
+}
+
+impl FilesOverTls {
+    pub fn serve(folder: &Path, certificates: &Certificates) -> Self {
+        let mut openssl = Command::new("openssl");
+        openssl.args(["s_server", "-WWW", "-accept", "127.0.0.1:0"]).current_dir(folder);
+        openssl.args([
+            "-cert",
+            &certificates.path("server.crt"),
+            "-key",
+            &certificates.path("server.key"),
+        ]);
+        let mut server = openssl.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut lines = BufReader::new(server.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines.find_map(|line| Some(line.strip_prefix("ACCEPT 127.0.0.1:")?.to_owned()));
+        Self { url: format!("https://localhost:{}", port.unwrap()), server }
+    }
+}
+
+impl Drop for FilesOverTls {
+    fn drop(&mut self) {
+        self.server.kill().ok();
+        self.server.wait().ok();
     }
 }

@@ -2,11 +2,13 @@
 
 pub mod certificates;
 pub mod database;
+pub mod mock;
 pub mod pgbouncer;
 pub mod postgres;
 pub mod tokens;
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -21,6 +23,28 @@ pub fn driftgate() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_driftgate"));
     command.env_clear();
     command
+}
+
+/// Runs a shell script in a folder, and gives what it prints.
+#[track_caller]
+pub fn shell(folder: &Path, script: &str) -> String {
+    let mut bash = Command::new("bash");
+    bash.args(["-euo", "pipefail", "-c", script]).current_dir(folder);
+    // Whoever runs the tests may sign their commits, or have no name set.
+    bash.env("GIT_CONFIG_GLOBAL", "/dev/null");
+    for role in ["AUTHOR", "COMMITTER"] {
+        bash.env(format!("GIT_{role}_NAME"), "test")
+            .env(format!("GIT_{role}_EMAIL"), "test@example.com");
+    }
+    let output = bash.output().unwrap();
+    assert!(output.status.success(), "{script}: {}", text(&output.stderr));
+    text(&output.stdout)
+}
+
+pub fn write(folder: &Path, name: &str, content: impl AsRef<[u8]>) {
+    let path = folder.join(name);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, content).unwrap();
 }
 
 pub fn text(bytes: &[u8]) -> String {

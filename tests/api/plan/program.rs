@@ -129,3 +129,16 @@ fn every_flag_is_a_field_that_the_request_knows() {
         assert!(complaint.contains(said), "{flag}: {complaint}");
     }
 }
+
+#[test]
+fn bash_completes_the_flags_of_a_plan() {
+    let folder = TempDir::new().unwrap();
+    write(
+        folder.path(),
+        "script",
+        driftgate().args(["completions", "bash"]).output().unwrap().stdout,
+    );
+    let typed = "set +eu; source ./script; COMP_WORDS=(driftgate plan --comm); COMP_CWORD=2; _driftgate driftgate --comm plan";
+    let offered = super::shell(folder.path(), &format!("{typed}; echo \"${{COMPREPLY[@]}}\""));
+    assert_eq!(offered, "--comment --comment-key --commit-message\n");
+}

@@ -87,10 +87,8 @@ fn every_field_of_a_plan_request_is_a_flag() {
         document["components"]["schemas"]["PlanRequest"]["properties"].as_object().unwrap().keys()
     {
         let is_argument = help.contains(&format!("<{}>", name.to_uppercase()));
-        assert!(
-            is_argument || without_dashes.contains(&format!("%{}", name.to_lowercase())),
-            "{name}"
-        );
+        let flag = if name == "rendered" { "render".into() } else { name.to_lowercase() };
+        assert!(is_argument || without_dashes.contains(&format!("%{flag}")), "{name}");
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
 use super::gauge;
@@ -199,9 +201,20 @@ fn without_a_database() -> [String; 2] {
     [service.get("/v1/watches").text, service.get("/readyz").text]
 }
 
+/// Its issuer never answers.
+fn without_keys() -> String {
+    let issuer = "http://127.0.0.1:1";
+    let entry = json!({"name": "a", "issuer": issuer, "audience": "a", "claims": {"sub": "a"}, "tenant": "a", "scopes": []});
+    let parts = [json!({"alg": "RS256"}), json!({"iss": issuer}), json!("signature")];
+    let jwt = parts.map(|part| URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
+    let token = (format!("Bearer {jwt}"), json!([entry]).to_string());
+    let (service, _file) = guarded("sqlite::memory:", &[&token], &[]);
+    service.send("GET", "/v1/watches", &[("authorization", &token.0)], b"").text
+}
+
 /// The problems that come of the service's state and are alike on every route, by their codes.
 fn problems_of_the_service() -> BTreeMap<String, Value> {
-    let texts = [too_large(), too_slow(), rate_limited(), overloaded()];
+    let texts = [too_large(), too_slow(), rate_limited(), overloaded(), without_keys()];
     let mut by_code = BTreeMap::new();
     for text in texts.into_iter().chain(without_a_database()) {
         let problem: Value = serde_json::from_str(&text).unwrap();

@@ -1,0 +1,234 @@
+//! `--render auto` with the real Helm and Kustomize.
+
+use std::path::PathBuf;
+
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+use super::forge::Forge;
+use super::{NOTHING, Repository, Run};
+use crate::harness::mock::{Behaviour, Mock};
+use crate::support::objects::{config_map, deployment};
+use crate::support::project;
+
+const AUTO: &str = "--git HEAD --render auto";
+const CLUSTERS: &str = "--git HEAD --render auto --targets-from clusters/*";
+
+/// A chart of a ConfigMap that is named after the release, and that holds the value `size`.
+fn add_chart(repository: &Repository, folder: &str) {
+    repository
+        .write(&format!("{folder}/Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}");
+    repository.write(&format!("{folder}/values.yaml"), "size: small");
+    repository.write(
+        &format!("{folder}/templates/map.yaml"),
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  size: {{ .Values.size }}-in-{{ .Release.Namespace }}\n",
+    );
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn the_shop_is_planned_unrendered_and_its_comment_is_posted_and_then_edited() {
+    let (repository, shop) = (Repository::empty(), project("examples/shop"));
+    let shop = shop.display();
+    repository
+        .sh(&format!("cp -R '{shop}'/{{base,chart,uploads}} . && cp -R '{shop}/before' live"));
+    repository.commit();
+    repository.sh(&format!("git checkout -qb change && rm -r live && cp -R '{shop}/after' live"));
+    repository.commit();
+    repository.sh("git checkout -q main && echo 'replicas: 9' >>live/values.yaml && git commit -qam other && git checkout -q change");
+
+    let words = "--git main..HEAD --render auto --targets-from live/clusters/* --paths chart,live/values.yaml -n shop";
+    let mut by_hand = repository.driftgate("plan -o json --targets-from * -n shop");
+    let by_hand = Run::of(
+        by_hand.args(["before", "after"].map(|it| project("examples/shop/rendered").join(it))),
+    );
+    assert_eq!(repository.plan(words).json(), by_hand.json());
+
+    for forge in [Forge::github(), Forge::gitlab()] {
+        let run =
+            |more: &str| Run::of(&mut forge.job(&repository, &format!("plan {words} {more}"))).code;
+        assert_eq!((run(""), run("--fail-on delete")), (0, 1));
+        let [comment] = &forge.own_comments()[..] else { panic!("{:?}", forge.own_comments()) };
+        assert!(
+            comment.starts_with("### Driftgate: rejected (delete)") && comment.contains("1.9.0")
+        );
+        assert!(!comment.contains("replicas") && !comment.contains("not-a-real-key"), "{comment}");
+    }
+    assert_eq!(repository.sh("git status --short --ignored"), "");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_base_counts_once_and_a_file_that_no_kustomization_names_warns() {
+    let repository = Repository::empty();
+    repository.write("base/web.yaml", deployment("web:1"));
+    repository.write("base/kustomization.yml", "resources: [web.yaml]");
+    repository.write(
+        "prod/kustomization.yaml",
+        "\u{feff}resources: [../base]\r\ncomponents: [../extra]\r\n",
+    );
+    repository.write("extra/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nconfigMapGenerator: [{name: extra, files: [k=text], options: {disableNameSuffixHash: true}}]");
+    repository.write("extra/text", "1");
+    repository.write("plain.yaml", config_map("plain", json!({})));
+    repository.commit();
+    repository.write("base/web.yaml", deployment("web:2"));
+    repository.write("extra/text", "2");
+    repository.write("prod/forgotten.yaml", config_map("forgotten", json!({})));
+    repository.sh("rm plain.yaml");
+    let run = repository.plan(AUTO);
+    assert_eq!(
+        run.changes(),
+        ["default delete plain", "default update extra", "default update web"]
+    );
+    assert_eq!(run.unclaimed(), ["prod/forgotten.yaml"]);
+    assert_eq!(
+        repository.plan(&format!("{AUTO} prod")).changes(),
+        ["default update extra", "default update web"]
+    );
+    repository.sh("rm base/web.yaml");
+    let run = repository.plan(&format!("{AUTO} --allow-empty"));
+    run.fails_with("kustomize failed");
+    run.fails_with("base/web.yaml: no such file");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn each_target_gives_a_chart_its_own_values() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    for name in ["common.yaml", "clusters/eu/values.yaml", "clusters/us/values.yaml"] {
+        repository.write(name, "size: medium");
+    }
+    repository.commit();
+    repository.write("common.yaml", "size: loses");
+    repository.write("clusters/eu/values-prod.yaml", "size: large");
+    repository.write("chart/values-ap.yaml", "size: tiny");
+    let run = repository.plan(&format!("{CLUSTERS} --paths chart,common.yaml -n shop"));
+    assert_eq!(run.changes(), ["eu update app"]);
+    assert!(run.output.contains("large-in-shop"));
+    assert_eq!(run.unclaimed(), ["chart/values-ap.yaml"]);
+    assert_eq!(
+        repository.plan(&format!("{AUTO} chart --target ap --target us")).changes(),
+        ["ap update app"]
+    );
+    repository
+        .plan(CLUSTERS)
+        .fails_with("clusters/eu/values.yaml holds values, but the target has no chart");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn an_untouched_chart_with_random_values_does_not_change() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.sh("echo '  key: k{{ randAlpha 20 }}' >>chart/templates/map.yaml");
+    repository.commit();
+    assert_eq!(repository.plan(AUTO).changes(), NOTHING);
+}
+
+struct Folder(PathBuf);
+
+impl Behaviour for Folder {
+    fn answer(&mut self, request: &Parts, _: &str) -> Response {
+        std::fs::read(self.0.join(&request.uri.path()[1..])).unwrap().into_response()
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn dependencies_are_built_in_a_copy() {
+    let (repository, published) = (Repository::empty(), Repository::empty());
+    add_chart(&published, "app");
+    published.sh("helm package app && helm repo index .");
+    let charts = Mock::start(Folder(published.path().into()));
+    add_chart(&repository, "charts/app");
+    for (cluster, source) in [("eu", "file://../../charts/app"), ("us", &charts.url)] {
+        let dependency = json!({"name": "app", "version": "1.0.0", "repository": source});
+        let chart = json!({"apiVersion": "v2", "name": "Shop_1", "version": "1.0.0", "dependencies": [dependency]});
+        repository.write(&format!("clusters/{cluster}/Chart.yaml"), chart);
+    }
+    repository.sh("HELM_CONFIG_HOME=$PWD/.git/helm HELM_CACHE_HOME=$PWD/.git/helm helm dependency update clusters/us && rm -r clusters/us/charts");
+    repository.commit();
+    repository.write("charts/app/values.yaml", "size: large");
+    let run = repository.plan(CLUSTERS);
+    assert_eq!((run.changes(), run.unclaimed()), (vec!["eu update shop-1".into()], vec![]));
+    repository.write("clusters/us/values.yaml", "app: {size: large}");
+    assert_eq!(repository.plan(CLUSTERS).changes(), ["eu update shop-1", "us update shop-1"]);
+    repository.commit();
+    let run =
+        Run::of(&mut repository.driftgate("validate . --render auto --targets-from clusters/*"));
+    assert_eq!((run.code, repository.sh("git status --short")), (0, String::new()), "{run:?}");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn kustomize_gets_helm_and_outside_files_only_where_that_is_harmless() {
+    let (repository, elsewhere) = (Repository::empty(), Repository::with_change());
+    add_chart(&repository, "app/charts/app");
+    repository.write("web.yaml", deployment("web:1"));
+    let plan = |kustomization: &str, words: &str| {
+        repository.write("app/kustomization.yaml", kustomization);
+        repository.plan(&format!("{AUTO} app {words}"))
+    };
+    assert_eq!(
+        plan("helmCharts: [{name: app, releaseName: r}]", "").changes(),
+        ["default create r"]
+    );
+    plan("helmCharts: [{name: app, releaseName: --post-renderer=./run}]", "")
+        .fails_with("--enable-helm");
+    plan("{helmCharts: [{name: app}], HelmGlobals: {ConfigHome: .}}", "")
+        .fails_with("--enable-helm");
+
+    plan("resources: [../web.yaml]", "").fails_with("is not in or below");
+    assert_eq!(
+        plan("resources: [../web.yaml]", "--deployer flux").changes(),
+        ["default create web"]
+    );
+    let outside = elsewhere.path().join("k8s/eu/web.yaml");
+    plan(&format!("Resources: [{}]", outside.display()), "--deployer flux")
+        .fails_with("is not in or below");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_pipecd_config_names_the_chart_or_the_overlays() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    let configure = |options| {
+        let input = json!({"namespace": "shop", "helmChart": {"path": "../../chart"}, "helmOptions": options});
+        let config = json!({"kind": "KubernetesApp", "spec": {"name": "cart", "input": input}});
+        repository.write("apps/cart/app.pipecd.yaml", config);
+    };
+    configure(json!({"valueFiles": ["prod.yaml"]}));
+    repository.write("apps/cart/prod.yaml", "size: medium");
+    let targets = ["eu", "us"].map(|name| json!({"target": {"name": name}, "kustomizeDir": name}));
+    let plugins = json!({"kubernetes_multicluster": {"input": {"multiTargets": targets}}});
+    repository
+        .write("web/app.pipecd.yaml", json!({"kind": "Application", "spec": {"plugins": plugins}}));
+    repository.write("web/base/web.yaml", deployment("web:1"));
+    repository.write("web/base/kustomization.yaml", "resources: [web.yaml]");
+    repository.write("web/eu/kustomization.yaml", "resources: [../base]");
+    repository.write("web/us/kustomization.yaml", "resources: [../base]");
+    repository.commit();
+
+    repository.write(
+        "web/us/kustomization.yaml",
+        "{resources: [../base], images: [{name: web, newTag: '2'}]}",
+    );
+    assert_eq!(repository.plan(&format!("{AUTO} web --rules pipecd")).changes(), ["us update web"]);
+    repository.write("apps/cart/prod.yaml", "size: large");
+    let run = repository.plan(&format!("{AUTO} apps/cart"));
+    assert_eq!((run.changes(), run.unclaimed()), (vec!["default update cart".into()], vec![]));
+    assert!(run.output.contains("large-in-shop"));
+    assert_eq!(
+        repository.plan(&format!("{AUTO} --targets-from apps/*")).changes(),
+        ["cart update cart"]
+    );
+    configure(json!({"releaseName": "basket", "setValues": {"size": "set"}}));
+    let run = repository.plan(&format!("{AUTO} apps/cart"));
+    assert_eq!(run.changes(), ["default create basket", "default delete cart"]);
+    assert!(run.output.contains("set-in-shop"));
+    configure(json!({"setFiles": {"size": project("LICENSE")}}));
+    repository.plan(&format!("{AUTO} apps/cart")).fails_with("outside the repository");
+}
