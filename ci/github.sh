@@ -21,8 +21,6 @@ case $1 in
   plan)
     if [[ -n $INPUT_BASE ]]; then
       base=$INPUT_BASE
-    elif [[ $GITHUB_EVENT_NAME == pull_request_target ]]; then
-      fail "pull_request_target does not check out the change, so the plan would be empty; use pull_request, or set base"
     elif [[ -n ${GITHUB_BASE_REF:-} ]]; then
       # Not the event's base.sha, which can be older than the commit that HEAD was merged onto.
       base=origin/$GITHUB_BASE_REF
@@ -34,6 +32,8 @@ case $1 in
     [[ -z $INPUT_TOKEN ]] || export DRIFTGATE_TOKEN=$INPUT_TOKEN
     # Driftgate keeps the token from renderers only under its own name.
     unset INPUT_TOKEN
+    # The runner empties it, also after a job that was cancelled.
+    export TMPDIR=$RUNNER_TEMP
     plan github "$base" "${INPUT_COMMENT:-$is_pull_request}"
     ;;
 esac

@@ -46,7 +46,9 @@ spec:
   image: $[[ inputs.image ]]
   # The project's own defaults were written for another image.
   inherit:
-    default: [tags, interruptible, retry]
+    default: [tags, retry]
+  # An older run that finished last would overwrite the comment.
+  interruptible: true
   needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

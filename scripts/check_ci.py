@@ -273,7 +273,6 @@ def github_events(forge: Forge) -> None:
     forge.expect(forge.github({}, GITHUB_EVENT_NAME="merge_group", GITHUB_BASE_REF=""))
     forge.expect_plan("--git=parent..HEAD", "--render=auto", "--", ".")
     forge.expect(forge.github({}, GITHUB_EVENT_NAME="push", GITHUB_BASE_REF=""), 2, "set base")
-    forge.expect(forge.github({}, GITHUB_EVENT_NAME="pull_request_target"), 2, "would be empty")
     forge.expect(forge.github({"install-only": "true"}))
     assert not forge.called("driftgate")
 

@@ -58,7 +58,11 @@ impl Credentials {
             Self::Given(token) => token.clone(),
             Self::File(path) => {
                 let text = std::fs::read_to_string(path);
-                text.map_err(|error| format!("cannot read {FILE_VARIABLE}: {error}"))?.trim().into()
+                text.map_err(|error| {
+                    format!("cannot read {FILE_VARIABLE}, {}: {error}", path.display())
+                })?
+                .trim()
+                .into()
             }
             Self::GitHubActions { url, bearer } => ask_github(client, url, bearer)
                 .await
@@ -72,7 +76,8 @@ impl Credentials {
             Self::None if variable("GITHUB_ACTIONS").is_some() => {
                 format!("give the job the permission `id-token: write`, or set {TOKEN_VARIABLE}")
             }
-            Self::None | Self::Given(_) => format!("set {TOKEN_VARIABLE}"),
+            Self::None => format!("set {TOKEN_VARIABLE}"),
+            Self::Given(_) => format!("the token came from {TOKEN_VARIABLE}"),
             Self::File(_) => format!("the token came from {FILE_VARIABLE}"),
             Self::GitHubActions { .. } => "the token was this job's OIDC token".into(),
         }

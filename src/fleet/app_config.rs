@@ -68,7 +68,8 @@ impl Found {
             kubernetes_version: None,
             cluster: None,
         };
-        if !takes_request_paths && files.rendering.is_none() {
+        let may_be_unrendered = files.is_given() && !files.is_loose() && files.rendering.is_none();
+        if !takes_request_paths && may_be_unrendered {
             self.require_rendered(files)?;
         }
         let mut targets = Vec::new();

@@ -33,8 +33,9 @@ impl Segment {
 /// The paths of the matching folders that hold manifests, by the names of their targets.
 pub fn folders(pattern: &str, files: &Files) -> BTreeMap<String, String> {
     let mut folders = matching_folders(pattern, files);
-    folders.retain(|name, folder| {
-        files.rendered_for(name).is_some() || !files.manifests_at(folder).is_empty()
+    folders.retain(|name, folder| match files.rendered_for(name) {
+        Some(rendered) => !rendered.is_empty(),
+        None => !files.manifests_at(folder).is_empty(),
     });
     folders
 }

@@ -23,7 +23,7 @@ mod terminal;
 mod validation;
 mod warnings;
 
-pub use markdown::{comment_with_key, failure_comment, markdown, marker};
+pub use markdown::{TITLE, bytes_for_key, comment_with_key, markdown, marker, notice_comment};
 pub use page::{page, page_policy};
 pub use printable::{printable, without_runner_commands};
 pub use terminal::terminal;

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use reqwest::Certificate;
@@ -41,13 +41,14 @@ fn places() -> Vec<PathBuf> {
 
 /// Empty unless they are hidden.
 pub(super) fn hidden() -> Vec<Certificate> {
-    let mut certificates = Vec::new();
-    for place in env::var_os(HIDDEN).iter().flat_map(env::split_paths) {
-        let found = match place.is_dir() {
-            true => load_certs_from_paths(None, Some(&place)),
-            false => load_certs_from_paths(Some(&place), None),
-        };
-        certificates.extend(found.certs.iter().flat_map(|der| Certificate::from_der(der)));
-    }
-    certificates
+    env::var_os(HIDDEN).iter().flat_map(env::split_paths).flat_map(|place| read(&place)).collect()
+}
+
+/// Those in a file or a folder that can be read.
+pub(super) fn read(place: &Path) -> Vec<Certificate> {
+    let found = match place.is_dir() {
+        true => load_certs_from_paths(None, Some(place)),
+        false => load_certs_from_paths(Some(place), None),
+    };
+    found.certs.iter().flat_map(|der| Certificate::from_der(der)).collect()
 }

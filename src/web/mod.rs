@@ -2,6 +2,7 @@
 
 pub mod authorities;
 
+use std::path::Path;
 use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, Response, redirect};
@@ -14,6 +15,14 @@ const PAUSES: [Duration; 3] =
 
 /// It follows no redirect, which would turn a POST into a GET, or send a token or a snapshot elsewhere.
 pub fn client(timeout: Duration) -> Result<Client, String> {
+    client_also_trusting(timeout, None)
+}
+
+/// `authorities` is a file of certificates, which count beside the system's.
+pub fn client_also_trusting(
+    timeout: Duration,
+    authorities: Option<&Path>,
+) -> Result<Client, String> {
     #[expect(
         deprecated,
         reason = "it is the one provider in the program, and sqlx and kube use it too"
@@ -23,6 +32,7 @@ pub fn client(timeout: Duration) -> Result<Client, String> {
         .connect_timeout(CONNECT_TIMEOUT)
         .timeout(timeout)
         .tls_certs_merge(authorities::hidden())
+        .tls_certs_merge(authorities.into_iter().flat_map(authorities::read))
         .redirect(redirect::Policy::none())
         .user_agent(concat!("driftgate/", env!("CARGO_PKG_VERSION")));
     client.build().map_err(|error| with_causes(&error))
@@ -55,7 +65,14 @@ pub async fn send_patiently(
 /// It names only the origin, since the rest of a URL may hold a secret.
 pub fn unreachable(url: &Url, error: reqwest::Error) -> String {
     let origin = url.origin().ascii_serialization();
-    format!("cannot reach {origin}: {}", with_causes(&error.without_url()))
+    let hint =
+        if is_untrusted(&error) { "; SSL_CERT_FILE names the authorities to trust" } else { "" };
+    format!("cannot reach {origin}: {}{hint}", with_causes(&error.without_url()))
+}
+
+/// The TLS library's error is wrapped in others that only pass its words on.
+pub fn is_untrusted(error: &reqwest::Error) -> bool {
+    with_causes(error).contains("invalid peer certificate")
 }
 
 /// An error with its causes, since a client's outermost one seldom says what happened.

@@ -14,7 +14,7 @@ mod validate;
 pub use hash::{EvaluationRequest, HashRequest};
 pub use live::Reach;
 pub use merge::MergeRequest;
-pub use plan::{PlanRequest, Planned, make_plan};
+pub use plan::{MIN_COMMENT_BYTES, PlanRequest, Planned, make_plan};
 pub use push::read_push;
 pub use strategy::{StrategyRequest, decide_strategy, list_versions};
 pub use validate::{ValidateRequest, validate};

@@ -24,7 +24,7 @@ use crate::report;
 use crate::strategy::RuleSet;
 
 /// Room for the verdict and for saying what was left out.
-const MIN_COMMENT_BYTES: usize = 400;
+pub const MIN_COMMENT_BYTES: usize = 400;
 /// Enough for a signed link to an object store.
 const MAX_URL_BYTES: usize = 4096;
 

@@ -14,7 +14,10 @@ pub enum Failure {
     /// This job may not do that.
     #[error("{0}")]
     Denied(String),
-    /// The request or the token is wrong.
+    /// The comment's text is not taken, as when it is too long.
+    #[error("{0}")]
+    Unfit(String),
+    /// The address or the token is wrong.
     #[error("{0}")]
     Refused(String),
     /// It may work later. `wait` is the least that the forge asks for.
@@ -29,7 +32,7 @@ impl Failure {
 
     /// `needs` says what a token must have.
     pub fn of_answer(status: StatusCode, headers: &HeaderMap, body: &Value, needs: &str) -> Self {
-        let message = body["message"].as_str().or(body["error"].as_str()).unwrap_or_default();
+        let message = reason_in(body);
         let message = &message[..message.floor_char_boundary(MAX_QUOTED_BYTES)];
         let cause = match message {
             "" => format!("the forge answers {status}"),
@@ -44,9 +47,18 @@ impl Failure {
             500.. => Self::Busy { cause, wait: asked.unwrap_or_default() },
             // Both forges hide what a token may not see.
             403 | 404 => Self::Denied(format!("{cause}; its token needs {needs}")),
+            400 | 413 | 422 => Self::Unfit(cause),
+            300..400 => Self::Refused(format!("{cause}, and redirects are not followed")),
             _ => Self::Refused(cause),
         }
     }
+}
+
+/// GitHub puts details in `errors`, and GitLab's `message` may be a mapping of them.
+fn reason_in(body: &Value) -> String {
+    let parts = ["message", "error", "errors"].into_iter().filter_map(|field| body.get(field));
+    let as_text = |part: &Value| part.as_str().map_or_else(|| part.to_string(), String::from);
+    parts.map(as_text).collect::<Vec<_>>().join(": ")
 }
 
 fn asked_wait(headers: &HeaderMap) -> Option<Duration> {

@@ -31,6 +31,7 @@ fn thread(api: &Url, repository: &str) -> Result<Thread, String> {
             ("authorization", format!("Bearer {token}")),
             ("accept", "application/vnd.github+json".into()),
         ],
+        authorities: None,
         needs: "the permission `pull-requests: write`, which a fork's job does not get",
     })
 }
@@ -61,4 +62,10 @@ pub fn trial_merge() -> Option<TrialMerge> {
     number_in_ref()?;
     let stated_base = event()["pull_request"]["base"]["sha"].as_str()?.into();
     Some(TrialMerge { commit: variable("GITHUB_SHA")?, stated_base })
+}
+
+/// On these events, the default checkout is the base and lacks the pull request.
+pub fn checks_out_the_base() -> bool {
+    variable("GITHUB_EVENT_NAME")
+        .is_some_and(|event| event == "pull_request_target" || event == "issue_comment")
 }

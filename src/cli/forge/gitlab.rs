@@ -34,6 +34,7 @@ fn thread(api: &Url, project: &str) -> Result<Thread, String> {
         edit: Method::PUT,
         user: below(api, ["user"]),
         headers: vec![("private-token", token)],
+        authorities: variable("CI_SERVER_TLS_CA_FILE").map(Into::into),
         needs: "the scope `api` and a role that may comment",
     })
 }

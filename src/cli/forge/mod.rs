@@ -17,7 +17,7 @@ use crate::report::{self, printable};
 use failure::Failure;
 use thread::{Absent, Thread};
 
-pub use github::TOKEN_VARIABLE as GITHUB_TOKEN;
+pub use github::{TOKEN_VARIABLE as GITHUB_TOKEN, checks_out_the_base};
 pub use gitlab::TOKEN_VARIABLE as GITLAB_TOKEN;
 
 const MAX_KEY_BYTES: usize = 200;
@@ -65,7 +65,7 @@ impl Comment {
             Forge::Github => github::job()?,
             Forge::Gitlab => gitlab::job()?,
         };
-        Ok(Self { job, key: key.filter(|key| !key.is_empty()).map(String::from) })
+        Ok(Self { job, key: key.map(String::from) })
     }
 
     /// Where it may not post, as from a fork, that is no error.
@@ -75,25 +75,29 @@ impl Comment {
         let instead =
             if write_summary(&markdown) { "; the plan is in the job summary" } else { "" };
         let complaint = format!("the comment is not posted: {failure}{instead}");
-        match failure {
-            Failure::Denied(_) => note(&printable(&format!("warning: {complaint}"))),
-            // The forge may well take a shorter one.
-            Failure::Refused(_) => {
-                self.withdraw();
-                return Err(complaint.into());
-            }
-            Failure::Busy { .. } => return Err(complaint.into()),
+        if matches!(failure, Failure::Denied(_)) {
+            note(&printable(&format!("warning: {complaint}")));
+            return Ok(());
         }
-        Ok(())
+        if matches!(failure, Failure::Unfit(_)) {
+            self.replace_with_notice("the plan could not be posted");
+        }
+        Err(complaint.into())
     }
 
-    /// Replaces an earlier plan, which no longer holds. The cause stays in the log, since a renderer's
-    /// message may quote a Secret.
+    /// For a plan that failed.
     pub fn withdraw(&self) {
-        let notice = report::failure_comment(self.job.url.as_ref());
+        if self.job.thread.is_ok() {
+            self.replace_with_notice("the plan failed");
+        }
+    }
+
+    /// An earlier plan no longer holds. The cause stays in the log, since a renderer's message may
+    /// quote a Secret.
+    fn replace_with_notice(&self, what_happened: &str) {
+        let notice = report::notice_comment(what_happened, self.job.url.as_ref());
         let notice = report::comment_with_key(&notice, self.key.as_deref());
         if let Err(failure) = self.put(&notice, Absent::Skip) {
-            write_summary(&notice);
             note(&printable(&format!("warning: any earlier comment is out of date: {failure}")));
         }
     }

@@ -1,5 +1,6 @@
 //! The comments of one pull request, on either forge.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use http::{HeaderMap, Method, header};
@@ -11,7 +12,7 @@ use url::Url;
 
 use super::failure::Failure;
 use crate::cli::note;
-use crate::report::printable;
+use crate::report::{self, printable};
 use crate::web;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,6 +33,8 @@ pub struct Thread {
     /// Says whose token it is.
     pub user: Url,
     pub headers: Vec<(&'static str, String)>,
+    /// A file of certificate authorities that the runner has for this forge.
+    pub authorities: Option<PathBuf>,
     /// What a token must have to post, in words.
     pub needs: &'static str,
 }
@@ -60,6 +63,19 @@ struct User {
     r#type: Option<String>,
 }
 
+impl Posted {
+    fn is_own(&self, own_id: Option<u64>) -> bool {
+        let Some(user) = &self.user else { return false };
+        if own_id.is_some() {
+            return user.id == own_id;
+        }
+        // An app cannot ask for its own name, so any bot's comment counts that starts as ours do.
+        let starts_as_ours = self.body.as_ref().is_some_and(|body| body.starts_with(report::TITLE));
+        user.login.as_deref() == Some(ACTIONS_BOT)
+            || (user.r#type.as_deref() == Some("Bot") && starts_as_ours)
+    }
+}
+
 struct Answer<T> {
     headers: HeaderMap,
     body: T,
@@ -68,8 +84,11 @@ struct Answer<T> {
 impl Thread {
     /// Each attempt starts by looking for the comment, since a post that seemed to fail may have worked.
     pub async fn put(&self, markdown: &str, marker: &str, absent: Absent) -> Result<(), Failure> {
-        let session =
-            Session { thread: self, client: web::client(TIMEOUT).map_err(Failure::Refused)? };
+        let session = Session {
+            thread: self,
+            client: web::client_also_trusting(TIMEOUT, self.authorities.as_deref())
+                .map_err(Failure::Refused)?,
+        };
         let mut patience = PATIENCE;
         for retry in 0..RETRIES {
             let (cause, wait) = match session.put(markdown, marker, absent).await {
@@ -124,17 +143,8 @@ impl Session<'_> {
         if marked.is_empty() {
             return Ok(Vec::new());
         }
-        let is_by = |comment: &Posted, test: &dyn Fn(&User) -> bool| {
-            comment.user.as_ref().is_some_and(test)
-        };
-        let is_actions = |user: &User| user.login.as_deref() == Some(ACTIONS_BOT);
-        match self.own_id().await? {
-            Some(id) => marked.retain(|it| is_by(it, &|user| user.id == Some(id))),
-            None if marked.iter().any(|it| is_by(it, &is_actions)) => {
-                marked.retain(|it| is_by(it, &is_actions));
-            }
-            None => marked.retain(|it| is_by(it, &|user| user.r#type.as_deref() == Some("Bot"))),
-        }
+        let own_id = self.own_id().await?;
+        marked.retain(|comment| comment.is_own(own_id));
         Ok(marked.into_iter().map(|comment| comment.id).collect())
     }
 
@@ -180,7 +190,10 @@ impl Session<'_> {
             request =
                 request.header(header::CONTENT_TYPE, "application/json").body(body.to_string());
         }
-        let outage = |error| Failure::outage(web::unreachable(&url, error));
+        let outage = |error| match web::is_untrusted(&error) {
+            true => Failure::Refused(web::unreachable(&url, error)),
+            false => Failure::outage(web::unreachable(&url, error)),
+        };
         let response = request.send().await.map_err(outage)?;
         let (status, headers) = (response.status(), response.headers().clone());
         let bytes = response.bytes().await.map_err(outage)?;

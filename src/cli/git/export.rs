@@ -11,10 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdout, Stdio};
 
 use super::listing::{Entry, Listing, Mode};
-use super::repository::Repository;
-
-/// Where a link leads that would have left the repository.
-const NOWHERE: &str = ".git/outside-the-repository";
+use super::repository::{Repository, without_parents};
 
 pub fn write(listing: &Listing, top: &Path) -> Result<(), String> {
     let failed = |path: &Path, error| format!("cannot copy {}: {error}", path.display());
@@ -42,13 +39,18 @@ fn make_folder_for(path: &Path, top: &Path) -> io::Result<()> {
     fs::create_dir_all(top.join(path.parent().unwrap_or(Path::new(""))))
 }
 
-/// A pull request must not get the runner's own files into a plan. No deployer would have them.
+/// A pull request must not get the runner's own files into a plan, and no deployer would have them.
+/// A file that says where the link led takes its place, so that changing it warns.
 fn cut_if_it_leaves(link: &Path, top: &Path) -> io::Result<()> {
-    if link.canonicalize().is_ok_and(|real| real.starts_with(top)) {
+    let target = fs::read_link(link)?;
+    let end = link
+        .canonicalize()
+        .unwrap_or_else(|_| without_parents(&link.with_file_name("").join(&target)));
+    if end.starts_with(top) {
         return Ok(());
     }
     fs::remove_file(link)?;
-    symlink(top.join(NOWHERE), link)
+    fs::write(link, format!("a link that leaves the repository, to {}\n", target.display()))
 }
 
 #[derive(Default)]
@@ -61,6 +63,14 @@ impl<'a> Writer<'a> {
         match entry {
             Entry::OnDisk { path, is_link: true } => symlink(fs::read_link(path)?, to),
             Entry::OnDisk { path, is_link: false } => fs::copy(path, to).map(drop),
+            Entry::Converted { path } => {
+                let bytes = fs::read(path)?;
+                let lines = bytes.split(|&byte| byte == b'\n');
+                let lines: Vec<_> =
+                    lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
+                fs::write(to, lines.join(&b'\n'))?;
+                fs::set_permissions(to, fs::metadata(path)?.permissions())
+            }
             Entry::Submodule { commit } => writeln!(File::create_new(to)?, "submodule {commit}"),
             Entry::Stored { repository, object, mode: Mode::Link } => {
                 let mut target = Vec::new();

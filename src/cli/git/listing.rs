@@ -21,6 +21,10 @@ pub enum Entry {
         path: PathBuf,
         is_link: bool,
     },
+    /// On disk with CRLF, where git would store LF.
+    Converted {
+        path: PathBuf,
+    },
     /// One that is not checked out. A file with its commit stands for it, so that moving it warns.
     Submodule {
         commit: String,
@@ -59,7 +63,7 @@ impl Entry {
     }
 }
 
-/// A line of `git ls-tree` or `git ls-files --stage`: words, a tab and a path.
+/// A line of `git ls-tree` or `git ls-files`: words, a tab and a path.
 struct Row<'a> {
     words: Vec<&'a str>,
     path: &'a Path,
@@ -75,7 +79,7 @@ fn as_path(bytes: &[u8]) -> &Path {
 
 fn row(line: &[u8]) -> Option<Row<'_>> {
     let tab = line.iter().position(|&byte| byte == b'\t')?;
-    let words = str::from_utf8(&line[..tab]).ok()?.split(' ').collect();
+    let words = str::from_utf8(&line[..tab]).ok()?.split_whitespace().collect();
     Some(Row { words, path: as_path(&line[tab + 1..]) })
 }
 
@@ -113,7 +117,7 @@ impl Listing {
         Ok(listing)
     }
 
-    /// What `git add --all` would take.
+    /// The files that are tracked, or new and not ignored.
     pub fn of_working_tree(repository: &Repository) -> Result<Self, String> {
         let mut listing = Self::default();
         for line in lines(&repository.run(&["ls-files", "-z", "-t", "--stage"])?) {
@@ -129,6 +133,15 @@ impl Listing {
         }
         for line in lines(&repository.run(&["ls-files", "-z", "--others", "--exclude-standard"])?) {
             listing.add_from_disk(repository, as_path(line))?;
+        }
+        let converts_all = repository.converts_all_line_ends();
+        for line in lines(&repository.run(&["ls-files", "-z", "--eol"])?) {
+            let Row { words, path } = row(line).ok_or(UNEXPECTED)?;
+            if let ["i/lf", "w/crlf" | "w/mixed", attribute, ..] = words[..]
+                && (attribute.starts_with("attr/text") || (attribute == "attr/" && converts_all))
+            {
+                listing.0.insert(path.into(), Entry::Converted { path: repository.top.join(path) });
+            }
         }
         Ok(listing)
     }

@@ -54,6 +54,12 @@ pub fn check_out(range: &Range, path: &Path, is_for_rendering: bool) -> Read<Com
     let (repository, inner) = Repository::around(path)?;
     let head = repository.commit(range.head.as_deref().unwrap_or("HEAD"))?;
     let base = repository.merge_base(&base_of(range, &head), &head)?;
+    if base == head && forge::checks_out_the_base() {
+        return Err("on this event the job's checkout lacks the pull request, so the plan would be empty; check the change out first".into());
+    }
+    for commit in [&base, &head] {
+        repository.fetch_files_of(commit, if is_for_rendering { Path::new("") } else { &inner });
+    }
     let running = Listing::of_commit(&repository, &base, &inner)?;
     let desired = match range.head {
         Some(_) => Listing::of_commit(&repository, &head, &inner)?,

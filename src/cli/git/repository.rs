@@ -1,4 +1,4 @@
-//! Asks git about a repository, with commands that write nothing and run no hook or filter.
+//! Asks git about a repository, with commands that leave its working tree and index alone, and run no filter.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -66,6 +66,21 @@ impl Repository {
         self.line(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
     }
 
+    /// A partial clone would fetch each missing file by itself, but a diff fetches them all at once.
+    pub fn fetch_files_of(&self, commit: &str, folder: &Path) {
+        if self.line(&["config", "--get-regexp", r"^remote\..*\.promisor$"]).is_some()
+            && let Some(empty) = self.line(&["hash-object", "-t", "tree", "--stdin"])
+        {
+            let words =
+                ["--literal-pathspecs", "diff-tree", "-r", "--shortstat", &empty, commit, "--"];
+            self.command(&words).arg(Path::new(".").join(folder)).output().ok();
+        }
+    }
+
+    pub fn converts_all_line_ends(&self) -> bool {
+        self.line(&["config", "core.autocrlf"]).is_some_and(|it| it == "true" || it == "input")
+    }
+
     /// Its id, if the repository has it.
     pub fn find(&self, revision: &str) -> Option<String> {
         let commit = format!("{revision}^{{commit}}");
@@ -97,7 +112,7 @@ impl Repository {
 }
 
 /// Git too reads `..` by the names alone.
-fn without_parents(path: &Path) -> PathBuf {
+pub fn without_parents(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::has_side;
+use crate::api::requests::MIN_COMMENT_BYTES;
 use crate::cli::folder::is_standard_input;
 use crate::cli::forge::{Forge, comment_key};
 use crate::cli::git::Range;
@@ -21,6 +22,7 @@ use crate::fleet::{Side, TargetInput, WorkloadInput};
 use crate::kube::schema::ClusterVersion;
 use crate::merge::Mode;
 use crate::plan::FailOn;
+use crate::report::bytes_for_key;
 use crate::strategy::RuleSet;
 
 const USAGE: &str = "\
@@ -61,7 +63,7 @@ pub struct Options {
     pub(super) comment: Option<Forge>,
     /// Keep a comment of its own under this name, where a pull request has several plans
     #[arg(long, requires = "comment", value_name = "KEY", value_parser = comment_key)]
-    pub(super) comment_key: Option<String>,
+    comment_key: Option<String>,
     /// What the clusters hold, in the same forms: dumps, or what `driftgate snapshot` prints
     #[arg(long, value_name = "PATH", conflicts_with_all = ["live_stored", "live_cluster"])]
     pub(super) live: Option<PathBuf>,
@@ -199,6 +201,11 @@ struct FlagFields<'a> {
 }
 
 impl Options {
+    /// An empty one, as from an unset variable, is none.
+    pub(super) fn comment_key(&self) -> Option<&str> {
+        self.comment_key.as_deref().filter(|key| !key.is_empty())
+    }
+
     fn flag_fields(&self) -> Read<FlagFields<'_>> {
         Ok(FlagFields {
             targets_from: self.targets_from.as_deref(),
@@ -234,12 +241,18 @@ impl Options {
             return Err("only one input can be -, standard input".into());
         }
         self.source.check_context(&self.context)?;
-        let fields = read_fields(self.options.as_deref(), self.flag_fields()?)?;
+        let mut fields = read_fields(self.options.as_deref(), self.flag_fields()?)?;
         if has_side(&fields, Side::Running) || has_side(&fields, Side::Desired) {
             return Err("running and desired are arguments, not options".into());
         }
         if self.live.is_some() && fields["live"]["stored"] == true {
             return Err("give either --live or stored snapshots".into());
+        }
+        // The key is added to the comment afterwards, and has to fit too.
+        let least = MIN_COMMENT_BYTES as u64;
+        if let Some(most) = fields["maxCommentBytes"].as_u64().filter(|&most| most > least) {
+            let for_key = bytes_for_key(self.comment_key());
+            fields["maxCommentBytes"] = most.saturating_sub(for_key as u64).max(least).into();
         }
         Ok(fields)
     }

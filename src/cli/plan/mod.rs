@@ -3,6 +3,7 @@
 mod flags;
 mod reports;
 
+use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -19,7 +20,7 @@ use reports::Report;
 pub use flags::Options;
 
 pub fn run(options: &Options) -> Outcome {
-    let key = options.comment_key.as_deref();
+    let key = options.comment_key();
     let comment = options.comment.map(|forge| Comment::new(forge, key)).transpose()?;
     let report = make_report(options);
     if let (Err(_), Some(comment)) = (&report, &comment) {
@@ -55,8 +56,12 @@ fn make_report(options: &Options) -> Read<Report> {
         }
     };
     let mut sides = Uploads::default();
-    for Location { side, folder, .. } in locations.iter().rev() {
-        sides[*side] = Some(read_side(side.name(), folder)?);
+    for Location { side, folder, bound } in locations.iter().rev() {
+        let in_repository = |error: Box<dyn Error>| match checkouts {
+            Some(_) => error.to_string().replace(&format!("{}/", bound.display()), "").into(),
+            None => error,
+        };
+        sides[*side] = Some(read_side(side.name(), folder).map_err(in_repository)?);
     }
     sides.live =
         options.live.as_deref().map(|path| read_side(Side::Live.name(), path)).transpose()?;

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::orders::{Application, Order};
-use super::tree::{Tree, base_name, is_within, join, read_document};
+use super::targets::{Application, Target};
+use super::tree::{Tree, base_name, is_within, join};
+use super::values::{self, Values};
 use super::{Recipe, Unit, helm, kustomize, pipecd};
 use crate::cli::options::Read;
 use crate::deployer::Deployer;
@@ -17,12 +18,20 @@ enum Root {
     Application(Box<Found>),
 }
 
-pub fn recipe(tree: &Tree, order: &Order) -> Read<Recipe> {
-    if let Some(application) = order.application {
-        let units = Vec::from_iter(pipecd::unit(tree, order, application)?);
-        return Ok(Recipe { units, plain: Vec::new() });
+/// None if the target has nothing to do with a renderer.
+pub fn recipe(tree: &Tree, target: &Target) -> Read<Option<Recipe>> {
+    if let Some(application) = target.application {
+        let unit = pipecd::unit(tree, target, application)?;
+        return Ok(unit.map(|unit| Recipe { units: vec![unit], plain: Vec::new() }));
     }
-    let roots = find_roots(tree, order)?;
+    let roots = find_roots(tree, target)?;
+    // A README must not keep a removed cluster alive on the shared chart's defaults.
+    let is_bare = |own: &String| {
+        tree.manifests_at(own).next().is_none() && !roots.keys().any(|it| is_within(it, own))
+    };
+    if target.is_matched && target.own.iter().all(is_bare) {
+        return Ok(None);
+    }
     let (mut units, mut charts) = (Vec::new(), Vec::new());
     for (folder, root) in &roots {
         match root {
@@ -31,17 +40,17 @@ pub fn recipe(tree: &Tree, order: &Order) -> Read<Recipe> {
             Root::Kustomization if kustomize::is_component(tree, folder) => {}
             Root::Kustomization => {
                 // Flux builds without that restriction.
-                units.push(kustomize::unit(tree, folder, order.deployer == Some(Deployer::Flux)));
+                units.push(kustomize::unit(tree, folder, target.deployer == Some(Deployer::Flux)));
             }
             Root::Application(found) => {
                 let templating = &found.config.templating;
                 let application = Application { found, templating, lists_manifests: false };
-                units.extend(pipecd::unit(tree, order, application)?);
+                units.extend(pipecd::unit(tree, target, application)?);
             }
         }
     }
-    let values = values_files(tree, order, &roots, &inputs_of(&units));
-    match (values.first(), charts.len()) {
+    let values = find_values(tree, target, &roots, &inputs_of(&units))?;
+    match (values.taken.first(), charts.len()) {
         (None, _) | (_, 1) => {}
         (Some(file), 0) => {
             return Err(format!("{file} holds values, but the target has no chart; name its folder in --paths, or give --render a command").into());
@@ -53,17 +62,22 @@ pub fn recipe(tree: &Tree, order: &Order) -> Read<Recipe> {
             .into());
         }
     }
+    if roots.is_empty() {
+        return Ok(None);
+    }
     for folder in charts {
-        units.push(helm::unit(tree, order, folder, &values)?);
+        units.push(helm::unit(tree, target, folder, &values.taken)?);
     }
 
     let inputs = inputs_of(&units);
     let is_plain = |name: &&str| {
-        !roots.keys().any(|folder| is_within(name, folder)) && !tree.is_among(name, &inputs)
+        !roots.keys().any(|folder| is_within(name, folder))
+            && !tree.is_among(name, &inputs)
+            && !values.left.iter().any(|file| file == name)
     };
-    let manifests = order.paths().flat_map(|path| tree.manifests_at(path));
+    let manifests = target.paths().flat_map(|path| tree.manifests_at(path));
     let plain = manifests.filter(is_plain).map(String::from).collect();
-    Ok(Recipe { units: without_bases(tree, units), plain })
+    Ok(Some(Recipe { units: without_bases(tree, target, units), plain }))
 }
 
 fn inputs_of(units: &[Unit]) -> BTreeSet<PathBuf> {
@@ -71,9 +85,9 @@ fn inputs_of(units: &[Unit]) -> BTreeSet<PathBuf> {
 }
 
 /// The outermost folders that a renderer is for. What is inside one is up to that renderer.
-fn find_roots(tree: &Tree, order: &Order) -> Read<BTreeMap<String, Root>> {
+fn find_roots(tree: &Tree, target: &Target) -> Read<BTreeMap<String, Root>> {
     let mut roots = BTreeMap::new();
-    for path in order.paths() {
+    for path in target.paths() {
         for name in tree.manifests_at(path) {
             let folder = folder_of(name).to_owned();
             if KUSTOMIZATIONS.contains(&base_name(name)) {
@@ -93,7 +107,7 @@ fn find_roots(tree: &Tree, order: &Order) -> Read<BTreeMap<String, Root>> {
         }
     }
     let folders: Vec<String> = roots.keys().cloned().collect();
-    let named: Vec<&str> = order.paths().collect();
+    let named: Vec<&str> = target.paths().collect();
     roots.retain(|folder, _| {
         named.contains(&folder.as_str())
             || !folders.iter().any(|outer| outer != folder && is_within(folder, outer))
@@ -101,8 +115,8 @@ fn find_roots(tree: &Tree, order: &Order) -> Read<BTreeMap<String, Root>> {
     Ok(roots)
 }
 
-/// A base or a dependency is only rendered as part of what uses it.
-fn without_bases(tree: &Tree, units: Vec<Unit>) -> Vec<Unit> {
+/// A base or a dependency is only rendered as part of what uses it, unless a path names it too.
+fn without_bases(tree: &Tree, target: &Target, units: Vec<Unit>) -> Vec<Unit> {
     let defining_file = |unit: &Unit| {
         let names = KUSTOMIZATIONS.into_iter().chain([CHART]);
         names.map(|name| join(&unit.folder, name)).find_map(|name| tree.real_path(&name))
@@ -112,42 +126,41 @@ fn without_bases(tree: &Tree, units: Vec<Unit>) -> Vec<Unit> {
     };
     // Two that use each other both stay, so that the renderer says what is wrong.
     let is_base = |unit: &Unit| units.iter().any(|other| uses(other, unit) && !uses(unit, other));
-    let bases: BTreeSet<String> =
+    let mut bases: BTreeSet<String> =
         units.iter().filter(|unit| is_base(unit)).map(|unit| unit.folder.clone()).collect();
+    bases.retain(|base| !target.paths().any(|path| path == base));
     units.into_iter().filter(|unit| !bases.contains(&unit.folder)).collect()
 }
 
 /// The files that the target's paths name, or hold directly, and that are for a chart.
-fn values_files(
+fn find_values(
     tree: &Tree,
-    order: &Order,
+    target: &Target,
     roots: &BTreeMap<String, Root>,
     read_by_others: &BTreeSet<PathBuf>,
-) -> Vec<String> {
+) -> Result<Values, String> {
     let has_chart = roots.values().any(|root| matches!(root, Root::Chart));
-    let mut files = Vec::new();
-    for path in order.paths() {
+    let is_free = |name: &str| !tree.is_among(name, read_by_others);
+    let mut all = Values::default();
+    for path in target.paths() {
+        if tree.has_file(path) {
+            let is_values = has_chart
+                && base_name(path) != CHART
+                && is_free(path)
+                && !values::is_manifest(tree, path);
+            all.taken.extend(is_values.then(|| path.into()));
+            continue;
+        }
         let may_hold_values = match roots.get(path) {
             None => true,
             Some(Root::Kustomization) => has_chart,
             Some(Root::Chart | Root::Application(_)) => false,
         };
-        let is_candidate = |name: &&str| match *name == path {
-            true => has_chart && base_name(name) != CHART,
-            false => {
-                may_hold_values && folder_of(name) == path && base_name(name).contains("values")
-            }
-        };
-        let mut found: Vec<&str> = tree.manifests_at(path).filter(is_candidate).collect();
-        found.retain(|name| !tree.is_among(name, read_by_others) && !is_manifest(tree, name));
-        // By their names alone, `values-prod.yaml` would come before `values.yaml`, and lose to it.
-        found.sort_by_key(|name| name.rsplit_once('.').map(|(stem, _)| stem));
-        files.extend(found.into_iter().map(String::from));
+        if may_hold_values {
+            let Values { taken, left } = values::in_folder(tree, target, path, is_free)?;
+            all.taken.extend(taken);
+            all.left.extend(left);
+        }
     }
-    files
-}
-
-fn is_manifest(tree: &Tree, name: &str) -> bool {
-    let document = read_document(&tree.root.join(name)).unwrap_or_default();
-    document["apiVersion"].is_string() && document["kind"].is_string()
+    Ok(all)
 }

@@ -3,36 +3,42 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::chart_files::ChartFiles;
 use super::dependencies::local_dependencies;
-use super::orders::Order;
+use super::jobs::Job;
 use super::process::Invocation;
-use super::tree::{Tree, files_under, is_within};
-use super::workshop::Job;
+use super::targets::Target;
+use super::tree::{Tree, files_under, is_within, real_paths};
 use super::{Recipe, Unit, kustomize};
+use crate::fleet::CHART;
 
 const TARGET_VARIABLE: &str = "DRIFTGATE_TARGET";
 
-pub fn recipe(command: &str, tree: &Tree, order: &Order) -> Recipe {
+/// None if the target has no folder on this side.
+pub fn recipe(command: &str, tree: &Tree, target: &Target) -> Option<Recipe> {
     let mut recipe = Recipe::default();
     let mut inputs = BTreeSet::new();
-    for folder in order.own.iter().filter(|path| tree.has_folder(path)) {
+    for folder in target.own.iter().filter(|path| tree.has_folder(path)) {
         let on_disk = tree.root.join(folder);
         // Without these options, a failure before a `;` or a `|` would leave half of the manifests.
         let bash = Invocation::new("bash", &on_disk)
             .with(["-e", "-o", "pipefail", "-c", command])
-            .with_variable(TARGET_VARIABLE, &order.name)
+            .with_variable(TARGET_VARIABLE, &target.name)
             .called("the --render command");
-        let read = likely_inputs(command, &order.name, &on_disk);
+        let read = likely_inputs(command, &target.name, &on_disk);
         inputs.extend(read.iter().cloned());
         recipe.units.push(Unit { folder: folder.clone(), job: Job::Plain(bash), inputs: read });
+    }
+    if recipe.units.is_empty() {
+        return None;
     }
     let is_plain = |name: &&str| {
         !recipe.units.iter().any(|unit| is_within(name, &unit.folder))
             && !tree.is_among(name, &inputs)
     };
-    let manifests = order.paths().flat_map(|path| tree.manifests_at(path));
+    let manifests = target.paths().flat_map(|path| tree.manifests_at(path));
     recipe.plain = manifests.filter(is_plain).map(String::from).collect();
-    recipe
+    Some(recipe)
 }
 
 /// Nothing says what a command reads. It is taken to read its folder and the paths that it names, with
@@ -52,7 +58,10 @@ fn likely_inputs(command: &str, target: &str, folder: &Path) -> BTreeSet<PathBuf
         }
         inputs.extend(kustomize::Trace::of(&path).inputs);
         for folder in local_dependencies(&path).iter().chain([&path]) {
-            inputs.extend(files_under(folder).filter_map(|file| file.canonicalize().ok()));
+            match folder.join(CHART).is_file() {
+                true => inputs.extend(real_paths(ChartFiles::of(folder).read)),
+                false => inputs.extend(real_paths(files_under(folder))),
+            }
         }
     }
     inputs

@@ -6,6 +6,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use semver::Version;
+
 use super::process::{Failed, Invocation};
 use super::tree::read_document;
 use crate::data::value::{Value, items, text};
@@ -13,6 +15,8 @@ use crate::fleet::CHART;
 
 struct Dependency {
     name: String,
+    /// Or a range of them.
+    version: String,
     repository: String,
 }
 
@@ -24,6 +28,7 @@ fn dependencies(chart: &Path) -> Vec<Dependency> {
     let listing = listing.unwrap_or_default();
     let dependency = |listed: &Value| Dependency {
         name: text(&listed["name"]).into(),
+        version: text(&listed["version"]).into(),
         repository: text(&listed["repository"]).into(),
     };
     let all = items(&listing["dependencies"]).iter().map(dependency);
@@ -42,14 +47,24 @@ pub fn local_dependencies(chart: &Path) -> Vec<PathBuf> {
 pub fn lacks_dependency(chart: &Path) -> bool {
     let entries = fs::read_dir(chart.join("charts")).into_iter().flatten().flatten();
     let present: Vec<String> = entries.map(|it| it.file_name().to_string_lossy().into()).collect();
-    let is_present = |name: &str| {
-        let is_archive = |file: &str| {
-            let version = file.strip_prefix(name).and_then(|rest| rest.strip_prefix('-'));
-            version.is_some_and(|it| it.trim_start_matches('v').starts_with(char::is_numeric))
-        };
-        present.iter().any(|file| file == name || is_archive(file))
-    };
-    dependencies(chart).iter().any(|dependency| !is_present(&dependency.name))
+    !dependencies(chart)
+        .iter()
+        .all(|dependency| present.iter().any(|file| dependency.is_met_by(file)))
+}
+
+impl Dependency {
+    /// `file` is in the chart's `charts` folder. Helm itself would take an archive of any version,
+    /// and so hide an upgrade.
+    fn is_met_by(&self, file: &str) -> bool {
+        let version = |text: &str| Version::parse(text.trim_start_matches('v')).ok();
+        let archived =
+            file.strip_prefix(&format!("{}-", self.name)).and_then(|it| it.strip_suffix(".tgz"));
+        match (archived.and_then(version), version(&self.version)) {
+            (Some(archived), Some(pinned)) => archived == pinned,
+            (Some(_), None) => true,
+            (None, _) => file == self.name,
+        }
+    }
 }
 
 /// Helm only follows a lock file to repositories that it has been told of. They are added to a copy

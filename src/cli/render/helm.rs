@@ -10,11 +10,13 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::Unit;
+use super::chart_files::ChartFiles;
 use super::dependencies::{build_dependencies, lacks_dependency, local_dependencies};
-use super::orders::Order;
+use super::jobs::Job;
 use super::process::{Failed, Invocation};
-use super::tree::{Tree, files_under, join, read_document};
-use super::workshop::Job;
+use super::targets::Target;
+use super::tree::{Tree, files_under, read_document, real_paths};
+use super::values::named_for;
 use crate::cli::folder::private_folder;
 use crate::cli::options::Read;
 use crate::data::value::{Value, text};
@@ -41,14 +43,9 @@ pub enum Chart {
 }
 
 /// A chart that no config speaks of is released under its own name. `values` are by their names in the side.
-pub fn unit(tree: &Tree, order: &Order, folder: &str, values: &[String]) -> Read<Unit> {
-    let target = &order.name;
-    let for_target =
-        [format!("values-{target}"), format!("values.{target}"), format!("values/{target}")];
-    let for_target =
-        for_target.iter().flat_map(|stem| ["yaml", "yml"].map(|it| format!("{stem}.{it}")));
-    let mut files: Vec<String> = for_target.map(|name| join(folder, &name)).collect();
-    files.retain(|name| tree.has_file(name) && !values.contains(name));
+pub fn unit(tree: &Tree, target: &Target, folder: &str, values: &[String]) -> Read<Unit> {
+    let mut files = named_for(tree, target, folder);
+    files.retain(|name| !values.contains(name));
     files.extend_from_slice(values);
 
     let chart = tree.root.join(folder).canonicalize()?;
@@ -59,8 +56,8 @@ pub fn unit(tree: &Tree, order: &Order, folder: &str, values: &[String]) -> Read
         flags: vec![
             // No deployer applies a chart's tests.
             "--skip-tests".into(),
-            format!("--namespace={}", order.namespace),
-            format!("--kube-version={}", order.version),
+            format!("--namespace={}", target.namespace),
+            format!("--kube-version={}", target.version),
         ],
         values: Vec::new(),
     };
@@ -82,12 +79,6 @@ fn metadata(chart: &Path) -> Value {
 
 pub fn is_library(tree: &Tree, folder: &str) -> bool {
     metadata(&tree.root.join(folder))["type"] == "library"
-}
-
-/// Whether a file of a chart holds values that only count where they are named.
-fn is_optional_values(path_in_chart: &Path) -> bool {
-    let first = path_in_chart.iter().next().unwrap_or_default().to_string_lossy();
-    first.contains("values") && !matches!(&*first, "values.yaml" | "values.schema.json")
 }
 
 impl Release {
@@ -114,9 +105,7 @@ impl Release {
     pub fn into_unit(self, folder: &str) -> Unit {
         let mut inputs = BTreeSet::from_iter(self.values.iter().cloned());
         for chart in self.folders() {
-            let files = files_under(&chart)
-                .filter(|file| !file.strip_prefix(&chart).is_ok_and(is_optional_values));
-            inputs.extend(files.filter_map(|file| file.canonicalize().ok()));
+            inputs.extend(real_paths(ChartFiles::of(&chart).read));
         }
         Unit { folder: folder.into(), job: Job::Helm(self), inputs }
     }
@@ -131,10 +120,14 @@ impl Release {
         if let Chart::Reference(reference) = &self.chart {
             add(reference.as_bytes());
         }
-        for path in self.folders().iter().chain(&self.values) {
-            for file in files_under(path) {
-                add(file.strip_prefix(path).ok()?.as_os_str().as_bytes());
-                add(&fs::read(&file).ok()?);
+        for file in &self.values {
+            add(&fs::read(file).ok()?);
+        }
+        for chart in self.folders() {
+            let ChartFiles { read, may_be_read } = ChartFiles::of(&chart);
+            for file in read.iter().chain(&may_be_read) {
+                add(file.strip_prefix(&chart).ok()?.as_os_str().as_bytes());
+                add(&fs::read(file).ok()?);
             }
         }
         Some(digest.finalize().into())

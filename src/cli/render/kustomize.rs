@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Unit;
+use super::chart_files::ChartFiles;
+use super::jobs::Job;
 use super::process::Invocation;
-use super::tree::{Tree, files_under, read_document};
-use super::workshop::Job;
+use super::tree::{Tree, read_document, real_paths};
 use crate::data::value::Value;
 use crate::fleet::KUSTOMIZATIONS;
 
@@ -50,17 +51,19 @@ pub fn unit(tree: &Tree, folder: &str, may_read_outside: bool) -> Unit {
     let trace = Trace::of(&tree.root.join(folder));
     // With either flag, a pull request could run a program or read the runner's files. So they are
     // only given where all that the kustomizations say is understood, and stays in the repository.
-    let is_harmless =
-        !trace.is_opaque && trace.inputs.iter().all(|file| file.starts_with(&tree.bound));
-    let mut build =
-        Invocation::new("kustomize", &tree.root).with(["build", &format!("./{folder}")]);
-    if is_harmless && may_read_outside {
-        build = build.with(["--load-restrictor", "LoadRestrictionsNone"]);
-    }
-    let job = if is_harmless && trace.has_charts {
-        Job::Inflating(build.with(["--enable-helm"]))
-    } else {
-        Job::Plain(build)
+    let leaves = trace.inputs.iter().any(|file| !file.starts_with(&tree.bound));
+    let doubt = trace.doubt.or(leaves.then(|| "a file outside the repository".into()));
+    let mut flags = Vec::new();
+    flags.extend(may_read_outside.then_some("--load-restrictor=LoadRestrictionsNone"));
+    flags.extend(trace.has_charts.then_some("--enable-helm"));
+    let build = Invocation::new("kustomize", &tree.root).with(["build", &format!("./{folder}")]);
+    let job = match doubt {
+        Some(doubt) if !flags.is_empty() => Job::Plain(build.with_hint(format!(
+            "it is not given {}, because of {doubt}; if it needs that, give --render a command",
+            flags.join(" or ")
+        ))),
+        _ if trace.has_charts => Job::Inflating(build.with(flags)),
+        _ => Job::Plain(build.with(flags)),
     };
     Unit { folder: folder.into(), job, inputs: trace.inputs }
 }
@@ -81,8 +84,8 @@ pub struct Trace {
     /// By their real paths.
     pub inputs: BTreeSet<PathBuf>,
     has_charts: bool,
-    /// It may do more than the trace shows, as with a remote base.
-    is_opaque: bool,
+    /// Why it may do more than the trace shows, such as a remote base.
+    doubt: Option<String>,
     /// Folders whose kustomizations are yet to be read.
     pending: Vec<PathBuf>,
 }
@@ -108,15 +111,17 @@ impl Trace {
 
     fn read_kustomization(&mut self, folder: &Path) {
         let file = file_in(folder);
-        self.inputs.extend(file.iter().filter_map(|file| file.canonicalize().ok()));
+        self.inputs.extend(real_paths(file.clone()));
         let Some(document) = file.and_then(|file| read_document(&file)) else {
-            self.is_opaque = true;
+            self.doubt = Some("a kustomization that cannot be read".into());
             return;
         };
         let mut leaves = Vec::new();
         collect_leaves(&document, "", &mut leaves);
         for leaf in &leaves {
-            self.is_opaque |= is_opaque(leaf);
+            if is_opaque(leaf) {
+                self.doubt = Some(format!("`{}`", leaf.field));
+            }
             if PATH_FIELDS.contains(&leaf.field.as_str()) {
                 self.follow(folder, leaf);
             }
@@ -126,8 +131,7 @@ impl Trace {
         for home in homes.map(|home| folder.join(home)) {
             for chart in texts_of("helmcharts.name") {
                 self.has_charts = true;
-                let files = files_under(&home.join(chart));
-                self.inputs.extend(files.filter_map(|file| file.canonicalize().ok()));
+                self.inputs.extend(real_paths(ChartFiles::of(&home.join(chart)).read));
             }
         }
     }
@@ -141,7 +145,8 @@ impl Trace {
             Ok(real) if real.is_dir() => self.pending.push(real),
             Ok(real) => _ = self.inputs.insert(real),
             // A patch may be written out in place of its file's name.
-            Err(_) => self.is_opaque |= leaf.field != "patchesstrategicmerge",
+            Err(_) if leaf.field == "patchesstrategicmerge" => {}
+            Err(_) => self.doubt = Some(format!("a remote or missing entry of `{}`", leaf.field)),
         }
     }
 }

@@ -4,15 +4,17 @@
 //! here and on a service, which never renders.
 
 mod auto;
+mod chart_files;
 mod command;
 mod dependencies;
 mod helm;
+mod jobs;
 mod kustomize;
-mod orders;
 mod pipecd;
 mod process;
+mod targets;
 mod tree;
-mod workshop;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -23,9 +25,9 @@ use serde_json::Value;
 use super::options::Read;
 use crate::api::Uploads;
 use crate::fleet::{Blob, DEFAULT_TARGET, RenderedInput, Rendering, Side, Source, clean_name};
-use orders::{Division, Order};
+use jobs::{Job, JobId, Jobs};
+use targets::{Division, Target};
 use tree::Tree;
-use workshop::{Job, Ticket, Workshop};
 
 pub use process::Failed;
 
@@ -78,7 +80,7 @@ struct Pending {
     side: Side,
     rendering: Rendering,
     /// By the names of the files that they become.
-    outputs: BTreeMap<String, Ticket>,
+    outputs: BTreeMap<String, JobId>,
 }
 
 impl Renderer {
@@ -94,18 +96,22 @@ impl Renderer {
             return Err("--render needs a folder, and is only given files".into());
         }
         let division = Division::of(fields, &trees)?;
-        let mut workshop = Workshop::default();
+        let mut jobs = Jobs::default();
         let mut pending = Vec::new();
         for tree in &trees {
-            pending.push(self.prepare(tree, &division, &mut workshop)?);
+            pending.push(self.prepare(tree, &division, &mut jobs)?);
         }
-        let printed = workshop.run()?;
+        let has_no_job = pending.iter().all(|side| side.outputs.is_empty());
+        if has_no_job && matches!(self, Self::Command(_)) {
+            return Err("no target has a folder for the --render command to run in".into());
+        }
+        let printed = jobs.run()?;
 
         let mut rendered = RenderedInput::default();
         for Pending { side, rendering, outputs } in pending {
             if let Some(Source::Files(contents)) = &mut sides[side] {
-                for (name, ticket) in outputs {
-                    contents.insert(name, Blob::in_memory(&printed[ticket]).into());
+                for (name, id) in outputs {
+                    contents.insert(name, Blob::in_memory(&printed[id]).into());
                 }
             }
             match side {
@@ -117,37 +123,42 @@ impl Renderer {
         Ok(())
     }
 
-    fn prepare(&self, tree: &Tree, division: &Division, workshop: &mut Workshop) -> Read<Pending> {
-        let (mut targets, mut outputs) = (BTreeMap::new(), BTreeMap::new());
+    fn prepare(&self, tree: &Tree, division: &Division, jobs: &mut Jobs) -> Read<Pending> {
+        let (mut by_target, mut outputs) = (BTreeMap::new(), BTreeMap::new());
         let mut inputs = BTreeSet::new();
-        for order in division.orders(tree) {
-            let subject = subject(tree.side, &order);
-            let recipe = match self {
-                Self::Auto => auto::recipe(tree, &order),
-                Self::Command(command) => Ok(command::recipe(command, tree, &order)),
-            };
-            let Recipe { units, plain: mut names } =
-                recipe.map_err(|cause| format!("cannot render {subject}: {cause}"))?;
-            if units.is_empty() {
-                continue;
+        for target in division.targets(tree) {
+            let subject = subject(tree.side, &target);
+            if let Some(path) =
+                target.paths().find(|path| Path::new(path).starts_with("..") && !tree.has(path))
+            {
+                return Err(format!(
+                    "the path {path} leaves the folder that is planned; plan a folder that holds it"
+                )
+                .into());
             }
+            let recipe = match self {
+                Self::Auto => auto::recipe(tree, &target),
+                Self::Command(command) => Ok(command::recipe(command, tree, &target)),
+            };
+            let recipe = recipe.map_err(|cause| format!("cannot render {subject}: {cause}"))?;
+            let Some(Recipe { units, plain: mut names }) = recipe else { continue };
             for unit in units {
-                let name = output_name(&unit.folder, &order.name);
-                outputs.insert(name.clone(), workshop.add(unit.job, &subject, &tree.bound));
+                let name = output_name(&unit.folder, &target.name);
+                outputs.insert(name.clone(), jobs.add(unit.job, &subject, &tree.bound));
                 names.push(name);
                 inputs.extend(unit.inputs);
             }
             // The plan has its own words for a path that finds nothing.
-            names.extend(order.paths().filter(|path| !tree.has(path)).map(String::from));
-            targets.insert(order.name, names);
+            names.extend(target.paths().filter(|path| !tree.has(path)).map(String::from));
+            by_target.insert(target.name, names);
         }
-        let rendering = Rendering { targets, inputs: tree.names_of(&inputs) };
+        let rendering = Rendering { targets: by_target, inputs: tree.names_of(&inputs) };
         Ok(Pending { side: tree.side, rendering, outputs })
     }
 }
 
-fn subject(side: Side, order: &Order) -> String {
-    match order.name.as_str() {
+fn subject(side: Side, target: &Target) -> String {
+    match target.name.as_str() {
         DEFAULT_TARGET => format!("the {} side", side.name()),
         name => format!("target {name} on the {} side", side.name()),
     }

@@ -1,7 +1,7 @@
 //! What a PipeCD application config names, rendered as piped renders it.
 
 use super::helm::{Chart, Release};
-use super::orders::{Application, Order};
+use super::targets::{Application, Target};
 use super::tree::{Tree, join};
 use super::{Unit, kustomize};
 use crate::cli::options::Read;
@@ -9,7 +9,7 @@ use crate::deployer::pipecd::{self, ChartSource, Setting};
 use crate::fleet::folder_of;
 
 /// None if its manifests are read as they are.
-pub fn unit(tree: &Tree, order: &Order, application: Application) -> Read<Option<Unit>> {
+pub fn unit(tree: &Tree, target: &Target, application: Application) -> Read<Option<Unit>> {
     let Application { found, templating, lists_manifests } = application;
     let folder = folder_of(&found.name);
     // A side that goes by the other side's config may be from before there was anything to render.
@@ -23,7 +23,7 @@ pub fn unit(tree: &Tree, order: &Order, application: Application) -> Read<Option
         if is_absent || chart.value_files.iter().any(|file| !is_url(file) && is_yet_to_come(file)) {
             return Ok(None);
         }
-        let release = release(tree, order, application, chart);
+        let release = release(tree, target, application, chart);
         let release = release.map_err(|cause| format!("{}: {cause}", found.name))?;
         return Ok(Some(release.into_unit(folder)));
     }
@@ -43,16 +43,16 @@ fn is_url(path: &str) -> bool {
 
 fn release(
     tree: &Tree,
-    order: &Order,
+    target: &Target,
     application: Application,
     chart: &pipecd::Chart,
 ) -> Read<Release> {
     let config = &application.found.config;
     let folder = tree.root.join(folder_of(&application.found.name));
-    let version = chart.kube_version.clone().unwrap_or_else(|| order.version.to_string());
+    let version = chart.kube_version.clone().unwrap_or_else(|| target.version.to_string());
     let mut flags = vec![
         "--no-hooks".into(),
-        format!("--namespace={}", config.namespace.as_ref().unwrap_or(&order.namespace)),
+        format!("--namespace={}", config.namespace.as_ref().unwrap_or(&target.namespace)),
         format!("--kube-version={version}"),
     ];
     flags.extend(chart.api_versions.iter().map(|version| format!("--api-versions={version}")));

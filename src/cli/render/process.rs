@@ -24,6 +24,8 @@ pub struct Invocation {
     program: &'static str,
     /// What a message calls it.
     called: &'static str,
+    /// For the message, if it fails.
+    hint: Option<String>,
     folder: PathBuf,
     words: Vec<OsString>,
     variables: Vec<(&'static str, OsString)>,
@@ -55,11 +57,15 @@ impl Failed {
 impl Invocation {
     pub fn new(program: &'static str, folder: &Path) -> Self {
         let (words, variables) = (Vec::new(), Vec::new());
-        Self { program, called: program, folder: folder.into(), words, variables }
+        Self { program, called: program, hint: None, folder: folder.into(), words, variables }
     }
 
     pub fn called(self, called: &'static str) -> Self {
         Self { called, ..self }
+    }
+
+    pub fn with_hint(self, hint: String) -> Self {
+        Self { hint: Some(hint), ..self }
     }
 
     pub fn with(mut self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -94,8 +100,9 @@ impl Invocation {
         let said = String::from_utf8_lossy(&output.stderr);
         let lines: Vec<&str> = said.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = &lines[lines.len().saturating_sub(MAX_SAID_LINES)..];
+        let hint = self.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
         Err(Failed {
-            summary: format!("{called} failed ({})", output.status),
+            summary: format!("{called} failed ({}){hint}", output.status),
             said: last.iter().map(ToString::to_string).collect(),
         })
     }

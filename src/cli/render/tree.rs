@@ -83,6 +83,10 @@ pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
+pub fn real_paths(paths: impl IntoIterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    paths.into_iter().filter_map(|path| path.canonicalize().ok())
+}
+
 /// The first document of a YAML file. None if it cannot be read, which the renderer will explain.
 pub fn read_document(path: &Path) -> Option<Value> {
     let bytes = std::fs::read(path).ok()?;

@@ -6,6 +6,9 @@ use url::Url;
 use super::text;
 use crate::report::sentence::{code, prose};
 
+/// How every comment starts.
+pub const TITLE: &str = "### Driftgate:";
+
 /// A line of its own. The key is escaped, so that it cannot end the HTML comment.
 pub fn marker(key: Option<&str>) -> String {
     match key {
@@ -17,7 +20,7 @@ pub fn marker(key: Option<&str>) -> String {
 }
 
 pub(super) fn heading(verdict: impl std::fmt::Display) -> String {
-    format!("### Driftgate: {verdict}\n{}\n", marker(None))
+    format!("{TITLE} {verdict}\n{}\n", marker(None))
 }
 
 /// For a pull request that has several comments. Its readers are shown the key too.
@@ -27,11 +30,15 @@ pub fn comment_with_key(comment: &str, key: Option<&str>) -> String {
     comment.replacen(&marker(None), &format!("{}\n\n{shown}", marker(Some(key))), 1)
 }
 
-pub fn failure_comment(job_url: Option<&Url>) -> String {
+/// The bytes that a key adds to a comment.
+pub fn bytes_for_key(key: Option<&str>) -> usize {
+    let plain = marker(None);
+    comment_with_key(&plain, key).len() - plain.len()
+}
+
+pub fn notice_comment(what_happened: &str, job_url: Option<&Url>) -> String {
     let log = "The job's log";
     let log = job_url.map_or(log.into(), |url| text::link(log, url));
-    let heading = heading("the plan failed");
-    format!(
-        "{heading}\nThe earlier plan is out of date, and the latest change is not checked. {log} has the error.\n"
-    )
+    let heading = heading(what_happened);
+    format!("{heading}\nThe earlier plan is out of date. {log} has the error.\n")
 }

@@ -14,7 +14,7 @@ use crate::diagnostic::Code;
 use crate::plan::Plan;
 use changes::Changes;
 use draft::{Claim, Draft};
-pub use identity::{comment_with_key, failure_comment, marker};
+pub use identity::{TITLE, bytes_for_key, comment_with_key, marker, notice_comment};
 
 /// In place of the footer, where a long verdict leaves no room for that.
 const NO_ROOM: &str = "\n_Left out to fit: all the rest._\n";

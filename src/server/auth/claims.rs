@@ -32,6 +32,15 @@ impl Claims {
         Ok(Self(claims))
     }
 
+    /// Whether they tell any of an issuer's users apart. Each of them chooses their own audience.
+    pub fn narrow_anything(&self) -> bool {
+        self.0.iter().any(|Claim { name, wanted }| match wanted {
+            _ if name == "iss" || name == "aud" => false,
+            Wanted::Inner(inner) => inner.narrow_anything(),
+            Wanted::AnyOf(patterns) => patterns.iter().all(|pattern| pattern.pattern() != "*"),
+        })
+    }
+
     /// A claim that the token lacks matches nothing, not even `*`.
     pub fn are_met_by(&self, token: &Value) -> bool {
         self.0.iter().all(|Claim { name, wanted }| match wanted {

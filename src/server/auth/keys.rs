@@ -45,6 +45,13 @@ pub enum Flaw {
     NoKeys,
 }
 
+impl Flaw {
+    /// Newer keys might cure it.
+    pub(super) fn is_about_keys(self) -> bool {
+        matches!(self, Self::Signature | Self::NoKeys)
+    }
+}
+
 impl KeySet {
     /// Keys of other kinds and for other uses are passed over, since a set may hold any.
     pub fn read(jwks: &[u8]) -> Result<Self, String> {

@@ -14,6 +14,8 @@ use crate::diagnostic::ErrorCode;
 use crate::report::printable;
 
 const MAX_ACTOR_BYTES: usize = 512;
+/// Such a token has to be tried against every key, which a forger could make expensive.
+const MAX_ENTRIES_WITHOUT_KEY_ID: usize = 8;
 
 /// An OIDC entry of the tokens file.
 pub struct Trust {
@@ -40,41 +42,54 @@ pub async fn sign_in(token: &str, trusts: &[Trust]) -> Option<Result<Caller, Fla
 
 async fn admit(shown: &Presented<'_>, claimed: &Value, trusts: &[Trust]) -> Result<Caller, Flaw> {
     let of_issuer: Vec<&Trust> = trusts.iter().filter(|it| claimed["iss"] == it.issuer).collect();
-    let first = *of_issuer.first().ok_or(Flaw::Issuer)?;
-    let mut worst = None;
-    for trust in of_issuer {
-        if trust.claims.are_met_by(claimed) {
-            match trust.verify(shown).await {
-                Ok(claims) => return Ok(trust.caller_with(&claims)),
-                Err(flaw) => worst = worst.max(Some(flaw)),
-            }
-        }
+    if of_issuer.is_empty() {
+        return Err(Flaw::Issuer);
     }
-    match worst {
-        Some(flaw) => Err(flaw),
-        // Only a real token learns that its claims are at fault, so a forged one cannot probe for them.
-        None => match first.verify(shown).await {
-            Err(flaw @ (Flaw::Signature | Flaw::NoKeys)) => Err(flaw),
-            _ => Err(Flaw::Claims),
-        },
+    let mut matching = of_issuer.clone();
+    matching.retain(|trust| trust.claims.are_met_by(claimed));
+    if !matching.is_empty() {
+        return first_to_verify(shown, &matching).await;
+    }
+    // Only a real token learns that its claims are at fault, so a forged one cannot probe for them.
+    let (published, mut with_other_keys): (Vec<_>, Vec<_>) =
+        of_issuer.into_iter().partition(|trust| matches!(trust.keys, Keys::Published(_)));
+    with_other_keys.extend(published.first());
+    match first_to_verify(shown, &with_other_keys).await {
+        Err(flaw) if flaw.is_about_keys() => Err(flaw),
+        _ => Err(Flaw::Claims),
     }
 }
 
-impl Trust {
-    async fn verify(&self, shown: &Presented<'_>) -> Result<Value, Flaw> {
-        let verify_with = |keys: &KeySet| keys.verify(shown, &self.issuer, &self.audience);
-        let issuer = match &self.keys {
-            Keys::File(keys) => return verify_with(keys),
-            Keys::Published(issuer) => issuer,
-        };
-        let verify = || verify_with(issuer.keys().as_deref().ok_or(Flaw::NoKeys)?);
-        match verify() {
-            Err(Flaw::NoKeys | Flaw::Signature) => {
-                issuer.refresh_on_demand().await;
-                verify()
-            }
-            verdict => verdict,
+/// The entries have one issuer, whose keys are fetched once more if they may be out of date.
+async fn first_to_verify(shown: &Presented<'_>, trusts: &[&Trust]) -> Result<Caller, Flaw> {
+    let most = if shown.header.kid.is_some() { usize::MAX } else { MAX_ENTRIES_WITHOUT_KEY_ID };
+    let mut has_refreshed = false;
+    let mut worst = Flaw::Signature;
+    for trust in trusts.iter().take(most) {
+        let mut verdict = trust.verify(shown);
+        if let (Err(flaw), Keys::Published(issuer)) = (&verdict, &trust.keys)
+            && flaw.is_about_keys()
+            && !has_refreshed
+        {
+            issuer.refresh_on_demand().await;
+            has_refreshed = true;
+            verdict = trust.verify(shown);
         }
+        match verdict {
+            Ok(claims) => return Ok(trust.caller_with(&claims)),
+            Err(flaw) => worst = worst.max(flaw),
+        }
+    }
+    Err(worst)
+}
+
+impl Trust {
+    fn verify(&self, shown: &Presented) -> Result<Value, Flaw> {
+        let keys = match &self.keys {
+            Keys::File(keys) => keys.clone(),
+            Keys::Published(issuer) => issuer.keys().ok_or(Flaw::NoKeys)?,
+        };
+        keys.verify(shown, &self.issuer, &self.audience)
     }
 
     /// A token without a subject goes by the entry's name.

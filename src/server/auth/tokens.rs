@@ -123,6 +123,10 @@ impl Loader<'_> {
                 }
             }
             Proof::Signed { issuer, audience, claims } => {
+                if !claims.narrow_anything() {
+                    let entry = &*entry.name;
+                    tracing::warn!(entry, "its claims admit everyone who uses its issuer");
+                }
                 let keys = match &entry.jwks_file {
                     Some(file) => Keys::File(self.read_keys(file)?.into()),
                     None => Keys::Published(self.issuer(issuer)?),

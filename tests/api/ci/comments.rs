@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::forge::{Forge, TOKEN, Trouble};
+use super::forge::{Forge, OTHER_BOT, OWN, SOMEONE, TOKEN, Trouble};
 use super::{NOTHING, Repository, Run};
 use crate::harness::Service;
+use crate::harness::certificates::{Certificates, FilesOverTls};
 
 const PLAN: &str = "plan --git main k8s --targets-from *";
 const REJECTED: &str = "plan --git main k8s --targets-from * --fail-on pipeline";
@@ -25,10 +26,10 @@ fn it_finds_its_own_comment_on_any_page_and_edits_it() {
     let (repository, personal) = (Repository::with_change(), Forge::github());
     personal.0.state().is_personal = true;
     for forge in [Forge::github(), Forge::gitlab(), personal] {
-        forge.add_comments_of_others("### Driftgate: QuickSync\n<!-- driftgate:plan -->\n", 230);
+        forge.add_comments(SOMEONE, "### Driftgate: QuickSync\n<!-- driftgate:plan -->\n", 230);
         let first = run(&forge, &repository, &format!("{PLAN} -o markdown"));
         assert_eq!((first.code, forge.own_comments()), (0, vec![first.output]));
-        forge.add_comments_of_others("Looks good.", 230);
+        forge.add_comments(SOMEONE, "Looks good.", 230);
         assert_eq!(run(&forge, &repository, REJECTED).code, 1);
         assert_eq!((verdicts(&forge), forge.0.state().writes), (vec!["rejected".into()], 2));
     }
@@ -171,5 +172,50 @@ fn a_mistake_in_the_set_up_is_an_error() {
         ..Trouble::default()
     });
     assert_eq!(run(&forge, &repository, PLAN).code, 2);
-    assert!(forge.own_comments()[0].contains("the plan failed"));
+    assert!(forge.own_comments()[0].contains("the plan could not be posted"));
+    assert!(!repository.sh("cat .git/summary").contains("out of date"));
+}
+
+#[test]
+fn every_earlier_plan_is_edited_and_another_bots_words_are_not() {
+    let (repository, forge) = (Repository::with_change(), Forge::github());
+    let (old, digest) = (
+        "### Driftgate: QuickSync\n<!-- driftgate:plan -->\n",
+        "Today:\n<!-- driftgate:plan -->\n",
+    );
+    forge.add_comments(OTHER_BOT, old, 1);
+    forge.add_comments(OTHER_BOT, digest, 1);
+    forge.add_comments(OWN, old, 2);
+    forge.0.state().troubles.push_back(Trouble { status: 403, ..Trouble::default() });
+    assert_eq!(run(&forge, &repository, PLAN).code, 0);
+    assert_eq!(verdicts(&forge), ["PipelineSync", "PipelineSync"]);
+    assert_eq!(forge.comments_by(OTHER_BOT), [old, digest]);
+}
+
+#[test]
+fn a_key_fits_within_the_comments_size() {
+    let (repository, forge) = (Repository::with_change(), Forge::github());
+    run(
+        &forge,
+        &repository,
+        &format!("{PLAN} --max-comment-bytes 650 --comment-key {}", "k".repeat(100)),
+    );
+    assert!(forge.own_comments()[0].len() <= 650, "{:?}", forge.own_comments());
+}
+
+#[test]
+fn gitlab_is_trusted_by_the_authority_that_its_runner_names() {
+    let (repository, certificates) = (Repository::with_change(), Certificates::new());
+    let files = FilesOverTls::serve(repository.path(), &certificates);
+    let said = |authority: &str| {
+        let mut job = Forge::gitlab().job(&repository, PLAN);
+        Run::of(
+            job.env("CI_API_V4_URL", &files.url)
+                .env("CI_SERVER_TLS_CA_FILE", certificates.path(authority)),
+        )
+        .said
+    };
+    assert!(said("ours.crt").contains("does not answer as the forge's API does"));
+    let refusal = said("other.crt");
+    assert!(refusal.contains("SSL_CERT_FILE") && !refusal.contains("trying again"), "{refusal}");
 }

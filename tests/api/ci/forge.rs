@@ -13,8 +13,9 @@ use super::Repository;
 use crate::harness::mock::{Behaviour, Mock, header, parameter};
 
 pub const TOKEN: &str = "forge-token-value";
-const OWN: u64 = 1;
-const SOMEONE: u64 = 2;
+pub const OWN: u64 = 1;
+pub const SOMEONE: u64 = 2;
+pub const OTHER_BOT: u64 = 3;
 
 /// Where a self-hosted forge has its API, for pull request 5.
 struct Routes {
@@ -102,9 +103,12 @@ impl State {
 
     fn shown(&self, id: usize) -> Value {
         let Comment { author, body } = &self.comments[id];
-        let user = match *author == OWN && !self.is_personal {
-            true => json!({"id": author, "login": "github-actions[bot]", "type": "Bot"}),
-            false => json!({"id": author, "login": "someone", "type": "User"}),
+        let user = match *author {
+            OWN if !self.is_personal => {
+                json!({"id": OWN, "login": "github-actions[bot]", "type": "Bot"})
+            }
+            OTHER_BOT => json!({"id": OTHER_BOT, "login": "digest[bot]", "type": "Bot"}),
+            _ => json!({"id": author, "login": "someone", "type": "User"}),
         };
         match self.is_github() {
             true => json!({"id": id, "body": body, "user": user}),
@@ -210,13 +214,17 @@ impl Forge {
         command
     }
 
-    pub fn add_comments_of_others(&self, body: &str, count: usize) {
-        let comment = |_| Comment { author: SOMEONE, body: body.into() };
+    pub fn add_comments(&self, author: u64, body: &str, count: usize) {
+        let comment = |_| Comment { author, body: body.into() };
         self.0.state().comments.extend((0..count).map(comment));
     }
 
     pub fn own_comments(&self) -> Vec<String> {
+        self.comments_by(OWN)
+    }
+
+    pub fn comments_by(&self, author: u64) -> Vec<String> {
         let state = self.0.state();
-        state.comments.iter().filter(|it| it.author == OWN).map(|it| it.body.clone()).collect()
+        state.comments.iter().filter(|it| it.author == author).map(|it| it.body.clone()).collect()
     }
 }

@@ -137,6 +137,10 @@ fn links_are_followed_within_the_repository_and_no_further() {
     }
     repository.sh(&format!("ln -s {}/k8s/eu/claim.yaml k8s/", elsewhere.path().display()));
     repository.plan("--git HEAD k8s").fails_with("claim.yaml");
+    repository.sh("mv k8s/claim.yaml k8s/python");
+    assert_eq!(repository.plan("--git HEAD k8s").unclaimed(), ["python"]);
+    repository.sh("ln -s gone k8s/more");
+    repository.plan("--git HEAD k8s").fails_with("cannot read k8s/more: the link leads to nothing");
 }
 
 #[test]
@@ -165,4 +169,48 @@ fn a_submodule_is_read_at_each_sides_commit_or_else_warns() {
     let run = repository.plan("--git HEAD~");
     assert_eq!(run.changes(), NOTHING);
     assert_eq!(run.unclaimed(), ["fleet"]);
+}
+
+#[test]
+fn line_ends_that_git_converts_are_no_change() {
+    let repository = Repository::empty();
+    repository.write(".gitattributes", "* text eol=crlf\n");
+    repository.write("settings", "a\nb\n");
+    repository.commit();
+    repository.sh("rm settings && git checkout -q settings && grep -q $'\r' settings");
+    let command = r#"jq -Rs '{apiVersion: "v1", kind: "ConfigMap", metadata: {name: "a"}, data: {k: .}}' settings"#;
+    let plan = || Run::of(repository.driftgate("plan -o json --git HEAD --render").arg(command));
+    assert_eq!(plan().changes(), NOTHING);
+    repository.write("settings", "a\r\nc\r\n");
+    assert_eq!(plan().changes(), ["default update a"]);
+}
+
+#[test]
+fn a_partial_clone_fetches_its_files_together() {
+    let (origin, clone) = (Repository::with_change(), Repository::empty());
+    origin.sh(
+        "git config uploadpack.allowFilter true; for n in {1..20}; do echo $n >k8s/$n.txt; done",
+    );
+    origin.commit();
+    clone.sh(&format!(
+        "rm -rf .git && git clone -qn --filter=blob:none file://{} .",
+        origin.path().display()
+    ));
+    assert_eq!(
+        clone.plan(&format!("--git origin/main..HEAD {FLEET}")).changes(),
+        ["eu update web"]
+    );
+    assert_eq!(clone.sh("ls .git/objects/pack/*.pack").lines().count(), 3);
+}
+
+#[test]
+fn a_job_that_has_not_checked_the_pull_request_out_does_not_pass() {
+    let repository = Repository::with_change();
+    let plan = || {
+        let mut plan = repository.driftgate(&format!("plan -o json --git main {FLEET}"));
+        Run::of(plan.env("GITHUB_EVENT_NAME", "pull_request_target"))
+    };
+    assert_eq!(plan().changes(), ["eu update web"]);
+    repository.sh("git checkout -q main");
+    plan().fails_with("check the change out first");
 }

@@ -152,6 +152,7 @@ fn clusters_with_one_issuers_name_each_have_their_own_keys() {
     // An empty snapshot is invalid, which only a caller who may push it is told.
     assert_eq!([push(&eu, "eu"), push(&us, "us"), push(&rotated, "eu")], [422, 422, 401]);
     assert_ne!(push(&us, "eu"), 422);
+    assert!(enter(&service, &us.sign(&claims(name))).text.contains("claims match no entry"));
     folder.write("eu.json", json!({"keys": [rotated.jwk()]}));
     eventually("the keys are read again", || push(&rotated, "eu") == 422);
     assert_eq!(push(&eu, "eu"), 401);

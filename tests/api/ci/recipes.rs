@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::forge::Forge;
+use super::forge::{Forge, SOMEONE};
 use super::{Repository, Run};
 use crate::harness::Service;
 use crate::support::engine::read_yaml;
@@ -20,7 +20,7 @@ fn check(forge: &Forge, heading: &str, script_at: &str) {
     let lagging = repository.sh("git rev-parse main");
     repository.merge_into_a_main_that_moved();
     let main = repository.sh("git update-ref refs/remotes/origin/main main && git rev-parse main");
-    forge.add_comments_of_others("<!-- driftgate:plan -->", 1);
+    forge.add_comments(SOMEONE, "<!-- driftgate:plan -->", 1);
     for _ in 0..2 {
         let mut step = Command::new("bash");
         step.args(["-eo", "pipefail", "-c", &script.replace(":rendered", ":k8s")]);

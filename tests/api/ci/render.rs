@@ -70,6 +70,9 @@ fn a_failure_anywhere_in_the_command_stops_the_plan_with_its_message() {
     plan(&repository, "no-such-renderer", "").fails_with("no-such-renderer: command not found");
     plan(&repository, "echo ::error::x >&2; false", "").fails_with("\n  \\::error::x");
     plan(&repository, &format!("grep -q 2 tag || {TEMPLATE}"), "").fails_with("EmptyTarget");
+    repository
+        .plan("--git HEAD --paths web.template --render false")
+        .fails_with("no target has a folder");
     plan(&repository, "echo Building", "").fails_with("clusters/eu (rendered for eu)");
 }
 

@@ -125,6 +125,11 @@ fn an_untouched_chart_with_random_values_does_not_change() {
     repository.sh("echo '  key: k{{ randAlpha 20 }}' >>chart/templates/map.yaml");
     repository.commit();
     assert_eq!(repository.plan(AUTO).changes(), NOTHING);
+    repository.write("chart/values-us.yaml", "size: large");
+    assert_eq!(
+        repository.plan(&format!("{AUTO} --target eu --target us")).changes(),
+        ["us update app"]
+    );
 }
 
 struct Folder(PathBuf);
@@ -225,10 +230,89 @@ fn a_pipecd_config_names_the_chart_or_the_overlays() {
         repository.plan(&format!("{AUTO} --targets-from apps/*")).changes(),
         ["cart update cart"]
     );
+    assert_eq!(Run::of(&mut repository.driftgate("validate apps/cart --render auto")).code, 0);
+    repository.write(".git/dump.yaml", config_map("cart", json!({"size": "large-in-shop"})));
+    assert_eq!(repository.plan(".git/dump.yaml apps/cart --render auto").changes(), NOTHING);
     configure(json!({"releaseName": "basket", "setValues": {"size": "set"}}));
     let run = repository.plan(&format!("{AUTO} apps/cart"));
     assert_eq!(run.changes(), ["default create basket", "default delete cart"]);
     assert!(run.output.contains("set-in-shop"));
     configure(json!({"setFiles": {"size": project("LICENSE")}}));
     repository.plan(&format!("{AUTO} apps/cart")).fails_with("outside the repository");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn one_environments_values_never_hide_anothers() {
+    let repository = Repository::empty();
+    add_chart(&repository, "apps/web/chart");
+    for name in ["values-eu.yaml", "values-us.yaml", "chart/envs/eu.yaml"] {
+        repository.write(&format!("apps/web/{name}"), "size: medium");
+    }
+    repository.commit();
+    repository.write("apps/web/values-eu.yaml", "size: large");
+    repository.write("apps/web/chart/envs/eu.yaml", "size: large");
+    repository
+        .plan(&format!("{AUTO} --targets-from apps/*"))
+        .fails_with("not clear whether apps/web/values-eu.yaml");
+    let run = repository.plan(&format!("{AUTO} apps/web --target eu --target us"));
+    assert_eq!(run.changes(), ["eu update app"]);
+    assert_eq!(run.unclaimed(), ["chart/envs/eu.yaml"]);
+
+    repository.sh(r#"echo '  file: {{ .Files.Get (printf "envs/%s.yaml" "eu") | quote }}' >>apps/web/chart/templates/map.yaml"#);
+    repository.commit();
+    repository.write("apps/web/chart/envs/eu.yaml", "size: huge");
+    let run = repository.plan(&format!("{AUTO} apps/web/chart"));
+    assert_eq!((run.changes(), run.unclaimed()), (vec!["default update app".into()], vec![]));
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_folder_with_nothing_to_deploy_is_no_target() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("clusters/us/values.yaml", "size: large");
+    repository.write("clusters/us/README.md", "# us");
+    repository.commit();
+    repository.write("clusters/docs/README.md", "# docs");
+    assert_eq!(repository.plan(&format!("{CLUSTERS} --paths chart")).changes(), NOTHING);
+    repository.sh("rm clusters/us/values.yaml");
+    repository.plan(&format!("{CLUSTERS} --paths chart")).fails_with("EmptyTarget");
+    repository.write(
+        "common/Chart.yaml",
+        "{apiVersion: v2, name: common, version: 1.0.0, type: library}",
+    );
+    repository.sh("git rm -qrf clusters/us && git commit -qm gone");
+    assert_eq!(repository.plan(&format!("{AUTO} --targets-from *")).changes(), NOTHING);
+    repository.plan(&format!("{AUTO} chart --paths ../common")).fails_with("leaves the folder");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn an_overlay_that_a_path_names_counts_though_another_builds_on_it() {
+    let repository = Repository::empty();
+    repository.write("web/web.yaml", deployment("web:1"));
+    repository.write("web/kustomization.yaml", "resources: [web.yaml]");
+    repository.write(
+        "canary/kustomization.yaml",
+        "{resources: [../web], nameSuffix: -canary, images: [{name: web, newTag: next}]}",
+    );
+    repository.commit();
+    repository.write("web/web.yaml", deployment("web:2"));
+    assert_eq!(
+        repository.plan(&format!("{AUTO} --target prod=web,canary")).changes(),
+        ["prod update web"]
+    );
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn an_old_archive_does_not_hide_the_upgrade_of_a_dependency() {
+    let repository = Repository::empty();
+    add_chart(&repository, "app");
+    repository.write("shop/Chart.yaml", "{apiVersion: v2, name: shop, version: 0.1.0, dependencies: [{name: app, version: 1.0.0, repository: 'file://../app'}]}");
+    repository.sh("helm package app -d shop/charts");
+    repository.commit();
+    repository.sh("sed -i.old s/1.0.0/2.0.0/ */Chart.yaml && rm */*.old && echo 'size: large' >app/values.yaml");
+    assert_eq!(repository.plan(&format!("{AUTO} shop")).changes(), ["default update shop"]);
 }

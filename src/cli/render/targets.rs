@@ -17,12 +17,14 @@ use crate::kube::DEFAULT_NAMESPACE;
 use crate::kube::schema::ClusterVersion;
 
 /// One target on one side.
-pub struct Order<'a> {
+pub struct Target<'a> {
     pub name: String,
     /// Clean paths that are this target's. The empty one is the top folder.
     pub own: Vec<String>,
     /// The paths beside `targetsFrom`, which every target has.
     pub shared: Vec<String>,
+    /// `targetsFrom` made it, of the one folder in `own`.
+    pub is_matched: bool,
     pub namespace: String,
     pub version: ClusterVersion,
     pub deployer: Option<Deployer>,
@@ -38,7 +40,7 @@ pub struct Application<'a> {
     pub lists_manifests: bool,
 }
 
-impl Order<'_> {
+impl Target<'_> {
     /// The shared ones first, so that a target's own values files win.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.shared.iter().chain(&self.own).map(String::as_str)
@@ -76,58 +78,60 @@ impl Division {
         Ok(Self { fields, configs })
     }
 
-    pub fn orders(&self, tree: &Tree) -> Vec<Order<'_>> {
+    pub fn targets(&self, tree: &Tree) -> Vec<Target<'_>> {
         if let Some(targets) = &self.fields.targets {
-            return targets.iter().map(|target| self.order(target)).collect();
+            return targets.iter().map(|input| self.target(input)).collect();
         }
         if let Some(pattern) = &self.fields.targets_from {
             let folders = matching_folders(&clean_name(pattern), &tree.files);
-            let order = |(name, folder)| Order {
+            let target = |(name, folder)| Target {
                 shared: cleaned(&self.fields.paths),
-                ..self.order(&TargetInput::new(name, vec![folder]))
+                is_matched: true,
+                ..self.target(&TargetInput::new(name, vec![folder]))
             };
-            return folders.into_iter().map(order).collect();
+            return folders.into_iter().map(target).collect();
         }
         // As in the plan, a side without a config goes by the other side's.
         let own = self.configs.iter().find(|(side, _)| *side == tree.side);
         match own.or(self.configs.first()) {
-            Some((_, found)) => self.orders_of(found),
-            None => vec![self.order(&TargetInput::new(DEFAULT_TARGET.into(), Vec::new()))],
+            Some((_, found)) => self.targets_of(found),
+            None => vec![self.target(&TargetInput::new(DEFAULT_TARGET.into(), Vec::new()))],
         }
     }
 
-    fn orders_of<'a>(&self, found: &'a Found) -> Vec<Order<'a>> {
+    fn targets_of<'a>(&self, found: &'a Found) -> Vec<Target<'a>> {
         let config = &found.config;
-        let target = |name: &str, paths| TargetInput {
+        let input = |name: &str, paths| TargetInput {
             namespace: config.namespace.clone(),
             ..TargetInput::new(name.into(), paths)
         };
         if config.targets.is_empty() && !self.fields.paths.is_empty() {
-            return vec![self.order(&target(DEFAULT_TARGET, Vec::new()))];
+            return vec![self.target(&input(DEFAULT_TARGET, Vec::new()))];
         }
-        let order = |name: &str, templating, lists_manifests| Order {
+        let target = |name: &str, templating, lists_manifests| Target {
             application: Some(Application { found, templating, lists_manifests }),
-            ..self.order(&target(name, vec![folder_of(&found.name).into()]))
+            ..self.target(&input(name, vec![folder_of(&found.name).into()]))
         };
         if config.targets.is_empty() {
-            return vec![order(DEFAULT_TARGET, &config.templating, false)];
+            return vec![target(DEFAULT_TARGET, &config.templating, false)];
         }
         let targets = config.targets.iter();
-        targets.map(|it| order(&it.name, &it.templating, !it.manifests.is_empty())).collect()
+        targets.map(|it| target(&it.name, &it.templating, !it.manifests.is_empty())).collect()
     }
 
-    fn order<'a>(&self, target: &TargetInput) -> Order<'a> {
+    fn target<'a>(&self, input: &TargetInput) -> Target<'a> {
         let request = &self.fields;
-        let named = if target.paths.is_empty() { &request.paths } else { &target.paths };
-        let namespaces = [&target.namespace, &request.namespace].into_iter().flatten();
+        let named = if input.paths.is_empty() { &request.paths } else { &input.paths };
+        let namespaces = [&input.namespace, &request.namespace].into_iter().flatten();
         let namespace = namespaces.map(String::as_str).find(|name| !name.is_empty());
-        Order {
-            name: target.name.clone(),
+        Target {
+            name: input.name.clone(),
             own: if named.is_empty() { vec![String::new()] } else { cleaned(named) },
             shared: Vec::new(),
+            is_matched: false,
             namespace: namespace.unwrap_or(DEFAULT_NAMESPACE).into(),
-            version: target.kubernetes_version.or(request.kubernetes_version).unwrap_or_default(),
-            deployer: target.deployer.or(request.deployer),
+            version: input.kubernetes_version.or(request.kubernetes_version).unwrap_or_default(),
+            deployer: input.deployer.or(request.deployer),
             application: None,
         }
     }

@@ -41,26 +41,26 @@ struct Task {
 }
 
 #[derive(Default)]
-pub struct Workshop {
+pub struct Jobs {
     tasks: IndexMap<Sameness, Task>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Ticket(usize);
+pub struct JobId(usize);
 
 /// What each job printed.
 pub struct Printed(Vec<Vec<u8>>);
 
-impl Index<Ticket> for Printed {
+impl Index<JobId> for Printed {
     type Output = [u8];
 
-    fn index(&self, ticket: Ticket) -> &[u8] {
-        &self.0[ticket.0]
+    fn index(&self, id: JobId) -> &[u8] {
+        &self.0[id.0]
     }
 }
 
-impl Workshop {
-    pub fn add(&mut self, job: Job, subject: &str, top: &Path) -> Ticket {
+impl Jobs {
+    pub fn add(&mut self, job: Job, subject: &str, top: &Path) -> JobId {
         let sameness = match &job {
             Job::Plain(run) | Job::Inflating(run) => Sameness::Invocation(run.clone()),
             Job::Helm(release) => {
@@ -68,9 +68,9 @@ impl Workshop {
             }
         };
         let entry = self.tasks.entry(sameness);
-        let ticket = Ticket(entry.index());
+        let id = JobId(entry.index());
         entry.or_insert(Task { job, subject: subject.into(), top: top.into() });
-        ticket
+        id
     }
 
     /// No job starts after one has failed. Of several failures, the first job's is given.
