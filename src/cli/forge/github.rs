@@ -64,8 +64,8 @@ pub fn trial_merge() -> Option<TrialMerge> {
     Some(TrialMerge { commit: variable("GITHUB_SHA")?, stated_base })
 }
 
-/// On these events, the default checkout is the base and lacks the pull request.
-pub fn checks_out_the_base() -> bool {
-    variable("GITHUB_EVENT_NAME")
-        .is_some_and(|event| event == "pull_request_target" || event == "issue_comment")
+/// The job's own commit, on the events where that is not the pull request's.
+pub fn checkout_without_the_change() -> Option<String> {
+    let event = variable("GITHUB_EVENT_NAME")?;
+    variable("GITHUB_SHA").filter(|_| event == "pull_request_target" || event == "issue_comment")
 }

@@ -17,7 +17,7 @@ use crate::report::{self, printable};
 use failure::Failure;
 use thread::{Absent, Thread};
 
-pub use github::{TOKEN_VARIABLE as GITHUB_TOKEN, checks_out_the_base};
+pub use github::{TOKEN_VARIABLE as GITHUB_TOKEN, checkout_without_the_change};
 pub use gitlab::TOKEN_VARIABLE as GITLAB_TOKEN;
 
 const MAX_KEY_BYTES: usize = 200;

@@ -54,8 +54,8 @@ pub fn check_out(range: &Range, path: &Path, is_for_rendering: bool) -> Read<Com
     let (repository, inner) = Repository::around(path)?;
     let head = repository.commit(range.head.as_deref().unwrap_or("HEAD"))?;
     let base = repository.merge_base(&base_of(range, &head), &head)?;
-    if base == head && forge::checks_out_the_base() {
-        return Err("on this event the job's checkout lacks the pull request, so the plan would be empty; check the change out first".into());
+    if forge::checkout_without_the_change().is_some_and(|commit| commit == head) {
+        return Err("on this event, HEAD is not the pull request; check the change out first, or give its commit after `..`".into());
     }
     for commit in [&base, &head] {
         repository.fetch_files_of(commit, if is_for_rendering { Path::new("") } else { &inner });

@@ -78,7 +78,8 @@ impl Repository {
     }
 
     pub fn converts_all_line_ends(&self) -> bool {
-        self.line(&["config", "core.autocrlf"]).is_some_and(|it| it == "true" || it == "input")
+        self.line(&["config", "--type=bool-or-str", "core.autocrlf"])
+            .is_some_and(|it| it == "true" || it == "input")
     }
 
     /// Its id, if the repository has it.

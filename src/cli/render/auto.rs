@@ -19,19 +19,16 @@ enum Root {
 }
 
 /// None if the target has nothing to do with a renderer.
-pub fn recipe(tree: &Tree, target: &Target) -> Read<Option<Recipe>> {
+pub fn recipe(
+    tree: &Tree,
+    target: &Target,
+    all_targets: &BTreeSet<String>,
+) -> Read<Option<Recipe>> {
     if let Some(application) = target.application {
         let unit = pipecd::unit(tree, target, application)?;
         return Ok(unit.map(|unit| Recipe { units: vec![unit], plain: Vec::new() }));
     }
     let roots = find_roots(tree, target)?;
-    // A README must not keep a removed cluster alive on the shared chart's defaults.
-    let is_bare = |own: &String| {
-        tree.manifests_at(own).next().is_none() && !roots.keys().any(|it| is_within(it, own))
-    };
-    if target.is_matched && target.own.iter().all(is_bare) {
-        return Ok(None);
-    }
     let (mut units, mut charts) = (Vec::new(), Vec::new());
     for (folder, root) in &roots {
         match root {
@@ -49,35 +46,46 @@ pub fn recipe(tree: &Tree, target: &Target) -> Read<Option<Recipe>> {
             }
         }
     }
-    let values = find_values(tree, target, &roots, &inputs_of(&units))?;
-    match (values.taken.first(), charts.len()) {
-        (None, _) | (_, 1) => {}
-        (Some(file), 0) => {
-            return Err(format!("{file} holds values, but the target has no chart; name its folder in --paths, or give --render a command").into());
-        }
-        (Some(file), _) => {
-            return Err(format!(
-                "{file} holds values, but the target has several charts; give --render a command"
-            )
-            .into());
-        }
-    }
-    if roots.is_empty() {
+    let values = find_values(tree, target, all_targets, &roots, &inputs_of(&units))?;
+    if roots.is_empty() && values.taken.is_empty() {
         return Ok(None);
     }
+    require_one_chart(tree, target, &values, charts.len())?;
     for folder in charts {
-        units.push(helm::unit(tree, target, folder, &values.taken)?);
+        units.push(helm::unit(tree, target, folder, &values.for_chart(tree, target, folder))?);
     }
 
     let inputs = inputs_of(&units);
     let is_plain = |name: &&str| {
         !roots.keys().any(|folder| is_within(name, folder))
             && !tree.is_among(name, &inputs)
-            && !values.left.iter().any(|file| file == name)
+            && !values.has(name)
     };
     let manifests = target.paths().flat_map(|path| tree.manifests_at(path));
-    let plain = manifests.filter(is_plain).map(String::from).collect();
+    let plain: Vec<String> = manifests.filter(is_plain).map(String::from).collect();
+    let is_stray =
+        |name: &&String| values::is_called_values(name) && !values::is_manifest(tree, name);
+    if let Some(stray) = plain.iter().find(is_stray) {
+        return Err(format!("{stray} is neither a manifest nor the values of a chart; say what the targets are, with --targets-from, --paths or --target NAME=CHART,FILE").into());
+    }
     Ok(Some(Recipe { units: without_bases(tree, target, units), plain }))
+}
+
+fn require_one_chart(
+    tree: &Tree,
+    target: &Target,
+    values: &Values,
+    charts: usize,
+) -> Result<(), String> {
+    let Some(file) = values.taken.first() else { return Ok(()) };
+    let remedy = match charts {
+        1 => return Ok(()),
+        // That path may be the chart's, and the plan says what its absence means on this side.
+        0 if target.missing_paths(tree).next().is_some() => return Ok(()),
+        0 => "no chart; name its folder in --paths, or give --render a command",
+        _ => "several charts; give --render a command",
+    };
+    Err(format!("{file} holds values, but the target has {remedy}"))
 }
 
 fn inputs_of(units: &[Unit]) -> BTreeSet<PathBuf> {
@@ -136,15 +144,17 @@ fn without_bases(tree: &Tree, target: &Target, units: Vec<Unit>) -> Vec<Unit> {
 fn find_values(
     tree: &Tree,
     target: &Target,
+    all_targets: &BTreeSet<String>,
     roots: &BTreeMap<String, Root>,
     read_by_others: &BTreeSet<PathBuf>,
 ) -> Result<Values, String> {
-    let has_chart = roots.values().any(|root| matches!(root, Root::Chart));
+    let expects_chart = roots.values().any(|root| matches!(root, Root::Chart))
+        || target.missing_paths(tree).next().is_some();
     let is_free = |name: &str| !tree.is_among(name, read_by_others);
     let mut all = Values::default();
     for path in target.paths() {
         if tree.has_file(path) {
-            let is_values = has_chart
+            let is_values = expects_chart
                 && base_name(path) != CHART
                 && is_free(path)
                 && !values::is_manifest(tree, path);
@@ -153,11 +163,12 @@ fn find_values(
         }
         let may_hold_values = match roots.get(path) {
             None => true,
-            Some(Root::Kustomization) => has_chart,
+            Some(Root::Kustomization) => expects_chart,
             Some(Root::Chart | Root::Application(_)) => false,
         };
         if may_hold_values {
-            let Values { taken, left } = values::in_folder(tree, target, path, is_free)?;
+            let Values { taken, left } =
+                values::in_folder(tree, target, all_targets, path, is_free)?;
             all.taken.extend(taken);
             all.left.extend(left);
         }

@@ -12,7 +12,7 @@ const HELMS_OWN: [&str; 6] =
 #[derive(Default)]
 pub struct ChartFiles {
     pub read: Vec<PathBuf>,
-    /// Other YAML, if a template reads files by names that it does not spell out.
+    /// Other YAML that is not called values. A library chart or `tpl` could read it unseen.
     pub may_be_read: Vec<PathBuf>,
 }
 
@@ -23,15 +23,16 @@ impl ChartFiles {
         let mut readers =
             templates.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect::<Vec<_>>();
         readers.retain(|template| template.contains(".Files"));
+        let is_mentioned =
+            |start: &str| readers.iter().any(|it| it.contains(&format!("\"{start}")));
         let mut files = Self::default();
         for file in files_under(chart) {
             let top = file.strip_prefix(chart).ok().and_then(|path| path.iter().next());
             let top = top.unwrap_or_default().to_string_lossy();
             let is_yaml = file.extension().is_some_and(|it| it == "yaml" || it == "yml");
-            let is_named = readers.iter().any(|template| template.contains(&format!("\"{top}")));
-            if !is_yaml || HELMS_OWN.contains(&&*top) || is_named {
+            if !is_yaml || HELMS_OWN.contains(&&*top) || is_mentioned(&top) {
                 files.read.push(file);
-            } else if !readers.is_empty() {
+            } else if !top.starts_with("values") || is_mentioned("values") {
                 files.may_be_read.push(file);
             }
         }

@@ -8,7 +8,8 @@ use super::dependencies::local_dependencies;
 use super::jobs::Job;
 use super::process::Invocation;
 use super::targets::Target;
-use super::tree::{Tree, files_under, is_within, real_paths};
+use super::tree::{Tree, files_under, is_within, join, real_paths};
+use super::values::files_for;
 use super::{Recipe, Unit, kustomize};
 use crate::fleet::CHART;
 
@@ -25,18 +26,26 @@ pub fn recipe(command: &str, tree: &Tree, target: &Target) -> Option<Recipe> {
             .with(["-e", "-o", "pipefail", "-c", command])
             .with_variable(TARGET_VARIABLE, &target.name)
             .called("the --render command");
-        let read = likely_inputs(command, &target.name, &on_disk);
+        let mut read = likely_inputs(command, &target.name, &on_disk);
+        read.extend(
+            files_for(tree, &target.name, folder).iter().filter_map(|file| tree.real_path(file)),
+        );
         inputs.extend(read.iter().cloned());
         recipe.units.push(Unit { folder: folder.clone(), job: Job::Plain(bash), inputs: read });
     }
     if recipe.units.is_empty() {
         return None;
     }
+    // Other targets' values files in a chart that the command names are no manifests.
+    let is_named_chart = |path: &&str| tree.is_among(&join(path, CHART), &inputs);
     let is_plain = |name: &&str| {
         !recipe.units.iter().any(|unit| is_within(name, &unit.folder))
             && !tree.is_among(name, &inputs)
     };
-    let manifests = target.paths().flat_map(|path| tree.manifests_at(path));
+    let manifests = target
+        .paths()
+        .filter(|path| !is_named_chart(path))
+        .flat_map(|path| tree.manifests_at(path));
     recipe.plain = manifests.filter(is_plain).map(String::from).collect();
     Some(recipe)
 }

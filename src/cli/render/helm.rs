@@ -16,7 +16,6 @@ use super::jobs::Job;
 use super::process::{Failed, Invocation};
 use super::targets::Target;
 use super::tree::{Tree, files_under, read_document, real_paths};
-use super::values::named_for;
 use crate::cli::folder::private_folder;
 use crate::cli::options::Read;
 use crate::data::value::{Value, text};
@@ -44,10 +43,6 @@ pub enum Chart {
 
 /// A chart that no config speaks of is released under its own name. `values` are by their names in the side.
 pub fn unit(tree: &Tree, target: &Target, folder: &str, values: &[String]) -> Read<Unit> {
-    let mut files = named_for(tree, target, folder);
-    files.retain(|name| !values.contains(name));
-    files.extend_from_slice(values);
-
     let chart = tree.root.join(folder).canonicalize()?;
     let mut release = Release {
         folder: tree.root.clone(),
@@ -61,8 +56,8 @@ pub fn unit(tree: &Tree, target: &Target, folder: &str, values: &[String]) -> Re
         ],
         values: Vec::new(),
     };
-    for file in files {
-        release.add_file("--values=", &file)?;
+    for file in values {
+        release.add_file("--values=", file)?;
     }
     Ok(release.into_unit(folder))
 }

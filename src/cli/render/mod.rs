@@ -96,10 +96,11 @@ impl Renderer {
             return Err("--render needs a folder, and is only given files".into());
         }
         let division = Division::of(fields, &trees)?;
+        let running = trees.iter().find(|tree| tree.side == Side::Running);
         let mut jobs = Jobs::default();
         let mut pending = Vec::new();
         for tree in &trees {
-            pending.push(self.prepare(tree, &division, &mut jobs)?);
+            pending.push(self.prepare(tree, running, &division, &mut jobs)?);
         }
         let has_no_job = pending.iter().all(|side| side.outputs.is_empty());
         if has_no_job && matches!(self, Self::Command(_)) {
@@ -123,13 +124,21 @@ impl Renderer {
         Ok(())
     }
 
-    fn prepare(&self, tree: &Tree, division: &Division, jobs: &mut Jobs) -> Read<Pending> {
+    fn prepare(
+        &self,
+        tree: &Tree,
+        running: Option<&Tree>,
+        division: &Division,
+        jobs: &mut Jobs,
+    ) -> Read<Pending> {
         let (mut by_target, mut outputs) = (BTreeMap::new(), BTreeMap::new());
         let mut inputs = BTreeSet::new();
-        for target in division.targets(tree) {
+        let targets = division.targets(tree);
+        let all_targets = targets.iter().map(|target| target.name.clone()).collect();
+        for target in targets {
             let subject = subject(tree.side, &target);
             if let Some(path) =
-                target.paths().find(|path| Path::new(path).starts_with("..") && !tree.has(path))
+                target.missing_paths(tree).find(|path| Path::new(path).starts_with(".."))
             {
                 return Err(format!(
                     "the path {path} leaves the folder that is planned; plan a folder that holds it"
@@ -137,7 +146,10 @@ impl Renderer {
                 .into());
             }
             let recipe = match self {
-                Self::Auto => auto::recipe(tree, &target),
+                Self::Auto if running.is_some_and(|running| target.is_emptied(running, tree)) => {
+                    Ok(None)
+                }
+                Self::Auto => auto::recipe(tree, &target, &all_targets),
                 Self::Command(command) => Ok(command::recipe(command, tree, &target)),
             };
             let recipe = recipe.map_err(|cause| format!("cannot render {subject}: {cause}"))?;
@@ -149,7 +161,7 @@ impl Renderer {
                 inputs.extend(unit.inputs);
             }
             // The plan has its own words for a path that finds nothing.
-            names.extend(target.paths().filter(|path| !tree.has(path)).map(String::from));
+            names.extend(target.missing_paths(tree).map(String::from));
             by_target.insert(target.name, names);
         }
         let rendering = Rendering { targets: by_target, inputs: tree.names_of(&inputs) };

@@ -24,7 +24,7 @@ pub struct Target<'a> {
     /// The paths beside `targetsFrom`, which every target has.
     pub shared: Vec<String>,
     /// `targetsFrom` made it, of the one folder in `own`.
-    pub is_matched: bool,
+    is_matched: bool,
     pub namespace: String,
     pub version: ClusterVersion,
     pub deployer: Option<Deployer>,
@@ -44,6 +44,23 @@ impl Target<'_> {
     /// The shared ones first, so that a target's own values files win.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.shared.iter().chain(&self.own).map(String::as_str)
+    }
+
+    pub fn missing_paths(&self, tree: &Tree) -> impl Iterator<Item = &str> {
+        self.paths().filter(|path| !tree.has(path))
+    }
+
+    /// Whether that folder is this target's and no other's.
+    pub fn is_made_of(&self, folder: &str) -> bool {
+        self.is_matched && self.own.iter().any(|own| own == folder)
+    }
+
+    /// Whether its folder had manifests or values before, and has none now. A README that stays behind
+    /// must not keep a removed cluster alive on the defaults of a shared chart.
+    pub fn is_emptied(&self, running: &Tree, desired: &Tree) -> bool {
+        let has_manifests =
+            |tree: &Tree| self.own.iter().any(|own| tree.manifests_at(own).next().is_some());
+        self.is_matched && has_manifests(running) && !has_manifests(desired)
     }
 }
 

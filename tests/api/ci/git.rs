@@ -208,7 +208,10 @@ fn a_job_that_has_not_checked_the_pull_request_out_does_not_pass() {
     let repository = Repository::with_change();
     let plan = || {
         let mut plan = repository.driftgate(&format!("plan -o json --git main {FLEET}"));
-        Run::of(plan.env("GITHUB_EVENT_NAME", "pull_request_target"))
+        Run::of(
+            plan.env("GITHUB_EVENT_NAME", "pull_request_target")
+                .env("GITHUB_SHA", repository.sh("git rev-parse main")),
+        )
     };
     assert_eq!(plan().changes(), ["eu update web"]);
     repository.sh("git checkout -q main");

@@ -95,6 +95,7 @@ fn auto_needs_no_renderer_for_plain_manifests_and_names_a_missing_one() {
         let mut plan = repository.driftgate("plan k8s k8s -o json --targets-from * --render auto");
         Run::of(plan.env("PATH", "/nowhere"))
     };
+    repository.write("k8s/eu/eu.yaml", "# Nothing yet.\n---\n");
     assert_eq!(plan().changes(), NOTHING);
     repository.write("k8s/us/Chart.yaml", "name: shop");
     plan().fails_with("cannot render target us on the desired side: helm is not installed");

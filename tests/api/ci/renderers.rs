@@ -102,7 +102,7 @@ fn each_target_gives_a_chart_its_own_values() {
     }
     repository.commit();
     repository.write("common.yaml", "size: loses");
-    repository.write("clusters/eu/values-prod.yaml", "size: large");
+    repository.write("clusters/eu/values.yaml", "size: large");
     repository.write("chart/values-ap.yaml", "size: tiny");
     let run = repository.plan(&format!("{CLUSTERS} --paths chart,common.yaml -n shop"));
     assert_eq!(run.changes(), ["eu update app"]);
@@ -268,14 +268,12 @@ fn one_environments_values_never_hide_anothers() {
 
 #[test]
 #[ignore = "needs helm and kustomize, as under scripts/kube"]
-fn a_folder_with_nothing_to_deploy_is_no_target() {
+fn an_emptied_folder_or_a_library_is_no_target() {
     let repository = Repository::empty();
     add_chart(&repository, "chart");
     repository.write("clusters/us/values.yaml", "size: large");
     repository.write("clusters/us/README.md", "# us");
     repository.commit();
-    repository.write("clusters/docs/README.md", "# docs");
-    assert_eq!(repository.plan(&format!("{CLUSTERS} --paths chart")).changes(), NOTHING);
     repository.sh("rm clusters/us/values.yaml");
     repository.plan(&format!("{CLUSTERS} --paths chart")).fails_with("EmptyTarget");
     repository.write(
@@ -315,4 +313,48 @@ fn an_old_archive_does_not_hide_the_upgrade_of_a_dependency() {
     repository.commit();
     repository.sh("sed -i.old s/1.0.0/2.0.0/ */Chart.yaml && rm */*.old && echo 'size: large' >app/values.yaml");
     assert_eq!(repository.plan(&format!("{AUTO} shop")).changes(), ["default update shop"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_shared_chart_is_planned_through_its_changes() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("clusters/eu/.gitkeep", "");
+    repository.write("clusters/us/helm-values.yaml", "size: medium");
+    repository.commit();
+    let plan = |paths: &str| repository.plan(&format!("{CLUSTERS} --paths {paths}"));
+    repository.write("chart/values.yaml", "size: large");
+    assert_eq!(plan("chart").changes(), ["eu update app"]);
+    repository.write("chart/values-eu.yaml", "size: own");
+    assert!(plan("chart,chart/values.yaml").output.contains("own-in-default"));
+
+    let mut by_command = repository
+        .driftgate("plan -o json --git HEAD --targets-from clusters/* --paths chart --render");
+    assert_eq!(Run::of(by_command.arg("helm template app ../../chart")).changes().len(), 2);
+    repository.plan(AUTO).fails_with("helm-values.yaml is neither a manifest nor");
+    repository.write("typo.yaml", "{apiversion: v1, kind: ConfigMap, metadata: {name: a}}");
+    plan("chart,typo.yaml").fails_with("InvalidObject");
+
+    repository.sh("mv chart renamed");
+    let run = plan("renamed");
+    assert_eq!(run.changes(), ["eu create app", "us create app"]);
+    assert!(run.output.contains("FirstDeployment"));
+    repository.write("clusters/us/values.yaml", "size: hidden");
+    plan("renamed").fails_with("not clear whether clusters/us/helm-values.yaml");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_folder_of_values_may_gain_a_target_and_tpl_may_read_a_file() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("envs/eu.yaml", r#"{size: medium, text: '{{ .Files.Get "config.yaml" }}'}"#);
+    repository.write("chart/config.yaml", "one");
+    repository.sh(r#"echo '  text: {{ tpl (.Values.text | default "") . | quote }}' >>chart/templates/map.yaml"#);
+    repository.commit();
+    repository.write("envs/ap.yaml", "size: large");
+    repository.write("chart/config.yaml", "two");
+    let run = repository.plan(&format!("{AUTO} --paths chart,envs --target eu --target ap"));
+    assert_eq!(run.changes(), ["ap update app", "eu update app"]);
 }
