@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::io;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -210,19 +210,51 @@ pub fn cores() -> usize {
     *CORES
 }
 
+/// The most threads that one request's work is spread over.
+pub fn threads_for_a_request() -> usize {
+    cores().min(MAX_THREADS)
+}
+
+/// What `work` makes of each item, in their order. No item is started after one has failed, and of
+/// several errors the first item's is given, whichever thread gets there first.
+pub fn try_map_on_threads<I: Sync, T: Send, E: Send>(
+    items: &[I],
+    threads: usize,
+    work: impl Fn(&I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let work_through = || {
+        let mut outcomes = Vec::new();
+        // Items are taken in order, so all those before a failed one have been taken.
+        while !has_failed.load(Relaxed) {
+            let position = next.fetch_add(1, Relaxed);
+            let Some(item) = items.get(position) else { break };
+            let outcome = work(item);
+            has_failed.fetch_or(outcome.is_err(), Relaxed);
+            outcomes.push((position, outcome));
+        }
+        outcomes
+    };
+    let mut outcomes = match threads.min(items.len()) {
+        0 | 1 => work_through(),
+        threads => on_many_threads(threads, work_through).into_iter().flatten().collect(),
+    };
+    outcomes.sort_unstable_by_key(|(position, _)| *position);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+}
+
 /// Runs `work` on this thread and on others, all under this thread's budget. They are the request's
 /// own, so that it never waits for threads that another request holds.
-pub fn on_many_threads<T: Send>(at_most: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
+fn on_many_threads<T: Send>(threads: usize, work: impl Fn() -> T + Sync) -> Vec<T> {
     let budget = METER.with_borrow(|meter| meter.as_ref().map(|meter| meter.budget.clone()));
     let help = || {
         let _counting = Switched::to(budget.clone());
         work()
     };
     thread::scope(|scope| {
-        let others = 1..cores().min(MAX_THREADS).min(at_most);
         // Where the system has no more threads, those that there are do all the work.
         let helpers: Vec<_> =
-            others.flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)).collect();
+            (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)).collect();
         let mut results = vec![work()];
         for helper in helpers {
             results.push(helper.join().unwrap_or_else(|cause| resume_unwind(cause)));

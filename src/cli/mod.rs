@@ -11,6 +11,7 @@ mod migrate;
 mod options;
 mod plan;
 mod render;
+mod request;
 mod serve;
 mod service;
 mod snapshot;

@@ -5,24 +5,19 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::folder::{is_standard_input, read_side};
-use super::live::{LiveFields, LiveOptions};
-use super::options::{
-    Read, json_line, read_context, read_fields, read_mapping, read_objects, read_rules, target,
-};
-use super::render::{Location, Renderer};
+use super::folder::read_side;
+use super::live::LiveOptions;
+use super::options::{Read, json_line};
+use super::render::Location;
+use super::request::RequestOptions;
 use super::service::{Service, Upload, runtime};
 use super::{Outcome, print};
 use crate::api::requests::ValidateRequest;
 use crate::api::{Uploads, has_side, read_beside_uploads};
-use crate::deployer::Deployer;
 use crate::diagnostic::{Code, Error, ErrorCode};
-use crate::fleet::{Side, Source, TargetInput, clean_name};
-use crate::kube::schema::ClusterVersion;
-use crate::merge::Mode;
+use crate::fleet::{Side, Source, clean_name};
 use crate::plan::Validation;
 use crate::report;
 
@@ -42,45 +37,8 @@ pub struct Options {
     /// Folders, files, tar archives, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     inputs: Vec<PathBuf>,
-    /// Render each target first: auto runs kustomize or helm where a folder needs it. Any other text is a command, which bash runs in each target's folder with DRIFTGATE_TARGET set
-    #[arg(long, value_name = "auto|COMMAND")]
-    render: Option<Renderer>,
-    /// Make a target of each folder that matches, such as 'clusters/*'
-    #[arg(long, value_name = "PATTERN")]
-    targets_from: Option<String>,
-    /// A target and its files or folders; may repeat
-    #[arg(long, visible_alias = "target", value_name = "NAME=PATH,…", value_parser = target)]
-    targets: Vec<TargetInput>,
-    /// Files or folders for targets that name none [default: all]
-    #[arg(long, visible_alias = "path", value_delimiter = ',', value_name = "PATH")]
-    paths: Vec<String>,
-    /// For objects that name none [default: default]
-    #[arg(long, short)]
-    namespace: Option<String>,
-    /// The version that the clusters run, such as 1.31 [default: the latest that is known]
-    #[arg(long, value_name = "VERSION")]
-    kubernetes_version: Option<ClusterVersion>,
-    /// The tool that applies the manifests, whose marks and ways then count
-    #[arg(long)]
-    deployer: Option<Deployer>,
-    /// How objects are applied [default: the deployer's way, or three-way]
-    #[arg(long)]
-    mode: Option<Mode>,
-    /// A file or folder of CustomResourceDefinitions; may repeat
-    #[arg(long, value_name = "PATH")]
-    crds: Vec<PathBuf>,
-    /// A file or folder of other objects in the clusters, such as Namespaces and policies; may repeat
-    #[arg(long, value_name = "PATH")]
-    context: Vec<PathBuf>,
-    /// An OpenAPI v2 or v3 document
-    #[arg(long, value_name = "FILE")]
-    openapi: Option<PathBuf>,
-    /// A redact rule in YAML; may repeat
-    #[arg(long, value_name = "RULE")]
-    redact: Vec<String>,
-    /// The request's other fields, as JSON or YAML. Flags win, and add to its lists
-    #[arg(long, value_name = "FILE")]
-    options: Option<PathBuf>,
+    #[command(flatten)]
+    request: RequestOptions,
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]
@@ -95,42 +53,9 @@ enum Output {
     Json,
 }
 
-/// The fields of a [`ValidateRequest`] that the flags set.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct FlagFields<'a> {
-    targets_from: Option<&'a str>,
-    targets: &'a [TargetInput],
-    paths: &'a [String],
-    namespace: Option<&'a str>,
-    kubernetes_version: Option<ClusterVersion>,
-    deployer: Option<Deployer>,
-    mode: Option<Mode>,
-    openapi: Option<Value>,
-    crds: Vec<Value>,
-    context: Vec<Value>,
-    redact: Vec<Value>,
-    #[serde(flatten)]
-    live: LiveFields<'a>,
-}
-
 impl Options {
     fn fields(&self, desired: &Desired) -> Read<Value> {
-        let flags = FlagFields {
-            targets_from: self.targets_from.as_deref(),
-            targets: &self.targets,
-            paths: &self.paths,
-            namespace: self.namespace.as_deref(),
-            kubernetes_version: self.kubernetes_version,
-            deployer: self.deployer,
-            mode: self.mode,
-            openapi: self.openapi.as_deref().map(read_mapping).transpose()?,
-            crds: read_objects("crds", &self.crds)?,
-            context: read_context(&self.context)?,
-            redact: read_rules("redact", &self.redact)?,
-            live: self.source.fields(),
-        };
-        let mut fields = read_fields(self.options.as_deref(), flags)?;
+        let mut fields = self.request.fields(&self.source, Map::new())?;
         if has_side(&fields, Side::Desired) {
             return Err("the manifests are arguments, not options".into());
         }
@@ -204,19 +129,11 @@ fn inside(folder: &Path, name: &str) -> String {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let others = [&options.options, &options.openapi]
-        .into_iter()
-        .flatten()
-        .chain(&options.crds)
-        .chain(&options.context);
-    if options.inputs.iter().chain(others).filter(|path| is_standard_input(path)).count() > 1 {
-        return Err("only one input can be -, standard input".into());
-    }
-    options.source.check_context(&options.context)?;
+    options.request.check_inputs(&options.inputs, &options.source)?;
     let desired = Desired::read(&options.inputs)?;
     let mut fields = options.fields(&desired)?;
     let mut uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
-    if let Some(renderer) = &options.render {
+    if let Some(renderer) = &options.request.render {
         let folder = top_of(&options.inputs)?;
         let location = Location { side: Side::Desired, folder, bound: folder };
         renderer.render(&[location], &mut uploads, &mut fields)?;

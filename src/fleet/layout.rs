@@ -15,8 +15,8 @@ use crate::data::{null_as_empty, packed};
 use crate::deployer::{Applying, Deployer};
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES, MAX_RULES, MAX_TARGETS};
 use crate::diagnostic::{Error, ErrorCode, Result};
-use crate::kube::Resource;
 use crate::kube::schema::{ClusterVersion, Schemas};
+use crate::kube::{DEFAULT_NAMESPACE, Resource};
 
 pub const DEFAULT_TARGET: &str = "default";
 /// Each of these is looked up once for every target.
@@ -64,6 +64,17 @@ impl TargetInput {
             kubernetes_version: None,
             cluster: None,
         }
+    }
+
+    /// Its own, or else the request's. The empty path is the top folder.
+    pub fn paths_or<'a>(&'a self, of_request: &'a [String]) -> Vec<&'a str> {
+        let named = if self.paths.is_empty() { of_request } else { &self.paths };
+        if named.is_empty() { vec![""] } else { named.iter().map(String::as_str).collect() }
+    }
+
+    pub fn namespace_or<'a>(&'a self, of_request: Option<&'a str>) -> &'a str {
+        let mut given = [self.namespace.as_deref(), of_request].into_iter().flatten();
+        given.find(|name| !name.is_empty()).unwrap_or(DEFAULT_NAMESPACE)
     }
 }
 

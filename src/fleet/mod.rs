@@ -22,7 +22,6 @@ mod wants;
 mod withheld;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub use app_config::{Found, configs_in, find as find_app_config};
 pub use blob::Blob;
@@ -32,7 +31,9 @@ pub use files::{File, Files, Source};
 pub use glob::matching_folders;
 pub use layout::{DEFAULT_TARGET, Layout, TargetInput, WorkloadInput};
 pub use live::{Deviation, Live};
-pub use names::{CHART, KUSTOMIZATIONS, clean_name, folder_of, is_clutter, name_from_bytes};
+pub use names::{
+    CHART, KUSTOMIZATIONS, base_name, clean_name, folder_of, is_clutter, name_from_bytes,
+};
 pub use pairing::{LoadedTarget, Pair};
 pub use rendering::{RenderedInput, Rendering};
 pub use side::{BySide, Compared, Side};
@@ -158,27 +159,12 @@ impl Fleet {
                 }
             }
         };
-        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let work_through = || {
-            let mut outcomes = Vec::new();
-            // Targets are taken in order, so all those before a failed one have been taken.
-            while !has_failed.load(Relaxed) {
-                let position = next.fetch_add(1, Relaxed);
-                let Some(target) = self.targets.get(position) else { break };
-                let outcome = load_and_work(target);
-                has_failed.fetch_or(outcome.is_err(), Relaxed);
-                outcomes.push((position, outcome));
-            }
-            outcomes
-        };
-        let mut outcomes = if weight > PARALLEL_BYTES {
+        let threads = if weight > PARALLEL_BYTES {
             let largest = self.targets.iter().map(|target| target.weight).max().unwrap_or(weight);
-            let threads = self.targets.len().min(LOADED_BYTES / largest);
-            budget::on_many_threads(threads, work_through).into_iter().flatten().collect()
+            budget::threads_for_a_request().min(LOADED_BYTES / largest)
         } else {
-            work_through()
+            1
         };
-        outcomes.sort_unstable_by_key(|(position, _)| *position);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        budget::try_map_on_threads(&self.targets, threads, load_and_work)
     }
 }

@@ -46,13 +46,17 @@ pub fn folder_of(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+pub fn base_name(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or_default()
+}
+
 pub(super) fn is_in_hidden_folder(name: &str) -> bool {
     folder_of(name).split('/').any(|folder| folder.starts_with('.'))
 }
 
 /// Whether Kustomize or Helm has yet to turn this file's folder into manifests.
 pub(super) fn is_render_input(name: &str) -> bool {
-    let base_name = name.rsplit('/').next().unwrap_or_default();
+    let base_name = base_name(name);
     base_name == CHART || KUSTOMIZATIONS.contains(&base_name)
 }
 

@@ -13,7 +13,6 @@ use crate::diagnostic::limits::{
     self, MAX_FILE_NAME_BYTES, MAX_NAME_BYTES, MAX_TARGET_BYTES, MAX_TARGET_OBJECTS, Tally,
 };
 use crate::diagnostic::{Error, ErrorCode, Result, WarningCode};
-use crate::kube::DEFAULT_NAMESPACE;
 use crate::kube::schema::Schemas;
 use crate::warning::Warning;
 
@@ -184,7 +183,7 @@ impl FilePicker<'_> {
         let paths = match files.rendered_for(&target.name) {
             Some(rendered) => rendered.iter().map(String::as_str).collect(),
             None if takes_all => vec![""],
-            None => self.paths_of(declared),
+            None => declared.paths_or(&self.layout.paths),
         };
         for path in paths {
             limits::check(path.len(), "bytes in a path", MAX_FILE_NAME_BYTES)?;
@@ -248,18 +247,8 @@ impl FilePicker<'_> {
     }
 
     fn namespace_of<'a>(&'a self, declared: &'a TargetInput) -> Result<&'a str> {
-        let given =
-            |namespace: &'a Option<String>| namespace.as_deref().filter(|name| !name.is_empty());
-        let namespace = given(&declared.namespace)
-            .or(given(&self.layout.namespace))
-            .unwrap_or(DEFAULT_NAMESPACE);
+        let namespace = declared.namespace_or(self.layout.namespace.as_deref());
         limits::check(namespace.len(), "bytes in a namespace", MAX_NAME_BYTES)?;
         Ok(namespace)
-    }
-
-    /// The empty path is the top folder.
-    fn paths_of<'a>(&'a self, declared: &'a TargetInput) -> Vec<&'a str> {
-        let named = if declared.paths.is_empty() { &self.layout.paths } else { &declared.paths };
-        if named.is_empty() { vec![""] } else { named.iter().map(String::as_str).collect() }
     }
 }

@@ -10,11 +10,10 @@ use crate::cli::options::variable;
 use crate::web::below;
 
 pub const TOKEN_VARIABLE: &str = "GITHUB_TOKEN";
-const API_VARIABLE: &str = "GITHUB_API_URL";
 
 pub fn job() -> Result<Job, String> {
     let repository = required("GITHUB_REPOSITORY", "GitHub Actions")?;
-    let api = api_url(API_VARIABLE, &required(API_VARIABLE, "GitHub Actions")?)?;
+    let api = api_url("GITHUB_API_URL", "GitHub Actions")?;
     Ok(Job { thread: thread(&api, &repository), url: run_url(&repository) })
 }
 

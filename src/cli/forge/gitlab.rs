@@ -9,10 +9,9 @@ use crate::cli::options::variable;
 use crate::web::below;
 
 pub const TOKEN_VARIABLE: &str = "GITLAB_TOKEN";
-const API_VARIABLE: &str = "CI_API_V4_URL";
 
 pub fn job() -> Result<Job, String> {
-    let api = api_url(API_VARIABLE, &required(API_VARIABLE, "GitLab CI")?)?;
+    let api = api_url("CI_API_V4_URL", "GitLab CI")?;
     // The pipeline of a fork runs in another project than the one that has the merge request.
     let project = match variable("CI_MERGE_REQUEST_PROJECT_ID") {
         Some(project) => project,

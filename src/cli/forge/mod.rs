@@ -120,6 +120,6 @@ fn required(name: &str, system: &str) -> Result<String, String> {
     variable(name).ok_or_else(|| format!("--comment needs {name}, which {system} sets in a job"))
 }
 
-fn api_url(name: &str, text: &str) -> Result<Url, String> {
-    super::service::service_url(text).map_err(|why| format!("{name}: {why}"))
+fn api_url(name: &str, system: &str) -> Result<Url, String> {
+    super::service::service_url(&required(name, system)?).map_err(|why| format!("{name}: {why}"))
 }

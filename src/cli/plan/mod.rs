@@ -42,7 +42,7 @@ fn make_report(options: &Options) -> Read<Report> {
     let mut fields = options.fields()?;
     let here = Path::new(".");
     let first = options.running.as_deref().unwrap_or(here);
-    let check_out = |range| git::check_out(range, first, options.render.is_some());
+    let check_out = |range| git::check_out(range, first, options.request.render.is_some());
     // Files are read when they are needed, so the checkouts have to last until the plan is made.
     let checkouts = options.git.as_ref().map(check_out).transpose()?;
     // Desired comes first, since a failure to render it is more likely the change's own.
@@ -65,7 +65,7 @@ fn make_report(options: &Options) -> Read<Report> {
     }
     sides.live =
         options.live.as_deref().map(|path| read_side(Side::Live.name(), path)).transpose()?;
-    if let Some(renderer) = &options.render {
+    if let Some(renderer) = &options.request.render {
         renderer.render(&locations, &mut sides, &mut fields)?;
     }
     match &options.source.server {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::targets::{Application, Target};
-use super::tree::{Tree, base_name, is_within, join};
+use super::tree::{Tree, is_within, join};
 use super::values::{self, Values};
 use super::{Recipe, Unit, helm, kustomize, pipecd};
 use crate::cli::options::Read;
 use crate::deployer::Deployer;
-use crate::fleet::{CHART, Found, KUSTOMIZATIONS, configs_in, folder_of};
+use crate::fleet::{CHART, Found, KUSTOMIZATIONS, base_name, configs_in, folder_of};
 
 /// What a folder is rendered by.
 enum Root {
@@ -129,8 +129,12 @@ fn without_bases(tree: &Tree, target: &Target, units: Vec<Unit>) -> Vec<Unit> {
         let names = KUSTOMIZATIONS.into_iter().chain([CHART]);
         names.map(|name| join(&unit.folder, name)).find_map(|name| tree.real_path(&name))
     };
+    let defining_files: BTreeMap<&str, PathBuf> = units
+        .iter()
+        .filter_map(|unit| Some((unit.folder.as_str(), defining_file(unit)?)))
+        .collect();
     let uses = |user: &Unit, used: &Unit| {
-        defining_file(used).is_some_and(|file| user.inputs.contains(&file))
+        defining_files.get(used.folder.as_str()).is_some_and(|file| user.inputs.contains(file))
     };
     // Two that use each other both stay, so that the renderer says what is wrong.
     let is_base = |unit: &Unit| units.iter().any(|other| uses(other, unit) && !uses(unit, other));

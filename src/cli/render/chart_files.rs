@@ -11,6 +11,7 @@ const HELMS_OWN: [&str; 6] =
 /// People also keep each environment's values in a chart, and those only count where they are named.
 #[derive(Default)]
 pub struct ChartFiles {
+    pub folder: PathBuf,
     pub read: Vec<PathBuf>,
     /// Other YAML that is not called values. A library chart or `tpl` could read it unseen.
     pub may_be_read: Vec<PathBuf>,
@@ -25,7 +26,7 @@ impl ChartFiles {
         readers.retain(|template| template.contains(".Files"));
         let is_mentioned =
             |start: &str| readers.iter().any(|it| it.contains(&format!("\"{start}")));
-        let mut files = Self::default();
+        let mut files = Self { folder: chart.into(), ..Self::default() };
         for file in files_under(chart) {
             let top = file.strip_prefix(chart).ok().and_then(|path| path.iter().next());
             let top = top.unwrap_or_default().to_string_lossy();

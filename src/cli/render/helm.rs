@@ -23,6 +23,8 @@ use crate::fleet::CHART;
 
 const MAX_RELEASE_NAME: usize = 53;
 
+pub type Fingerprint = [u8; 32];
+
 pub struct Release {
     /// Helm runs here.
     pub folder: PathBuf,
@@ -98,15 +100,16 @@ impl Release {
     }
 
     pub fn into_unit(self, folder: &str) -> Unit {
+        let charts: Vec<ChartFiles> =
+            self.folders().iter().map(|chart| ChartFiles::of(chart)).collect();
+        let fingerprint = self.fingerprint(&charts);
         let mut inputs = BTreeSet::from_iter(self.values.iter().cloned());
-        for chart in self.folders() {
-            inputs.extend(real_paths(ChartFiles::of(&chart).read));
-        }
-        Unit { folder: folder.into(), job: Job::Helm(self), inputs }
+        inputs.extend(real_paths(charts.into_iter().flat_map(|chart| chart.read)));
+        Unit { folder: folder.into(), job: Job::Helm { release: self, fingerprint }, inputs }
     }
 
     /// Equal for releases that Helm is given the same for, on either side. None if a file cannot be read.
-    pub fn fingerprint(&self) -> Option<[u8; 32]> {
+    fn fingerprint(&self, charts: &[ChartFiles]) -> Option<Fingerprint> {
         let mut digest = Sha256::new();
         let mut add = |bytes: &[u8]| digest.update(Sha256::digest(bytes));
         for word in self.flags.iter().chain([&self.name]) {
@@ -118,10 +121,9 @@ impl Release {
         for file in &self.values {
             add(&fs::read(file).ok()?);
         }
-        for chart in self.folders() {
-            let ChartFiles { read, may_be_read } = ChartFiles::of(&chart);
-            for file in read.iter().chain(&may_be_read) {
-                add(file.strip_prefix(&chart).ok()?.as_os_str().as_bytes());
+        for ChartFiles { folder, read, may_be_read } in charts {
+            for file in read.iter().chain(may_be_read) {
+                add(file.strip_prefix(folder).ok()?.as_os_str().as_bytes());
                 add(&fs::read(file).ok()?);
             }
         }

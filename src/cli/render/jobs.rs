@@ -1,17 +1,15 @@
 //! Runs the renderers of all targets side by side, and equal jobs once.
 
-use std::num::NonZero;
 use std::ops::Index;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::sync::Mutex;
 
 use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::helm::Release;
+use super::helm::{Fingerprint, Release};
 use super::process::{Failed, Invocation};
+use crate::budget;
 
 /// Renderers also wait for disks and networks, so even a small machine runs several.
 const AT_ONCE: std::ops::RangeInclusive<usize> = 4..=16;
@@ -21,14 +19,17 @@ pub enum Job {
     /// Kustomize with Helm charts. It unpacks them beside a base that other targets may share, so
     /// these run one at a time.
     Inflating(Invocation),
-    Helm(Release),
+    Helm {
+        release: Release,
+        fingerprint: Option<Fingerprint>,
+    },
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Sameness {
     Invocation(Invocation),
     /// A chart that makes random passwords would otherwise change in every plan.
-    Release([u8; 32]),
+    Release(Fingerprint),
     Unique(usize),
 }
 
@@ -63,8 +64,8 @@ impl Jobs {
     pub fn add(&mut self, job: Job, subject: &str, top: &Path) -> JobId {
         let sameness = match &job {
             Job::Plain(run) | Job::Inflating(run) => Sameness::Invocation(run.clone()),
-            Job::Helm(release) => {
-                release.fingerprint().map_or(Sameness::Unique(self.tasks.len()), Sameness::Release)
+            Job::Helm { fingerprint, .. } => {
+                fingerprint.map_or(Sameness::Unique(self.tasks.len()), Sameness::Release)
             }
         };
         let entry = self.tasks.entry(sameness);
@@ -76,30 +77,16 @@ impl Jobs {
     /// No job starts after one has failed. Of several failures, the first job's is given.
     pub fn run(&self) -> Result<Printed, Failed> {
         let progress = progress_line(self.tasks.len());
-        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let (inflating, outcomes) = (Mutex::new(()), Mutex::new(Vec::new()));
-        let work_through = || {
-            while !has_failed.load(Relaxed) {
-                let position = next.fetch_add(1, Relaxed);
-                let Some((_, task)) = self.tasks.get_index(position) else { break };
-                let outcome = task.run(&inflating);
-                has_failed.fetch_or(outcome.is_err(), Relaxed);
-                outcomes.lock().unwrap_or_else(PoisonError::into_inner).push((position, outcome));
-                progress.inc(1);
-            }
-        };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| {
-            for _ in 1..cores.clamp(*AT_ONCE.start(), *AT_ONCE.end()) {
-                // Where the system has no more threads, those that there are do all the work.
-                thread::Builder::new().spawn_scoped(scope, work_through).ok();
-            }
-            work_through();
+        let threads = budget::cores().clamp(*AT_ONCE.start(), *AT_ONCE.end());
+        let inflating = Mutex::new(());
+        let tasks: Vec<&Task> = self.tasks.values().collect();
+        let printed = budget::try_map_on_threads(&tasks, threads, |task| {
+            let outcome = task.run(&inflating);
+            progress.inc(1);
+            outcome
         });
         progress.finish_and_clear();
-        let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
-        outcomes.sort_unstable_by_key(|(position, _)| *position);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect::<Result<_, _>>().map(Printed)
+        printed.map(Printed)
     }
 }
 
@@ -111,7 +98,7 @@ impl Task {
                 let _turn = inflating.lock();
                 invocation.run()
             }
-            Job::Helm(release) => release.run(),
+            Job::Helm { release, .. } => release.run(),
         };
         outcome.map_err(|failed| {
             let summary = format!("cannot render {}: {}", self.subject, failed.summary);

@@ -13,7 +13,6 @@ use crate::fleet::{
     DEFAULT_TARGET, Found, Side, TargetInput, clean_name, find_app_config, folder_of,
     matching_folders,
 };
-use crate::kube::DEFAULT_NAMESPACE;
 use crate::kube::schema::ClusterVersion;
 
 /// One target on one side.
@@ -102,7 +101,7 @@ impl Division {
         if let Some(pattern) = &self.fields.targets_from {
             let folders = matching_folders(&clean_name(pattern), &tree.files);
             let target = |(name, folder)| Target {
-                shared: cleaned(&self.fields.paths),
+                shared: self.fields.paths.iter().map(|path| clean_name(path)).collect(),
                 is_matched: true,
                 ..self.target(&TargetInput::new(name, vec![folder]))
             };
@@ -138,22 +137,15 @@ impl Division {
 
     fn target<'a>(&self, input: &TargetInput) -> Target<'a> {
         let request = &self.fields;
-        let named = if input.paths.is_empty() { &request.paths } else { &input.paths };
-        let namespaces = [&input.namespace, &request.namespace].into_iter().flatten();
-        let namespace = namespaces.map(String::as_str).find(|name| !name.is_empty());
         Target {
             name: input.name.clone(),
-            own: if named.is_empty() { vec![String::new()] } else { cleaned(named) },
+            own: input.paths_or(&request.paths).into_iter().map(clean_name).collect(),
             shared: Vec::new(),
             is_matched: false,
-            namespace: namespace.unwrap_or(DEFAULT_NAMESPACE).into(),
+            namespace: input.namespace_or(request.namespace.as_deref()).into(),
             version: input.kubernetes_version.or(request.kubernetes_version).unwrap_or_default(),
             deployer: input.deployer.or(request.deployer),
             application: None,
         }
     }
-}
-
-fn cleaned(paths: &[String]) -> Vec<String> {
-    paths.iter().map(|path| clean_name(path)).collect()
 }

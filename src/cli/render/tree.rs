@@ -72,10 +72,6 @@ pub fn is_within(name: &str, folder: &str) -> bool {
     Path::new(name).starts_with(folder)
 }
 
-pub fn base_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
-}
-
 /// The files at or under a path, in a fixed order. Links are followed, as Helm follows them.
 pub fn files_under(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::targets::Target;
-use super::tree::{Tree, base_name, join, read_document};
-use crate::fleet::folder_of;
+use super::tree::{Tree, join, read_document};
+use crate::fleet::{base_name, folder_of};
 
 /// The values files that a target's paths have.
 #[derive(Default)]
