@@ -134,8 +134,7 @@ pub fn run(options: &Options) -> Outcome {
     let mut fields = options.fields(&desired)?;
     let mut uploads = Uploads { desired: Some(desired.source), ..Uploads::default() };
     if let Some(renderer) = &options.request.render {
-        let folder = top_of(&options.inputs)?;
-        let location = Location { side: Side::Desired, folder, bound: folder };
+        let location = Location::of_folder(Side::Desired, top_of(&options.inputs)?);
         renderer.render(&[location], &mut uploads, &mut fields)?;
     }
     let mut validation = match &options.source.server {

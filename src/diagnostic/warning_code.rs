@@ -68,6 +68,7 @@ pub enum WarningCode {
     /// The manifests differ, but the deployer or the mode does not carry that to the cluster.
     NotApplied,
     /// Something applies that cannot be decided offline, so the API server may still refuse the object.
+    /// Or a manifest or values file is in no target.
     NotChecked,
     /// The snapshot does not cover a kind or a namespace, so such objects are planned as if there were
     /// no `live`.

@@ -32,7 +32,8 @@ pub use glob::matching_folders;
 pub use layout::{DEFAULT_TARGET, Layout, TargetInput, WorkloadInput};
 pub use live::{Deviation, Live};
 pub use names::{
-    CHART, KUSTOMIZATIONS, base_name, clean_name, folder_of, is_clutter, name_from_bytes,
+    CHART, KUSTOMIZATIONS, base_name, clean_name, folder_of, is_clutter, is_manifest_name,
+    is_render_input, name_from_bytes,
 };
 pub use pairing::{LoadedTarget, Pair};
 pub use rendering::{RenderedInput, Rendering};
@@ -121,6 +122,7 @@ impl Fleet {
     pub fn unclaimed_changes(&self) -> Vec<Warning> {
         let mut warnings = unclaimed::changes(&self.targets, &self.sides, self.configs.is_some());
         warnings.extend_from_slice(&self.unfollowed_settings);
+        warnings.extend(unclaimed::values(&self.sides.desired));
         warnings
     }
 

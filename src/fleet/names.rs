@@ -55,12 +55,12 @@ pub(super) fn is_in_hidden_folder(name: &str) -> bool {
 }
 
 /// Whether Kustomize or Helm has yet to turn this file's folder into manifests.
-pub(super) fn is_render_input(name: &str) -> bool {
+pub fn is_render_input(name: &str) -> bool {
     let base_name = base_name(name);
     base_name == CHART || KUSTOMIZATIONS.contains(&base_name)
 }
 
-pub(super) fn is_manifest_name(name: &str) -> bool {
+pub fn is_manifest_name(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         || is_render_input(name)

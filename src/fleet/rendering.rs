@@ -19,7 +19,7 @@ pub struct RenderedInput {
 
 /// How one side was rendered.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Rendering {
     /// For each target that was rendered, the files to read in place of its paths. Its live files are
     /// still found by its paths.
@@ -28,4 +28,8 @@ pub struct Rendering {
     /// The files that the renderers read. A change to one of them does not warn `UnclaimedChange`.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub inputs: Vec<String>,
+    /// The values files that no target takes, in charts that were rendered on their defaults. Those of
+    /// the desired side warn `NotChecked`.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub unused_values: Vec<String>,
 }

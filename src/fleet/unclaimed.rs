@@ -55,6 +55,19 @@ pub fn manifests(targets: &[Target], desired: &Files) -> Option<Warning> {
     Some(Warning::new(WarningCode::NotChecked, message))
 }
 
+/// On its defaults, a chart may leave out the very templates that a change touches.
+pub fn values(desired: &Files) -> Option<Warning> {
+    let (first, others) = desired.rendering.as_ref()?.unused_values.split_first()?;
+    let files = match others.len() {
+        0 => first.clone(),
+        more => format!("{first} and {more} more"),
+    };
+    let message = format!(
+        "A chart is planned on its defaults, and no target takes {files}. What only those values turn on is not in the plan."
+    );
+    Some(Warning::new(WarningCode::NotChecked, message))
+}
+
 fn claimed(targets: &[Target], side: Side, files: &Files) -> HashSet<FileId> {
     let selected = targets.iter().flat_map(|target| &target.sides[side].files).copied();
     selected.chain(files.render_inputs()).collect()

@@ -13,7 +13,8 @@ use std::process::{Child, ChildStdout, Stdio};
 use super::listing::{Entry, Listing, Mode};
 use super::repository::{Repository, without_parents};
 
-pub fn write(listing: &Listing, top: &Path) -> Result<(), String> {
+/// Gives the files that only stand in for a submodule or a link.
+pub fn write(listing: &Listing, top: &Path) -> Result<Vec<PathBuf>, String> {
     let failed = |path: &Path, error| format!("cannot copy {}: {error}", path.display());
     // With every folder made before any link, no file can be written through one.
     for path in listing.0.keys() {
@@ -23,10 +24,16 @@ pub fn write(listing: &Listing, top: &Path) -> Result<(), String> {
     for (path, entry) in &listing.0 {
         writer.write(entry, &top.join(path)).map_err(|error| failed(path, error))?;
     }
-    for (path, _) in listing.0.iter().filter(|(_, entry)| entry.is_link()) {
-        cut_if_it_leaves(&top.join(path), top).map_err(|error| failed(path, error))?;
+    let mut stand_ins = Vec::new();
+    for (path, entry) in &listing.0 {
+        let copy = top.join(path);
+        let is_cut =
+            entry.is_link() && cut_if_it_leaves(&copy, top).map_err(|error| failed(path, error))?;
+        if is_cut || matches!(entry, Entry::Submodule { .. }) {
+            stand_ins.push(copy);
+        }
     }
-    Ok(())
+    Ok(stand_ins)
 }
 
 fn make_folder_for(path: &Path, top: &Path) -> io::Result<()> {
@@ -41,16 +48,17 @@ fn make_folder_for(path: &Path, top: &Path) -> io::Result<()> {
 
 /// A pull request must not get the runner's own files into a plan, and no deployer would have them.
 /// A file that says where the link led takes its place, so that changing it warns.
-fn cut_if_it_leaves(link: &Path, top: &Path) -> io::Result<()> {
+fn cut_if_it_leaves(link: &Path, top: &Path) -> io::Result<bool> {
     let target = fs::read_link(link)?;
     let end = link
         .canonicalize()
         .unwrap_or_else(|_| without_parents(&link.with_file_name("").join(&target)));
     if end.starts_with(top) {
-        return Ok(());
+        return Ok(false);
     }
     fs::remove_file(link)?;
-    fs::write(link, format!("a link that leaves the repository, to {}\n", target.display()))
+    fs::write(link, format!("a link that leaves the repository, to {}\n", target.display()))?;
+    Ok(true)
 }
 
 #[derive(Default)]

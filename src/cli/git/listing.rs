@@ -139,8 +139,9 @@ impl Listing {
             let Row { words, path } = row(line).ok_or(UNEXPECTED)?;
             if let ["i/lf", "w/crlf" | "w/mixed", attribute, ..] = words[..]
                 && (attribute.starts_with("attr/text") || (attribute == "attr/" && converts_all))
+                && let Some(entry) = listing.0.get_mut(path)
             {
-                listing.0.insert(path.into(), Entry::Converted { path: repository.top.join(path) });
+                *entry = Entry::Converted { path: repository.top.join(path) };
             }
         }
         Ok(listing)
@@ -149,6 +150,11 @@ impl Listing {
     /// False if there is nothing to add at that path.
     fn add_from_disk(&mut self, repository: &Repository, path: &Path) -> Result<bool, String> {
         use std::io::ErrorKind::{NotADirectory, NotFound};
+        // As for git, the files of a folder are gone once a link has taken its place.
+        let mut folders = path.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+        if folders.any(|folder| repository.top.join(folder).is_symlink()) {
+            return Ok(false);
+        }
         let on_disk = repository.top.join(path);
         let about = match on_disk.symlink_metadata() {
             Ok(about) => about,

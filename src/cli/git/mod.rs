@@ -47,6 +47,8 @@ pub struct Checkout {
     pub top: PathBuf,
     /// The folder or file that is planned. An empty folder stands for one that this side lacks.
     pub path: PathBuf,
+    /// The files in the place of submodules and links whose content is not at hand.
+    pub stand_ins: Vec<PathBuf>,
 }
 
 /// A renderer may read any file of the repository, so with `is_for_rendering` all are copied.
@@ -74,8 +76,8 @@ pub fn check_out(range: &Range, path: &Path, is_for_rendering: bool) -> Read<Com
         }
         let scratch = private_folder()?;
         let top = scratch.path().canonicalize()?;
-        export::write(&listing, &top)?;
-        Ok(Checkout { _scratch: scratch, path: top.join(&inner), top })
+        let stand_ins = export::write(&listing, &top)?;
+        Ok(Checkout { _scratch: scratch, path: top.join(&inner), top, stand_ins })
     };
     let sides = Compared { running: check_out(running)?, desired: check_out(desired)? };
     if !sides.running.path.exists() && !sides.desired.path.exists() {

@@ -48,15 +48,20 @@ fn make_report(options: &Options) -> Read<Report> {
     // Desired comes first, since a failure to render it is more likely the change's own.
     let locations = match &checkouts {
         Some(sides) => [(Side::Desired, &sides.desired), (Side::Running, &sides.running)].map(
-            |(side, checkout)| Location { side, folder: &checkout.path, bound: &checkout.top },
+            |(side, checkout)| Location {
+                side,
+                folder: &checkout.path,
+                bound: &checkout.top,
+                stand_ins: &checkout.stand_ins,
+            },
         ),
         None => {
             [(Side::Desired, options.desired.as_deref().unwrap_or(here)), (Side::Running, first)]
-                .map(|(side, folder)| Location { side, folder, bound: folder })
+                .map(|(side, folder)| Location::of_folder(side, folder))
         }
     };
     let mut sides = Uploads::default();
-    for Location { side, folder, bound } in locations.iter().rev() {
+    for Location { side, folder, bound, .. } in locations.iter().rev() {
         let in_repository = |error: Box<dyn Error>| match checkouts {
             Some(_) => error.to_string().replace(&format!("{}/", bound.display()), "").into(),
             None => error,

@@ -26,7 +26,7 @@ pub fn recipe(
 ) -> Read<Option<Recipe>> {
     if let Some(application) = target.application {
         let unit = pipecd::unit(tree, target, application)?;
-        return Ok(unit.map(|unit| Recipe { units: vec![unit], plain: Vec::new() }));
+        return Ok(unit.map(|unit| Recipe { units: vec![unit], ..Recipe::default() }));
     }
     let roots = find_roots(tree, target)?;
     let (mut units, mut charts) = (Vec::new(), Vec::new());
@@ -50,12 +50,20 @@ pub fn recipe(
     if roots.is_empty() && values.taken.is_empty() {
         return Ok(None);
     }
-    require_one_chart(tree, target, &values, charts.len())?;
-    for folder in charts {
-        units.push(helm::unit(tree, target, folder, &values.for_chart(tree, target, folder))?);
+    let mut on_defaults = Vec::new();
+    for &folder in &charts {
+        let files = values.for_chart(tree, target, folder)?;
+        on_defaults.extend(files.is_empty().then_some(folder));
+        units.push(helm::unit(tree, target, folder, &files)?);
     }
-
     let inputs = inputs_of(&units);
+    let units = without_bases(tree, target, units);
+    let is_rendered = |folder: &&str| units.iter().any(|unit| unit.folder == *folder);
+    require_one_chart(tree, target, &values, charts.into_iter().filter(is_rendered).count())?;
+    let on_defaults = on_defaults.into_iter().filter(is_rendered);
+    let passed_over = on_defaults.flat_map(|chart| values::alternatives(tree, chart));
+    let passed_over = passed_over.map(String::from).collect();
+
     let is_plain = |name: &&str| {
         !roots.keys().any(|folder| is_within(name, folder))
             && !tree.is_among(name, &inputs)
@@ -68,7 +76,7 @@ pub fn recipe(
     if let Some(stray) = plain.iter().find(is_stray) {
         return Err(format!("{stray} is neither a manifest nor the values of a chart; say what the targets are, with --targets-from, --paths or --target NAME=CHART,FILE").into());
     }
-    Ok(Some(Recipe { units: without_bases(tree, target, units), plain }))
+    Ok(Some(Recipe { units, plain, passed_over }))
 }
 
 fn require_one_chart(
@@ -115,9 +123,8 @@ fn find_roots(tree: &Tree, target: &Target) -> Read<BTreeMap<String, Root>> {
         }
     }
     let folders: Vec<String> = roots.keys().cloned().collect();
-    let named: Vec<&str> = target.paths().collect();
     roots.retain(|folder, _| {
-        named.contains(&folder.as_str())
+        target.names(folder)
             || !folders.iter().any(|outer| outer != folder && is_within(folder, outer))
     });
     Ok(roots)
@@ -140,7 +147,7 @@ fn without_bases(tree: &Tree, target: &Target, units: Vec<Unit>) -> Vec<Unit> {
     let is_base = |unit: &Unit| units.iter().any(|other| uses(other, unit) && !uses(unit, other));
     let mut bases: BTreeSet<String> =
         units.iter().filter(|unit| is_base(unit)).map(|unit| unit.folder.clone()).collect();
-    bases.retain(|base| !target.paths().any(|path| path == base));
+    bases.retain(|base| !target.names(base));
     units.into_iter().filter(|unit| !bases.contains(&unit.folder)).collect()
 }
 

@@ -6,7 +6,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use semver::Version;
+use semver::{Version, VersionReq};
 
 use super::process::{Failed, Invocation};
 use super::tree::read_document;
@@ -17,18 +17,27 @@ struct Dependency {
     name: String,
     /// Or a range of them.
     version: String,
+    /// The versions that the lock file has under its name.
+    locked: Vec<Version>,
     repository: String,
 }
 
 /// Those that come from elsewhere than the chart's own `charts` folder.
 fn dependencies(chart: &Path) -> Vec<Dependency> {
     // Charts of API version v1 list them in a file of their own.
-    let listing =
-        ["requirements.yaml", CHART].iter().find_map(|name| read_document(&chart.join(name)));
-    let listing = listing.unwrap_or_default();
+    let first_of = |names: [&str; 2]| {
+        names.iter().find_map(|name| read_document(&chart.join(name))).unwrap_or_default()
+    };
+    let listing = first_of(["requirements.yaml", CHART]);
+    let lock = first_of(["requirements.lock", "Chart.lock"]);
+    let locked = |name: &Value| {
+        let entries = items(&lock["dependencies"]).iter().filter(|entry| entry["name"] == *name);
+        entries.filter_map(|entry| parse_version(text(&entry["version"]))).collect()
+    };
     let dependency = |listed: &Value| Dependency {
         name: text(&listed["name"]).into(),
         version: text(&listed["version"]).into(),
+        locked: locked(&listed["name"]),
         repository: text(&listed["repository"]).into(),
     };
     let all = items(&listing["dependencies"]).iter().map(dependency);
@@ -56,15 +65,27 @@ impl Dependency {
     /// `file` is in the chart's `charts` folder. Helm itself would take an archive of any version,
     /// and so hide an upgrade.
     fn is_met_by(&self, file: &str) -> bool {
-        let version = |text: &str| Version::parse(text.trim_start_matches('v')).ok();
         let archived =
             file.strip_prefix(&format!("{}-", self.name)).and_then(|it| it.strip_suffix(".tgz"));
-        match (archived.and_then(version), version(&self.version)) {
-            (Some(archived), Some(pinned)) => archived == pinned,
-            (Some(_), None) => true,
-            (None, _) => file == self.name,
+        match archived.and_then(parse_version) {
+            Some(archived) => self.allows(&archived),
+            None => file == self.name,
         }
     }
+
+    fn allows(&self, version: &Version) -> bool {
+        if let Some(pinned) = parse_version(&self.version) {
+            return *version == pinned;
+        }
+        // Helm knows more forms of ranges, and lets more pre-releases into them.
+        let range = VersionReq::parse(&self.version).ok().filter(|_| version.pre.is_empty());
+        range.is_none_or(|range| range.matches(version))
+            && (self.locked.is_empty() || self.locked.contains(version))
+    }
+}
+
+fn parse_version(text: &str) -> Option<Version> {
+    Version::parse(text.trim_start_matches('v')).ok()
 }
 
 /// Helm only follows a lock file to repositories that it has been told of. They are added to a copy

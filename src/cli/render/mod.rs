@@ -56,6 +56,14 @@ pub struct Location<'a> {
     pub folder: &'a Path,
     /// Nothing outside it is handed to a renderer on the say of a manifest.
     pub bound: &'a Path,
+    /// Files in the place of content that is not at hand. No renderer covers a change to one.
+    pub stand_ins: &'a [PathBuf],
+}
+
+impl<'a> Location<'a> {
+    pub fn of_folder(side: Side, folder: &'a Path) -> Self {
+        Self { side, folder, bound: folder, stand_ins: &[] }
+    }
 }
 
 /// One run of a renderer.
@@ -73,6 +81,8 @@ struct Recipe {
     units: Vec<Unit>,
     /// The files that are read as they are.
     plain: Vec<String>,
+    /// The values files in the charts that it renders on their defaults.
+    passed_over: Vec<String>,
 }
 
 /// A side whose jobs have yet to run.
@@ -132,7 +142,7 @@ impl Renderer {
         jobs: &mut Jobs,
     ) -> Read<Pending> {
         let (mut by_target, mut outputs) = (BTreeMap::new(), BTreeMap::new());
-        let mut inputs = BTreeSet::new();
+        let (mut inputs, mut unused_values) = (BTreeSet::new(), BTreeSet::new());
         let targets = division.targets(tree);
         let all_targets = targets.iter().map(|target| target.name.clone()).collect();
         for target in targets {
@@ -153,7 +163,8 @@ impl Renderer {
                 Self::Command(command) => Ok(command::recipe(command, tree, &target)),
             };
             let recipe = recipe.map_err(|cause| format!("cannot render {subject}: {cause}"))?;
-            let Some(Recipe { units, plain: mut names }) = recipe else { continue };
+            let Some(Recipe { units, plain: mut names, passed_over }) = recipe else { continue };
+            unused_values.extend(passed_over);
             for unit in units {
                 let name = output_name(&unit.folder, &target.name);
                 outputs.insert(name.clone(), jobs.add(unit.job, &subject, &tree.bound));
@@ -164,7 +175,13 @@ impl Renderer {
             names.extend(target.missing_paths(tree).map(String::from));
             by_target.insert(target.name, names);
         }
-        let rendering = Rendering { targets: by_target, inputs: tree.names_of(&inputs) };
+        inputs.retain(|file| !tree.stand_ins.contains(file));
+        unused_values.retain(|name| !tree.is_among(name, &inputs));
+        let rendering = Rendering {
+            targets: by_target,
+            inputs: tree.names_of(&inputs),
+            unused_values: Vec::from_iter(unused_values),
+        };
         Ok(Pending { side: tree.side, rendering, outputs })
     }
 }

@@ -11,7 +11,7 @@ use crate::deployer::Deployer;
 use crate::deployer::pipecd::Templating;
 use crate::fleet::{
     DEFAULT_TARGET, Found, Side, TargetInput, clean_name, find_app_config, folder_of,
-    matching_folders,
+    is_render_input, matching_folders,
 };
 use crate::kube::schema::ClusterVersion;
 
@@ -22,13 +22,23 @@ pub struct Target<'a> {
     pub own: Vec<String>,
     /// The paths beside `targetsFrom`, which every target has.
     pub shared: Vec<String>,
-    /// `targetsFrom` made it, of the one folder in `own`.
-    is_matched: bool,
+    pub origin: Origin,
     pub namespace: String,
     pub version: ClusterVersion,
     pub deployer: Option<Deployer>,
     /// If the target comes from a PipeCD config.
     pub application: Option<Application<'a>>,
+}
+
+/// Where the paths in a target's `own` come from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// They were listed for this target alone.
+    Listed,
+    /// They are the request's, which other targets may have too.
+    Request,
+    /// It is one folder that `targetsFrom` found.
+    Matched,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +50,6 @@ pub struct Application<'a> {
 }
 
 impl Target<'_> {
-    /// The shared ones first, so that a target's own values files win.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.shared.iter().chain(&self.own).map(String::as_str)
     }
@@ -51,7 +60,13 @@ impl Target<'_> {
 
     /// Whether that folder is this target's and no other's.
     pub fn is_made_of(&self, folder: &str) -> bool {
-        self.is_matched && self.own.iter().any(|own| own == folder)
+        self.origin == Origin::Matched && self.own.iter().any(|own| own == folder)
+    }
+
+    /// Whether a path names that overlay or chart, by its folder or by the file that defines it.
+    pub fn names(&self, folder: &str) -> bool {
+        self.paths()
+            .any(|path| path == folder || (is_render_input(path) && folder_of(path) == folder))
     }
 
     /// Whether its folder had manifests or values before, and has none now. A README that stays behind
@@ -59,7 +74,7 @@ impl Target<'_> {
     pub fn is_emptied(&self, running: &Tree, desired: &Tree) -> bool {
         let has_manifests =
             |tree: &Tree| self.own.iter().any(|own| tree.manifests_at(own).next().is_some());
-        self.is_matched && has_manifests(running) && !has_manifests(desired)
+        self.origin == Origin::Matched && has_manifests(running) && !has_manifests(desired)
     }
 }
 
@@ -102,7 +117,7 @@ impl Division {
             let folders = matching_folders(&clean_name(pattern), &tree.files);
             let target = |(name, folder)| Target {
                 shared: self.fields.paths.iter().map(|path| clean_name(path)).collect(),
-                is_matched: true,
+                origin: Origin::Matched,
                 ..self.target(&TargetInput::new(name, vec![folder]))
             };
             return folders.into_iter().map(target).collect();
@@ -137,11 +152,12 @@ impl Division {
 
     fn target<'a>(&self, input: &TargetInput) -> Target<'a> {
         let request = &self.fields;
+        let is_listed = !input.paths.is_empty() || input.name == DEFAULT_TARGET;
         Target {
             name: input.name.clone(),
             own: input.paths_or(&request.paths).into_iter().map(clean_name).collect(),
             shared: Vec::new(),
-            is_matched: false,
+            origin: if is_listed { Origin::Listed } else { Origin::Request },
             namespace: input.namespace_or(request.namespace.as_deref()).into(),
             version: input.kubernetes_version.or(request.kubernetes_version).unwrap_or_default(),
             deployer: input.deployer.or(request.deployer),

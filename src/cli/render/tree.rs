@@ -14,9 +14,10 @@ use crate::fleet::{Content, Files, Side, Source, clean_name, is_clutter};
 pub struct Tree {
     pub side: Side,
     pub files: Files,
-    /// These two are real paths, with no link in them.
+    /// These are real paths, with no link in them.
     pub root: PathBuf,
     pub bound: PathBuf,
+    pub stand_ins: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -29,6 +30,7 @@ impl Tree {
             files: Files::new(location.side.name(), Source::Files(contents.clone()))?,
             root: location.folder.canonicalize()?,
             bound: location.bound.canonicalize()?,
+            stand_ins: location.stand_ins.to_vec(),
         })
     }
 
@@ -83,9 +85,12 @@ pub fn real_paths(paths: impl IntoIterator<Item = PathBuf>) -> impl Iterator<Ite
     paths.into_iter().filter_map(|path| path.canonicalize().ok())
 }
 
-/// The first document of a YAML file. None if it cannot be read, which the renderer will explain.
+/// The documents of a YAML file. Empty if it cannot be read, which the renderer or the plan will explain.
+pub fn read_documents(path: &Path) -> Vec<Value> {
+    let read = || yaml::documents(&yaml::decode(&std::fs::read(path).ok()?).ok()?).ok();
+    read().into_iter().flatten().map(|document| document.value).collect()
+}
+
 pub fn read_document(path: &Path) -> Option<Value> {
-    let bytes = std::fs::read(path).ok()?;
-    let documents = yaml::documents(&yaml::decode(&bytes).ok()?).ok()?;
-    documents.into_iter().next().map(|document| document.value)
+    read_documents(path).into_iter().next()
 }

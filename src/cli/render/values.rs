@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::targets::Target;
-use super::tree::{Tree, join, read_document};
+use super::chart_files::HELMS_OWN;
+use super::targets::{Origin, Target};
+use super::tree::{Tree, is_within, join, read_documents};
+use crate::data::value::Value;
 use crate::fleet::{base_name, folder_of};
 
 /// The values files that a target's paths have.
 #[derive(Default)]
 pub struct Values {
-    /// Of these, a later one wins.
+    /// In the order of the paths.
     pub taken: Vec<String>,
     /// Other targets', which are no manifests either.
     pub left: Vec<String>,
@@ -20,15 +22,31 @@ impl Values {
         self.taken.iter().chain(&self.left).any(|file| file == name)
     }
 
-    /// With the chart's own files for the target, which win over what the target shares with others.
-    pub fn for_chart(&self, tree: &Tree, target: &Target, chart: &str) -> Vec<String> {
+    /// With the chart's own files for the target, in the order in which Helm gets them.
+    pub fn for_chart(
+        &self,
+        tree: &Tree,
+        target: &Target,
+        chart: &str,
+    ) -> Result<Vec<String>, String> {
         let mut in_chart = files_for(tree, &target.name, chart);
         in_chart.retain(|file| !self.taken.contains(file));
-        let is_own =
-            |file: &String| named_for(file) == target.name || target.is_made_of(folder_of(file));
-        let first_own = self.taken.iter().position(is_own).unwrap_or(self.taken.len());
-        let (shared, own) = self.taken.split_at(first_own);
-        [shared, &in_chart, own].concat()
+        if target.origin == Origin::Listed {
+            // Wherever a guess put it in the list, one file could hide a change to another.
+            if let (Some(unlisted), Some(listed)) = (in_chart.first(), self.taken.first()) {
+                return Err(format!(
+                    "it is not clear whether {unlisted} comes before or after {listed}; list both among its paths, in order"
+                ));
+            }
+            return Ok([in_chart, self.taken.clone()].concat());
+        }
+        let is_own = |file: &String| {
+            named_for(file) == target.name
+                || (target.origin == Origin::Matched
+                    && target.own.iter().any(|folder| is_within(file, folder)))
+        };
+        let (own, shared) = self.taken.iter().cloned().partition(is_own);
+        Ok([shared, in_chart, own].concat())
     }
 }
 
@@ -52,18 +70,37 @@ pub fn is_called_values(file: &str) -> bool {
     base_name(file).contains("values") || base_name(folder_of(file)) == "values"
 }
 
+/// The values files that a chart holds beside its defaults.
+pub fn alternatives<'a>(tree: &'a Tree, chart: &str) -> impl Iterator<Item = &'a str> {
+    let is_helms_own =
+        move |file: &str| HELMS_OWN.contains(&base_name(file)) && folder_of(file) == chart;
+    files_near(tree, chart).filter(move |file| is_called_values(file) && !is_helms_own(file))
+}
+
 /// A chart's values files for one target.
 pub fn files_for(tree: &Tree, target: &str, chart: &str) -> Vec<String> {
-    let is_for_it = |file: &&str| is_called_values(file) && named_for(file) == target;
-    files_near(tree, chart).filter(is_for_it).map(String::from).collect()
+    alternatives(tree, chart).filter(|file| named_for(file) == target).map(String::from).collect()
 }
 
 /// One with a misspelt field is a manifest too, so that it is refused and not taken for values.
 pub fn is_manifest(tree: &Tree, name: &str) -> bool {
+    // A chart for any workload may have values called `apiVersion` and `kind`.
+    let needed = if stem(name) == "values" { 3 } else { 2 };
+    let documents = read_documents(&tree.root.join(name));
     // An empty or broken file is left to the plan, which says where it is broken.
-    let Some(document) = read_document(&tree.root.join(name)) else { return true };
-    let marks = [&document["apiVersion"], &document["kind"], &document["metadata"]["name"]];
-    marks.into_iter().filter(|mark| mark.is_string()).count() >= 2
+    documents.is_empty() || documents.iter().any(|document| marks_of_an_object(document) >= needed)
+}
+
+fn marks_of_an_object(document: &Value) -> usize {
+    let name = field(document, "metadata").and_then(|metadata| field(metadata, "name"));
+    let marks = [field(document, "apiVersion"), field(document, "kind"), name];
+    marks.into_iter().flatten().filter(|mark| mark.is_string()).count()
+}
+
+/// In any case of its letters.
+fn field<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
+    let found = value.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    found.map(|(_, inner)| inner)
 }
 
 /// Merging them all would let one environment's values hide a change to another's. `is_free` says

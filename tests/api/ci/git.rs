@@ -144,6 +144,13 @@ fn links_are_followed_within_the_repository_and_no_further() {
 }
 
 #[test]
+fn a_link_may_take_the_place_of_a_folder_before_git_is_told() {
+    let repository = Repository::with_change();
+    repository.sh("rm -r k8s/us && ln -s eu k8s/us");
+    assert_eq!(repository.plan("--git HEAD --targets-from k8s/*").changes(), ["us update web"]);
+}
+
+#[test]
 fn a_sparse_checkout_deletes_nothing() {
     let repository = Repository::with_change();
     repository.sh("git sparse-checkout set k8s/eu && test ! -e k8s/us");

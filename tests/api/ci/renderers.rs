@@ -10,7 +10,7 @@ use super::forge::Forge;
 use super::{NOTHING, Repository, Run};
 use crate::harness::mock::{Behaviour, Mock};
 use crate::support::objects::{config_map, deployment};
-use crate::support::project;
+use crate::support::{each, project};
 
 const AUTO: &str = "--git HEAD --render auto";
 const CLUSTERS: &str = "--git HEAD --render auto --targets-from clusters/*";
@@ -297,22 +297,37 @@ fn an_overlay_that_a_path_names_counts_though_another_builds_on_it() {
     );
     repository.commit();
     repository.write("web/web.yaml", deployment("web:2"));
-    assert_eq!(
-        repository.plan(&format!("{AUTO} --target prod=web,canary")).changes(),
-        ["prod update web"]
-    );
+    for paths in ["web,canary", "web/kustomization.yaml,canary/kustomization.yaml"] {
+        let run = repository.plan(&format!("{AUTO} --target prod={paths}"));
+        assert_eq!(run.changes(), ["prod update web"]);
+    }
 }
 
 #[test]
 #[ignore = "needs helm and kustomize, as under scripts/kube"]
 fn an_old_archive_does_not_hide_the_upgrade_of_a_dependency() {
-    let repository = Repository::empty();
-    add_chart(&repository, "app");
-    repository.write("shop/Chart.yaml", "{apiVersion: v2, name: shop, version: 0.1.0, dependencies: [{name: app, version: 1.0.0, repository: 'file://../app'}]}");
-    repository.sh("helm package app -d shop/charts");
-    repository.commit();
-    repository.sh("sed -i.old s/1.0.0/2.0.0/ */Chart.yaml && rm */*.old && echo 'size: large' >app/values.yaml");
-    assert_eq!(repository.plan(&format!("{AUTO} shop")).changes(), ["default update shop"]);
+    let relock = "helm dependency update shop && rm shop/charts/* && git checkout -q shop/charts";
+    for (before, after, then) in
+        [("1.0.0", "1.1.0", "true"), ("~1.0.0", "~1.1.0", "true"), ("^1.0.0", "^1.0.0", relock)]
+    {
+        let repository = Repository::empty();
+        add_chart(&repository, "app");
+        repository.write("shop/Chart.yaml", umbrella(before));
+        repository.sh("helm package app -d shop/charts");
+        repository.commit();
+        repository.write("shop/Chart.yaml", umbrella(after));
+        repository.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.1.0}");
+        repository.write("app/values.yaml", "size: large");
+        repository.sh(&format!("export HELM_{{CONFIG,CACHE}}_HOME=$PWD/.git/helm; {then}"));
+        let run = repository.plan(&format!("{AUTO} shop"));
+        assert_eq!(run.changes(), ["default update shop"], "{after}");
+    }
+}
+
+/// The `Chart.yaml` of a chart that depends on its neighbour `app`.
+fn umbrella(version: &str) -> serde_json::Value {
+    let dependency = json!({"name": "app", "version": version, "repository": "file://../app"});
+    json!({"apiVersion": "v2", "name": "shop", "version": "0.1.0", "dependencies": [dependency]})
 }
 
 #[test]
@@ -357,4 +372,105 @@ fn a_folder_of_values_may_gain_a_target_and_tpl_may_read_a_file() {
     repository.write("chart/config.yaml", "two");
     let run = repository.plan(&format!("{AUTO} --paths chart,envs --target eu --target ap"));
     assert_eq!(run.changes(), ["ap update app", "eu update app"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_dependency_is_no_second_chart_for_the_values() {
+    let repository = Repository::empty();
+    add_chart(&repository, "charts/app");
+    repository.write("charts/shop/Chart.yaml", umbrella("1.0.0"));
+    repository.write("clusters/eu/values.yaml", "app: {size: medium}");
+    repository.commit();
+    repository.write("clusters/eu/values.yaml", "app: {size: large}");
+    let plan = || repository.plan(&format!("{CLUSTERS} --paths charts"));
+    assert_eq!(plan().changes(), ["eu update shop"]);
+    add_chart(&repository, "charts/other");
+    plan().fails_with("several charts");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_targets_own_values_win_wherever_they_stand_and_a_list_keeps_its_order() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    for name in ["common", "envs/eu", "chart/values-us", "clusters/us/values/values"] {
+        repository.write(&format!("{name}.yaml"), "size: medium");
+    }
+    repository.commit();
+    repository.write("envs/eu.yaml", "size: large");
+    repository.write("clusters/us/values/values.yaml", "size: large");
+    let plan = |words: &str| repository.plan(&format!("{AUTO} {words}"));
+    assert_eq!(plan("--target eu --paths chart,envs,common.yaml").changes(), ["eu update app"]);
+    assert_eq!(plan("--targets-from clusters/* --paths chart").changes(), ["us update app"]);
+    assert_eq!(plan("--target eu=chart,envs/eu.yaml,common.yaml").changes(), NOTHING);
+    plan("--target us=chart,clusters/us").fails_with("whether chart/values-us.yaml comes before");
+    assert_eq!(
+        plan("--target us=chart,chart/values-us.yaml,clusters/us").changes(),
+        ["us update app"]
+    );
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_broken_manifest_is_not_taken_for_values_nor_values_for_a_manifest() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("eu/values.yaml", "{apiVersion: apps/v1, kind: Deployment, size: medium}");
+    repository.commit();
+    repository.write("eu/values.yaml", "{apiVersion: apps/v1, kind: Deployment, size: large}");
+    assert_eq!(
+        repository.plan(&format!("{AUTO} --target eu=chart,eu")).changes(),
+        ["eu update app"]
+    );
+    let second = format!("kind: Job\n---\n{}", config_map("second", json!({})));
+    for broken in ["{ApiVersion: batch/v1, Kind: Job, metadata: {name: a}}", &second] {
+        repository.write("job.yaml", broken);
+        repository.plan(&format!("{AUTO} --paths chart,job.yaml")).fails_with("InvalidObject");
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn what_a_chart_holds_and_helm_does_not_read_warns() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("chart/charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}");
+    repository.sh(r#"echo '  "environment": {{ .Files.Get "read.json" | quote }}' >>chart/templates/map.yaml"#);
+    let unread =
+        ["charts/sub/values-eu.yaml", "env/eu.yaml", "values-eu.json", "values.yaml.gotmpl"];
+    let change_all = |digit: &str| {
+        for name in unread.iter().chain(&["read.json", "charts/sub/values.yaml"]) {
+            repository.write(&format!("chart/{name}"), json!({"size": digit}));
+        }
+        repository.sh(&format!("mkdir -p chart/module && ln -sf ../../{digit} chart/link"));
+        let commit = digit.repeat(40);
+        repository.sh(&format!("git update-index --add --cacheinfo 160000,{commit},chart/module"));
+    };
+    change_all("1");
+    repository.commit();
+    change_all("2");
+    let mut expected = [&unread[..], &["link", "module"]].concat();
+    expected.sort();
+    let run = repository.plan(&format!("{AUTO} chart"));
+    assert_eq!(run.changes(), ["default update app"]);
+    assert_eq!(run.unclaimed(), expected);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize, as under scripts/kube"]
+fn a_chart_on_its_defaults_warns_of_the_values_that_no_target_takes() {
+    let repository = Repository::empty();
+    add_chart(&repository, "chart");
+    repository.write("chart/values-production.yaml", "size: large");
+    repository.write("chart/values.schema.json", "{}");
+    repository.commit();
+    let warnings = |words: &str| {
+        each(&repository.plan(&format!("{AUTO} chart {words}")).json()["warnings"], "message")
+    };
+    let [warning] = &warnings("--target prod")[..] else { panic!("expected one warning") };
+    assert!(warning.contains("no target takes values-production.yaml."), "{warning}");
+    for words in ["--target production --target test", "--target prod=.,values.yaml"] {
+        assert_eq!(warnings(words), NOTHING, "{words}");
+    }
 }
