@@ -6,16 +6,18 @@ import re
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from pathlib import Path
 from random import Random
 
 from .postgres import Postgres, postgres, program
-from .programs import BenchmarkError, Load, Row, Server, run, serve, wrk
+from .programs import BenchmarkError, Load, Row, Server, rate, run, serve
+from .runs import medians
 
 SMALL, LARGE = 1_000, 100_000
 REVISIONS_EACH = 10
-SAMPLES = 400
+CALLS_PER_RUN = 80
 CONNECTIONS = 8
 
 # Copies of one watch that the service itself wrote, with their revisions spread through the feed.
@@ -72,42 +74,81 @@ READS_THEN_WRITES: dict[str, Call] = {
 }
 
 
-def median_ms(call: Call, services: dict[int, Server]) -> list[float]:
-    """For each size. They take turns, so that both meet the same noise."""
-    random = Random(1)
-    times: dict[int, list[float]] = {watches: [] for watches in services}
-    connections = {n: http.client.HTTPConnection("127.0.0.1", s.port) for n, s in services.items()}
-    for _ in range(SAMPLES):
-        for watches, connection in connections.items():
+def median_ms(call: Call, random: Random, server: Server, watches: int) -> float:
+    """One run: calls one after another, on one connection."""
+    times = []
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        for _ in range(CALLS_PER_RUN):
             route, body = call(random, watches)
             start = time.perf_counter()
             connection.request("POST" if body else "GET", route, body.encode() if body else None)
             answer = connection.getresponse().read()
-            times[watches].append(time.perf_counter() - start)
+            times.append(time.perf_counter() - start)
             if b'"revision"' not in answer:
                 raise BenchmarkError(f"{route} gave {answer[:300]!r}")
-    for connection in connections.values():
-        connection.close()
-    return [1e3 * statistics.median(samples) for samples in times.values()]
+    return 1e3 * statistics.median(times)
 
 
-def pgbench_rate(server: Postgres, folder: Path, seconds: int) -> float:
-    server.sql(
-        f"CREATE TABLE counters AS SELECT generate_series(1, {LARGE}) id, 0 n; ALTER TABLE counters ADD PRIMARY KEY (id); VACUUM ANALYZE counters"
-    )
-    script = folder / "update.sql"
-    script.write_text(
-        f"\\set id random(1, {LARGE})\nUPDATE counters SET n = n + 1 WHERE id = :id;\n"
-    )
-    command: list[str | Path] = [
-        program("pgbench"),
-        "-n",
-        f"-c{CONNECTIONS}",
-        f"-f{script}",
-        server.url(),
-    ]
-    run([*command, "-T1"])
-    return float(re.findall(r"tps = ([\d.]+)", run([*command, f"-T{seconds}"]))[0])
+def latency_rows(small: Server, large: Server) -> Iterator[Row]:
+    random = Random(1)
+    for work, call in READS_THEN_WRITES.items():
+        few, many = medians(
+            partial(median_ms, call, random, small, SMALL),
+            partial(median_ms, call, random, large, LARGE),
+        )
+        yield Row(
+            f"{work}, {LARGE * REVISIONS_EACH:,} revisions",
+            f"{many:.2f} ms",
+            f"a hundredth of that: {few:.2f} ms",
+            f"{many / few:.2f}×",
+            "under 2×",
+            many < 2 * few,
+        )
+
+
+class Pgbench:
+    """Updates of one row each, in a table with as many rows as there are watches."""
+
+    def __init__(self, server: Postgres, folder: Path) -> None:
+        server.sql(
+            f"CREATE TABLE counters AS SELECT generate_series(1, {LARGE}) id, 0 n;"
+            "ALTER TABLE counters ADD PRIMARY KEY (id); VACUUM ANALYZE counters"
+        )
+        script = folder / "update.sql"
+        script.write_text(
+            f"\\set id random(1, {LARGE})\nUPDATE counters SET n = n + 1 WHERE id = :id;\n"
+        )
+        self.arguments = ["-n", f"-c{CONNECTIONS}", f"-f{script}", server.url()]
+
+    def rate(self, seconds: int) -> float:
+        report = run([program("pgbench"), f"-T{seconds}", *self.arguments])
+        return float(re.findall(r"tps = ([\d.]+)", report)[0])
+
+
+def evaluation_rows(large: Server, pgbench: Pgbench, folder: Path, seconds: int) -> Iterator[Row]:
+    # The load script puts a number in the place of each @. The unchanged go first, while all but
+    # the few watches that `latency_rows` changed are as they were filled. Those few may say either.
+    for work, ready, outcome in (
+        ("evaluations that change nothing", REVISIONS_EACH - 1, 'changed"'),
+        ("evaluations that change a watch", "@", '"changed"'),
+    ):
+        body = folder / "evaluation.json"
+        body.write_text(evaluation(ready))
+        load = Load(large.url("/v1/watches/w@/evaluations"), body, outcome, spread=LARGE)
+        # Warms caches and pools.
+        rate(load, 1, CONNECTIONS)
+        pgbench.rate(1)
+        ours, peer = medians(
+            partial(rate, load, seconds, CONNECTIONS), partial(pgbench.rate, seconds)
+        )
+        yield Row(
+            work,
+            f"{ours:,.0f}/s",
+            f"`pgbench`, one update each: {peer:,.0f}/s",
+            f"{ours / peer:.2f}×",
+            "at least ½",
+            2 * ours >= peer,
+        )
 
 
 def measure(binary: Path, folder: Path, seconds: int) -> Iterator[Row]:
@@ -115,35 +156,5 @@ def measure(binary: Path, folder: Path, seconds: int) -> Iterator[Row]:
         fill(binary, server, SMALL)
         fill(binary, server, LARGE)
         with service(binary, server, SMALL) as small, service(binary, server, LARGE) as large:
-            for work, call in READS_THEN_WRITES.items():
-                few, many = median_ms(call, {SMALL: small, LARGE: large})
-                against = f"a hundredth of that: {few:.2f} ms"
-                yield Row(
-                    f"{work}, 1,000,000 revisions",
-                    f"{many:.2f} ms",
-                    against,
-                    f"{many / few:.2f}×",
-                    "under 2×",
-                    many < 2 * few,
-                )
-
-            updates = pgbench_rate(server, folder, seconds)
-            # The load script puts a number in the place of each @.
-            for work, ready, outcome in (
-                ("unchanged", REVISIONS_EACH - 1, 'changed"'),
-                ("changed", "@", '"changed"'),
-            ):
-                body = folder / "evaluation.json"
-                body.write_text(evaluation(ready))
-                load = Load(large.url("/v1/watches/w@/evaluations"), body, outcome, spread=LARGE)
-                wrk(load, 1)
-                rate = wrk(load, seconds, CONNECTIONS).per_second
-                against = f"`pgbench`, one update each: {updates:,.0f}/s"
-                yield Row(
-                    f"evaluations, {work}",
-                    f"{rate:,.0f}/s",
-                    against,
-                    f"{rate / updates:.2f}×",
-                    "at least ½",
-                    2 * rate >= updates,
-                )
+            yield from latency_rows(small, large)
+            yield from evaluation_rows(large, Pgbench(server, folder), folder, seconds)

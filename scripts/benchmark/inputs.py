@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Json = dict[str, Any]
@@ -22,7 +22,8 @@ SERVICES = [
     "web",
 ]
 OBJECTS_PER_CLUSTER = 35
-PLAIN_SCALAR = re.compile(r"[A-Za-z/][\w./-]*(:[\w.-]+)?|\d+(m|Mi)")
+PLAIN_SCALAR = re.compile(r"[A-Za-z/][\w./-]*(:[\w.-]+)?|\d+(m|Mi)|[A-Z][\w ,.-]*\.")
+NOT_STRINGS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
 
 
 def yaml_lines(value: Json | list[Any]) -> Iterator[str]:
@@ -38,12 +39,25 @@ def yaml_lines(value: Json | list[Any]) -> Iterator[str]:
             indent = "  " if isinstance(item, dict) else ""
             yield f"{key}:"
             yield from (indent + line for line in yaml_lines(item))
+        elif isinstance(item, str) and "\n" in item:
+            yield f"{key}: |" if item.endswith("\n") else f"{key}: |-"
+            yield from (f"  {line}" for line in item.splitlines())
         else:
             yield f"{key}: {yaml_scalar(item)}"
 
 
 def yaml_scalar(value: object) -> str:
-    return value if isinstance(value, str) and PLAIN_SCALAR.fullmatch(value) else json.dumps(value)
+    if (
+        isinstance(value, str)
+        and PLAIN_SCALAR.fullmatch(value)
+        and value.lower() not in NOT_STRINGS
+    ):
+        return value
+    return json.dumps(value)
+
+
+def yaml_file(manifests: Iterable[Json]) -> str:
+    return "".join("\n".join(["---", *yaml_lines(manifest), ""]) for manifest in manifests)
 
 
 def env(**values: str) -> list[Json]:
@@ -118,22 +132,36 @@ def cluster_name(number: int) -> str:
 
 
 class Fleet:
-    """Clusters that all take one upgrade. Each object names its cluster, so no two are equal."""
+    """Clusters that all take one upgrade.
+
+    One object in `named_every` names its cluster, and the others are equal across clusters.
+    Which ones do moves on by one from each cluster to the next, so every object has its turn.
+    """
 
     PLACEHOLDER = "cluster-name"
+    UNNAMED = "any-cluster"
 
-    def __init__(self) -> None:
+    def __init__(self, named_every: int = 1) -> None:
+        self.named_every = named_every
         self.templates = {"running": self.render(False), "desired": self.render(True)}
 
-    def render(self, upgraded: bool) -> str:
-        return "".join(
-            "\n".join(["---", *yaml_lines(manifest), ""])
+    def render(self, upgraded: bool) -> dict[int, str]:
+        """Each object's YAML, by a place that is the same on both sides."""
+        most_per_service = 3
+        return {
+            most_per_service * position + offset: yaml_file([manifest])
             for position in range(len(SERVICES))
-            for manifest in service_objects(position, self.PLACEHOLDER, upgraded)
-        )
+            for offset, manifest in enumerate(service_objects(position, self.PLACEHOLDER, upgraded))
+        }
 
     def file(self, side: str, number: int) -> str:
-        return self.templates[side].replace(self.PLACEHOLDER, cluster_name(number))
+        name = cluster_name(number)
+        return "".join(
+            text.replace(
+                self.PLACEHOLDER, self.UNNAMED if (place + number) % self.named_every else name
+            )
+            for place, text in self.templates[side].items()
+        )
 
     def request(self, clusters: int) -> Json:
         def files(side: str) -> Json:

@@ -27,8 +27,9 @@ class Row:
     ours: str
     against: str
     result: str
-    target: str
-    met: bool
+    target: str = ""
+    """Empty in a row that only gives context."""
+    met: bool = True
 
 
 def run(command: Sequence[str | Path], stdin: str | None = None, status: int = 0) -> str:
@@ -149,3 +150,7 @@ def wrk(load: Load, seconds: int, connections: int = 8) -> Throughput:
     if result["wrong"] or not result["requests"]:
         raise BenchmarkError(f"{load.url}: {result['wrong']} of {result['requests']} went wrong")
     return Throughput(1e6 * result["requests"] / result["micros"], result["p99Micros"] / 1e3)
+
+
+def rate(load: Load, seconds: int, connections: int = 8) -> float:
+    return wrk(load, seconds, connections).per_second

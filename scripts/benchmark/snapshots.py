@@ -10,16 +10,18 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from . import inputs
 from .inputs import Json
+from .plans import repeat_plan
 from .postgres import Postgres, postgres
 from .programs import BenchmarkError, Row, Server, serve
+from .runs import RUNS, medians
 
-RUNS = 5
 OBJECTS_PER_SNAPSHOT = 2_000
 EDITED_CLUSTER_EVERY = 5
 LARGE_OBJECTS, AT_CLUSTERS = 50_000, 300
@@ -291,19 +293,6 @@ def check_plans(stored_answer: bytes, inline_answer: bytes, clusters: int) -> No
             raise BenchmarkError(f"wrong drift in {target['name']}: {edits[:3]}")
 
 
-def median_seconds(server: Server, answers: dict[bytes, bytes]) -> list[float]:
-    """For each request. They take turns, so that both meet the same noise."""
-    times: dict[bytes, list[float]] = {request: [] for request in answers}
-    for _ in range(RUNS):
-        for request, expected in answers.items():
-            start = time.perf_counter()
-            answer = server.post("/v1/plan", request)
-            times[request].append(time.perf_counter() - start)
-            if answer != expected:
-                raise BenchmarkError("the same request gave another plan")
-    return [statistics.median(samples) for samples in times.values()]
-
-
 def plan_row(binary: Path, database: Postgres, clusters: int) -> Row:
     random = Random(1)
     shops = {inputs.cluster_name(number): shop(number, random) for number in range(clusters)}
@@ -320,7 +309,7 @@ def plan_row(binary: Path, database: Postgres, clusters: int) -> Row:
 
         answers = {request: server.post("/v1/plan", request) for request in (stored, inline)}
         check_plans(answers[stored], answers[inline], clusters)
-        ours, peer = median_seconds(server, answers)
+        ours, peer = medians(*(partial(repeat_plan, server, *pair) for pair in answers.items()))
     return Row(
         f"`POST /v1/plan`, {clusters} clusters × {inputs.OBJECTS_PER_CLUSTER} objects, "
         f"against snapshots of {OBJECTS_PER_SNAPSHOT:,} each",
