@@ -4,4 +4,4 @@ kind: Kustomization
 namespace: driftgate
 resources: [driftgate.yaml]
 images:
-  - {name: driftgate, newName: driftgate, newTag: 0.2.0}
+  - {name: driftgate, newName: driftgate, newTag: 0.3.0}

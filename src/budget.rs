@@ -189,13 +189,18 @@ pub fn make_room_in<T>(vector: &Vec<T>, more: usize) {
 /// string with escapes, and is copied as it grows.
 pub fn make_room_to_quote(text: &str) {
     const COPIES: usize = 3;
-    let most_added = |byte: u8| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 1,
-        // `\u{…}`, for a control character or for one that begins with this byte.
-        0..0x20 | 0x7f | 0xc0.. => 5,
-        _ => 0,
+    // `\u{…}`, for a control character or for one that begins with this byte, adds five at most.
+    let most_added = |byte: u8| {
+        let is_spacing = (byte == b'\n') | (byte == b'\r') | (byte == b'\t');
+        let is_unusual = (byte < 0x20) | (byte == 0x7f) | (byte >= 0xc0);
+        u8::from((byte == b'"') | (byte == b'\\') | is_spacing)
+            + 5 * u8::from(is_unusual & !is_spacing)
     };
-    make_room(COPIES * (text.len() + text.bytes().map(most_added).sum::<usize>()));
+    // Without branches, and in sums that fit a byte, the compiler looks at many bytes at once.
+    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().copied().map(most_added).sum::<u8>());
+    let (chunks, rest) = text.as_bytes().as_chunks::<48>();
+    let added = chunks.iter().map(|chunk| in_chunk(chunk)).sum::<usize>() + in_chunk(rest);
+    make_room(COPIES * (text.len() + added));
 }
 
 /// Says ahead how much text the work will go through, so that it waits its turn before it starts.

@@ -1,5 +1,5 @@
 apiVersion: v2
 name: driftgate
 description: The Driftgate service, and the pusher of a cluster's snapshots
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

@@ -1,7 +1,7 @@
 //! What must hold for any input, beyond not panicking.
 
 use arbitrary::Unstructured;
-use driftgate::unstable::quantity::{amount, canonicalise};
+use driftgate::unstable::quantity::{amount, respelt};
 use driftgate::unstable::{
     self, Code, ErrorCode, FieldPath, FieldSet, KubernetesVersion, Schemas, Value, go_json, yaml,
 };
@@ -28,13 +28,10 @@ pub fn field_path(bytes: &[u8]) {
 /// Respelling keeps the value, and doing it again changes nothing.
 pub fn quantity(bytes: &[u8]) {
     let written = Value::from(String::from_utf8_lossy(bytes));
-    let mut stored = written.clone();
-    canonicalise(&mut stored, false);
+    let stored = respelt(&written, false).unwrap_or_else(|| written.clone());
     assert_eq!(amount(&stored), amount(&written));
-    let mut again = stored.clone();
-    canonicalise(&mut again, false);
-    assert_eq!(again, stored);
-    canonicalise(&mut again, true);
+    assert_eq!(respelt(&stored, false), None);
+    respelt(&stored, true);
 }
 
 /// A set survives its own format, and its operations agree.

@@ -33,7 +33,8 @@ def config_map(name: str, data: str = "{}") -> str:
 
 
 def shared(running: Json, desired: Json, targets: int) -> Request:
-    names = [{"name": f"t{number}"} for number in range(targets)]
+    """Each target has its own namespace, so they share the files and none of the work."""
+    names = [{"name": f"t{number}", "namespace": f"n{number}"} for number in range(targets)]
     return plan({"running": {"files": running}, "desired": {"files": desired}, "targets": names})
 
 

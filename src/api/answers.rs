@@ -1,19 +1,15 @@
 //! The JSON answers about a fleet. What only a report needs stays in the engine's own types.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
-use crate::data::path::FieldPath;
-use crate::diff::Change;
 use crate::fleet::Stamp;
 use crate::kube::Resource;
-use crate::merge::Conflict;
-use crate::plan::{self, Action, Counts, Decision, Drift};
+use crate::plan::{self, Counts, Decision, ResourcePlan};
 use crate::strategy::{Reason, Strategy, Verdict, Version, overall_strategy, overall_summary};
-use crate::validate::Refusal;
 use crate::warning::Warning;
 
 /// Whether a change needs a progressive rollout, and why.
@@ -46,7 +42,8 @@ struct TargetDecision {
     /// One sentence for people.
     summary: String,
     /// Every reason for the verdict.
-    reasons: Vec<Reason>,
+    #[schema(value_type = Vec<Reason>)]
+    reasons: Vec<Arc<Reason>>,
 }
 
 /// The images that the desired side runs.
@@ -91,40 +88,14 @@ struct TargetPlan {
     /// How many of its objects the API server would refuse.
     refused: usize,
     /// What happens to each of its objects.
-    resources: Vec<ResourcePlan>,
+    #[schema(value_type = Vec<ResourcePlan>)]
+    resources: Vec<Arc<ResourcePlan>>,
     /// The snapshot that it was planned against, if there was one.
     #[serde(skip_serializing_if = "Option::is_none")]
     snapshot: Option<Stamp>,
     /// If asked for: the live objects in its namespaces that a person made and no manifest is for.
     #[serde(skip_serializing_if = "Option::is_none")]
     unmanaged: Option<Vec<Resource>>,
-}
-
-/// What happens to one object.
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct ResourcePlan {
-    /// Which object it is.
-    resource: Resource,
-    /// What applying does to it.
-    action: Action,
-    /// The deployer runs it as a hook, so only running and desired are compared.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    #[schema(required = false)]
-    hook: bool,
-    /// From the live object to what applying leaves.
-    changes: Vec<Change>,
-    /// The edits of the live object that applying overwrites.
-    conflicts: Vec<Conflict>,
-    /// Hand edits: from what was applied last to the live object.
-    drift: Vec<Drift>,
-    /// Why the API server would refuse it. An `unchanged` object has some only if its manifest is
-    /// edited and the server cannot read that.
-    refusals: Vec<Refusal>,
-    /// What makes it a `replace`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(required = false)]
-    immutable_fields: Vec<FieldPath>,
 }
 
 /// A list that drops each item as it is written, so that a plan and its text are never both whole.
@@ -203,35 +174,9 @@ impl From<plan::TargetPlan> for TargetPlan {
                 strategy: target.verdict.strategy,
                 reasons: target.verdict.reasons,
             },
-            resources: target.resources.into_iter().map(ResourcePlan::from).collect(),
+            resources: target.resources,
             snapshot: target.snapshot,
             unmanaged: target.unmanaged.map(|all| all.into_iter().map(|it| it.resource).collect()),
-        }
-    }
-}
-
-impl From<plan::ResourcePlan> for ResourcePlan {
-    fn from(plan: plan::ResourcePlan) -> Self {
-        let plan::ResourcePlan {
-            resource,
-            action,
-            is_hook,
-            changes,
-            conflicts,
-            drift,
-            refusals,
-            immutable_fields,
-            ..
-        } = plan;
-        Self {
-            resource,
-            action,
-            hook: is_hook,
-            changes,
-            conflicts,
-            drift,
-            refusals,
-            immutable_fields,
         }
     }
 }

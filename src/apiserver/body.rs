@@ -1,8 +1,8 @@
 //! The part of an object that applying can change, in its two readings: as sent and as stored.
 
 use super::kinds::{KnownKind, fold_string_data};
-use super::{Fidelity, Parts, keep_filled_in, normalise};
-use crate::data::value::{Value, items};
+use super::{Fidelity, Parts, keep_filled_in, normalised};
+use crate::data::value::{Value, items, or_null};
 use crate::diagnostic::Result;
 use crate::kube::schema::{Kind, Shape};
 
@@ -22,18 +22,27 @@ impl Body {
     }
 
     pub fn new(sent: Value, shape: Shape) -> Result<Self> {
-        Self::replacing(sent, &Value::Null, shape)
+        Self::beside(sent, None, shape)
+    }
+
+    /// The same as [`Self::new`], and quicker by all that it has in common with `other`.
+    pub fn beside(sent: Value, other: Option<&Self>, shape: Shape) -> Result<Self> {
+        Self::make(sent, &Value::Null, or_null(other.map(|other| &other.stored)), shape)
     }
 
     /// As an update of `old`, which is as stored.
-    pub fn replacing(mut sent: Value, old: &Value, shape: Shape) -> Result<Self> {
+    pub fn replacing(sent: Value, old: &Value, shape: Shape) -> Result<Self> {
+        Self::make(sent, old, old, shape)
+    }
+
+    fn make(mut sent: Value, old: &Value, known: &Value, shape: Shape) -> Result<Self> {
         let unfolded = sent.get("stringData").map(|_| sent.clone());
         fold_string_data(&mut sent, shape);
-        let mut stored = sent.clone();
+        let mut filled = sent.clone();
         if !old.is_null() {
-            keep_filled_in(&mut stored, old, shape);
+            keep_filled_in(&mut filled, old, shape);
         }
-        normalise(&mut stored, shape, Fidelity::AsStored)?;
+        let mut stored = normalised(&filled, known, shape, Fidelity::AsStored)?;
         (KnownKind::of(shape).on_update)(&mut stored, old);
         Ok(Self { sent, stored, unfolded })
     }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::kinds::drop_mounts_of_lost_volumes;
 use crate::budget;
 use crate::data::value::{Map, Value, items, text};
-use crate::kube::schema::{Form, Gate, Shape};
+use crate::kube::schema::{Gate, Shape};
 
 /// One place in an object that needs a feature gate.
 #[derive(Clone, Copy)]
@@ -61,18 +61,22 @@ pub fn gated_fields<'a>(object: &'a Value, shape: Shape<'a>) -> Vec<GatedField<'
 }
 
 fn collect<'a>(value: &'a Value, place: Place<'a>, found: &mut Vec<GatedField<'a>>) {
-    if !matches!(place.shape.form(), Form::Map | Form::List) {
-        return;
-    }
     for item in items(value) {
         collect(item, place.item(), found);
     }
-    for (name, value) in value.as_object().into_iter().flatten() {
+    let Some(map) = value.as_object() else { return };
+    if place.shape.is_collection() {
+        for (name, entry) in map {
+            collect(entry, place.field(name), found);
+        }
+    }
+    for (name, shape) in place.shape.fields_towards_gates() {
+        let Some(value) = map.get(name) else { continue };
         if let Some(gate) = place.gate(name, value) {
             budget::make_room_in(found, 1);
             found.push(GatedField { gate, name, value });
-        } else if value.is_object() || value.is_array() {
-            collect(value, place.field(name), found);
+        } else {
+            collect(value, Place { holder: name, shape, ..place }, found);
         }
     }
 }

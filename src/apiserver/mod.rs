@@ -18,6 +18,6 @@ pub use convert::convert;
 pub use filled_in::{is_filled_in, keep_filled_in};
 pub use gates::{gated_fields, without_gated_fields};
 pub use immutable::{Update, immutable_fields};
-pub use normalise::{Fidelity, normalise};
+pub use normalise::{Fidelity, normalised};
 pub use parts::Parts;
 pub use pruned::pruned_change;

@@ -1,8 +1,8 @@
 //! The one walk that does to an object what the API server does before it stores it.
 
-use super::kinds::{Context, fill_defaults, fold_string_data};
+use super::kinds::{Context, fill_defaults};
 use crate::budget;
-use crate::data::value::{Map, Value, size};
+use crate::data::value::{Edit, Map, Value, size};
 use crate::diagnostic::Result;
 use crate::diagnostic::limits::{self, DEFAULTS_PER_VALUE, MAX_DEPTH, MAX_VALUES};
 use crate::kube::quantity;
@@ -15,13 +15,26 @@ pub enum Fidelity {
     WithoutDefaults,
 }
 
-/// Never drops or moves the items of a list, so positions hold before and after.
-pub fn normalise(object: &mut Value, shape: Shape, fidelity: Fidelity) -> Result<()> {
-    fold_string_data(object, shape);
+/// Never drops or moves the items of a list, so positions hold before and after. A Secret's
+/// `stringData` has to be folded already.
+///
+/// `known` is another version of the object that is normalised, or null. What equals it needs no
+/// second look, and is shared with it.
+pub fn normalised(
+    object: &Value,
+    known: &Value,
+    shape: Shape,
+    fidelity: Fidelity,
+) -> Result<Value> {
     let own =
         if shape.storage().is_typed || shape.form() == Form::Unknown { 0 } else { size(object) };
-    Normaliser { fidelity, own, defaulted: 0, depth: 0 }.value(object, shape)
+    let changed =
+        Normaliser { fidelity, own, defaulted: 0, depth: 0 }.value(object, known, shape)?;
+    Ok(changed.unwrap_or_else(|| object.clone()))
 }
+
+/// None for a value that stays as it is.
+type Changed = Option<Value>;
 
 struct Normaliser {
     fidelity: Fidelity,
@@ -45,36 +58,54 @@ fn is_absent(value: &Value, shape: Shape) -> bool {
 }
 
 impl Normaliser {
-    fn value(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
+    fn value(&mut self, value: &Value, known: &Value, shape: Shape) -> Result<Changed> {
         // A schema's defaults can hold themselves.
         limits::check(self.depth, "levels of nesting", MAX_DEPTH)?;
         self.depth += 1;
-        match (shape.form(), &mut *value) {
-            (Form::Quantity, _) => quantity::canonicalise(value, false),
+        let changed = match (shape.form(), value) {
+            (Form::Quantity, _) => quantity::respelt(value, false),
             (Form::Bytes, Value::String(text)) if text.contains(['\n', '\r']) => {
-                text.retain(|c| c != '\n' && c != '\r');
+                Some(text.replace(['\n', '\r'], "").into())
             }
-            (_, Value::Object(map)) => self.map(map, shape)?,
-            (Form::List, Value::Array(list)) => {
-                list.iter_mut().try_for_each(|item| self.entry(item, shape.item()))?;
+            (_, Value::Object(_) | Value::Array(_)) if self.depth > 1 && value == known => {
+                Some(known.clone())
             }
-            _ => {}
-        }
+            (_, Value::Object(map)) => {
+                let stored = self.map(map, known, shape)?;
+                (!stored.is_copy_of(map)).then(|| stored.into())
+            }
+            (Form::List, Value::Array(list)) => self.list(list, known, shape.item())?,
+            _ => None,
+        };
         self.depth -= 1;
-        Ok(())
+        Ok(changed)
+    }
+
+    fn list(&mut self, list: &[Value], known: &Value, item_shape: Shape) -> Result<Changed> {
+        let mut changed: Option<Vec<Value>> = None;
+        for (position, item) in list.iter().enumerate() {
+            if let Some(new) = self.entry(item, &known[position], item_shape)? {
+                let copy = || {
+                    budget::make_room(size_of_val(list));
+                    list.to_vec()
+                };
+                changed.get_or_insert_with(copy)[position] = new;
+            }
+        }
+        Ok(changed.map(Value::from))
     }
 
     /// An item of a list or an entry of a map, where Go reads null as the type's zero.
-    fn entry(&mut self, value: &mut Value, shape: Shape) -> Result<()> {
-        match shape.form() {
-            _ if !value.is_null() => {}
-            Form::String | Form::Bytes if shape.storage().is_typed => *value = "".into(),
-            Form::Quantity if shape.storage().is_typed => *value = "0".into(),
-            Form::Map if shape.storage().is_typed => *value = Map::new().into(),
-            _ if shape.storage().drops_null => *value = self.default(shape)?.unwrap_or_default(),
-            _ => {}
-        }
-        self.value(value, shape)
+    fn entry(&mut self, value: &Value, known: &Value, shape: Shape) -> Result<Changed> {
+        let zero = match shape.form() {
+            _ if !value.is_null() => None,
+            Form::String | Form::Bytes if shape.storage().is_typed => Some("".into()),
+            Form::Quantity if shape.storage().is_typed => Some("0".into()),
+            Form::Map if shape.storage().is_typed => Some(Map::new().into()),
+            _ if shape.storage().drops_null => self.default(shape)?,
+            _ => None,
+        };
+        Ok(self.value(zero.as_ref().unwrap_or(value), known, shape)?.or(zero))
     }
 
     fn default(&mut self, shape: Shape) -> Result<Option<Value>> {
@@ -86,33 +117,34 @@ impl Normaliser {
         Ok(default.cloned())
     }
 
-    /// Normalises one field of a map, and tells whether the server keeps it.
-    fn field(&mut self, name: &str, value: &mut Value, map: Shape) -> Result<bool> {
-        match map.named_field(name) {
-            Some(field) if is_absent(value, field) => return Ok(false),
-            Some(field) => self.value(value, field)?,
-            None if map.storage().prunes_unknown => return Ok(false),
-            None if !map.is_collection() => return Ok(!(value.is_null() && map.storage().is_typed)),
-            None if map.item().form() == Form::Quantity && !value.is_null() => {
-                quantity::canonicalise(value, map.storage().rounds_to_milli);
+    /// What the server makes of one field of a map.
+    fn field(&mut self, name: &str, value: &Value, known_map: &Value, map: Shape) -> Result<Edit> {
+        let has_parts = value.is_object() || value.is_array();
+        let known = if has_parts { &known_map[name] } else { &Value::Null };
+        let changed = match map.named_field(name) {
+            Some(field) if is_absent(value, field) => return Ok(Edit::Remove),
+            Some(field) => self.value(value, known, field)?,
+            None if map.storage().prunes_unknown => return Ok(Edit::Remove),
+            None if !map.is_collection() => {
+                let is_dropped = value.is_null() && map.storage().is_typed;
+                return Ok(if is_dropped { Edit::Remove } else { Edit::Keep });
             }
-            None => self.entry(value, map.item())?,
+            None if map.item().form() == Form::Quantity && !value.is_null() => {
+                quantity::respelt(value, map.storage().rounds_to_milli)
+            }
+            None => self.entry(value, known, map.item())?,
+        };
+        if changed.as_ref().unwrap_or(value).is_null() && map.item().storage().drops_null {
+            return Ok(Edit::Remove);
         }
-        Ok(!(value.is_null() && map.item().storage().drops_null))
+        Ok(changed.map_or(Edit::Keep, Edit::Replace))
     }
 
-    fn map(&mut self, map: &mut Map, shape: Shape) -> Result<()> {
+    fn map(&mut self, sent: &Map, known: &Value, shape: Shape) -> Result<Map> {
         budget::make_room(0);
-        let mut failure = None;
-        map.retain(|name, value| {
-            self.field(name, value, shape).unwrap_or_else(|error| {
-                failure = Some(error);
-                true
-            })
-        });
-        if let Some(error) = failure {
-            return Err(error);
-        }
+        let spare = shape.defaulted_fields().len();
+        let mut map =
+            sent.try_edited(spare, |name, value| self.field(name, value, known, shape))?;
         let is_root = self.depth == 1;
         for (name, field) in shape.defaulted_fields() {
             // Even without defaults, a struct that is always there compares equal to an empty one.
@@ -122,21 +154,20 @@ impl Normaliser {
             if is_wanted
                 && !is_own_status
                 && !map.contains_key(name)
-                && let Some(mut default) = self.default(field)?
+                && let Some(default) = self.default(field)?
             {
-                self.value(&mut default, field)?;
-                map.insert(name.into(), default);
+                let changed = self.value(&default, &Value::Null, field)?;
+                map.insert(name.into(), changed.unwrap_or(default));
             }
         }
         if self.fidelity == Fidelity::AsStored && !shape.type_name().is_empty() {
-            fill_defaults(map, Context { shape, is_root });
+            fill_defaults(&mut map, Context { shape, is_root });
         }
-        Ok(())
+        Ok(map)
     }
 }
 
 /// A built-in type with nothing set but its defaults.
 pub(super) fn only_defaults(shape: Shape) -> Value {
-    let mut value = Map::new().into();
-    normalise(&mut value, shape, Fidelity::AsStored).map_or(Value::Null, |()| value)
+    normalised(&Map::new().into(), &Value::Null, shape, Fidelity::AsStored).unwrap_or_default()
 }

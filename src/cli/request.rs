@@ -11,6 +11,7 @@ use super::live::{LiveFields, LiveOptions};
 use super::options::{Read, read_rules};
 use super::render::Renderer;
 use crate::api::envelope;
+use crate::data::yaml::Repeats;
 use crate::deployer::Deployer;
 use crate::diagnostic::Place;
 use crate::fleet::{Files, TargetInput};
@@ -31,13 +32,13 @@ pub struct RequestOptions {
     /// Files or folders for targets that name none [default: all]
     #[arg(long, visible_alias = "path", value_delimiter = ',', value_name = "PATH")]
     paths: Vec<String>,
-    /// For objects that name none [default: default]
+    /// The namespace of objects that name none [default: default]
     #[arg(long, short)]
     namespace: Option<String>,
     /// The version that the clusters run, such as 1.31 [default: the latest that is known]
     #[arg(long, value_name = "VERSION")]
     kubernetes_version: Option<ClusterVersion>,
-    /// The tool that applies the manifests, whose marks and ways then count
+    /// The tool that applies the manifests, so that its hooks and annotations are followed
     #[arg(long)]
     deployer: Option<Deployer>,
     /// How objects are applied [default: the deployer's way, or three-way]
@@ -143,7 +144,7 @@ fn read_objects(flag: &'static str, paths: &[PathBuf]) -> Read<Vec<Value>> {
         let files = Files::new(flag, read_side(flag, path)?)?;
         for id in files.manifests_at("") {
             let origin = Place { pointer: None, ..files.origin(id) };
-            let objects = files[id].content.objects(&origin)?;
+            let objects = files[id].content.objects(&origin, &Repeats::default())?;
             all.extend(objects.into_iter().map(|object| Value::from(object.value)));
         }
     }

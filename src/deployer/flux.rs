@@ -96,6 +96,7 @@ fn cascade(resource: &Resource, object: &Value) -> Option<&'static str> {
 }
 
 /// Where a HelmRelease or a HelmChart takes its chart from.
+#[derive(Clone)]
 pub struct SourceRef {
     /// The field that refers to it.
     pub path: FieldPath,

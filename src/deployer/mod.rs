@@ -36,6 +36,7 @@ use tracking::Mark;
     Debug,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     Deserialize,
     ToSchema,

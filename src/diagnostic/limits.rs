@@ -56,6 +56,15 @@ impl Tally {
         Self { count: 0.into(), what, limit }
     }
 
+    /// An empty one with the same limit, for a part that is counted by itself.
+    pub fn for_part(&self) -> Self {
+        Self::new(self.what, self.limit)
+    }
+
+    pub fn into_count(self) -> usize {
+        self.count.into_inner()
+    }
+
     pub fn add(&self, more: usize) -> Result<()> {
         budget::check();
         check(self.count.fetch_add(more, Ordering::Relaxed) + more, self.what, self.limit)

@@ -19,7 +19,7 @@ use super::Code;
     IntoStaticStr,
 )]
 pub enum WarningCode {
-    /// Applying drops, mixes up or keeps what the author did not mean it to.
+    /// Applying loses a value, puts one in the wrong list item, or keeps one that the manifest removed.
     ApplyLosesData,
     /// `replicas` is set or dropped on a workload that an autoscaler controls.
     AutoscaledReplicas,
@@ -47,9 +47,9 @@ pub enum WarningCode {
     GatedField,
     /// The manifest changes a field that is left as it is, because an ignored manager owns it.
     IgnoredChange,
-    /// An object gains or loses a mark, so its deployer starts or stops applying it.
+    /// An object gains or loses a label or annotation, so that its deployer starts or stops applying it.
     MarkChanged,
-    /// Server-side apply wants `--force-conflicts`, though only a spelling differs.
+    /// Server-side apply wants `--force-conflicts`, although the values are equal, such as `0.5` and `500m`.
     NeedsForce,
     /// Nothing says what was applied last, so deletions and conflicts cannot be seen.
     NoBaseline,
@@ -67,8 +67,8 @@ pub enum WarningCode {
     NoSchema,
     /// The manifests differ, but the deployer or the mode does not carry that to the cluster.
     NotApplied,
-    /// Something applies that cannot be decided offline, so the API server may still refuse the object.
-    /// Or a manifest or values file is in no target.
+    /// A check needs the cluster, so the API server may still refuse the object. It is also given when
+    /// a manifest or values file is in no target.
     NotChecked,
     /// The snapshot does not cover a kind or a namespace, so such objects are planned as if there were
     /// no `live`.
@@ -98,7 +98,7 @@ pub enum WarningCode {
     /// A file changed that is skipped or in no target, or a PipeCD config changed in a way that
     /// the plan cannot follow.
     UnclaimedChange,
-    /// There is no table for this version of Kubernetes, so the nearest one stands in.
+    /// Driftgate does not know this version of Kubernetes, so it uses the nearest one that it knows.
     UnknownKubernetes,
     /// An `ignore` rule selects no object, or one of its paths matches nothing.
     UnusedIgnore,
@@ -106,7 +106,7 @@ pub enum WarningCode {
     UnusedOption,
     /// A path of a `redact` rule hides no value.
     UnusedRedact,
-    /// The snapshot withholds values of the object, and nothing else tells whether they are as desired.
+    /// The snapshot leaves out some of the object's values, such as a Secret's, so they cannot be compared.
     ValuesWithheld,
     /// Two API versions of an object are compared without conversion.
     VersionMismatch,

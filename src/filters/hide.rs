@@ -60,9 +60,8 @@ impl Hiding<'_> {
         let recorded: Vec<Value> = versions.iter().copied().filter_map(last_applied).collect();
         for object in versions.iter().copied().chain(&recorded) {
             at_paths.screen_excerpt(object).root().replace_hidden(&mut |value| {
-                let mut as_quantity = value.clone();
-                quantity::canonicalise(&mut as_quantity, true);
-                values.extend([value.clone(), as_quantity]);
+                values.insert(value.clone());
+                values.extend(quantity::respelt(value, true));
                 Value::Null
             });
         }

@@ -128,6 +128,12 @@ impl Filters {
         Ok(ignoring)
     }
 
+    /// The positions of the `ignore` rules that have this one among their `targets`.
+    pub fn rules_naming(&self, target: &str) -> Vec<usize> {
+        let positions = 0..self.ignore.len();
+        positions.filter(|&position| self.ignore[position].rule.names_target(target)).collect()
+    }
+
     pub fn redaction<'s>(&self, object: Filtered<'_, 's>) -> Result<Redaction<'s>> {
         self.hiding(object, secrets::places)
     }

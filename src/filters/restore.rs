@@ -49,7 +49,7 @@ pub fn restore(ignored: &PathTree, from: &Value, into: &mut Value, shape: Shape)
             map.retain(|key, _| !gone.contains(key.as_str()));
             map.extend(restored);
         }
-        _ if !restored.is_empty() => *into = Map::from(restored).into(),
+        _ if !restored.is_empty() => *into = Map::from_iter(restored).into(),
         _ => {}
     }
 }

@@ -73,11 +73,12 @@ impl IgnoreRule {
     /// `target` is None outside a fleet, where a rule that names targets selects nothing.
     pub(super) fn selects(&self, resource: &Resource, target: Option<&str>) -> bool {
         let Self { group, kind, namespace, name, targets, .. } = self;
-        let is_in_target = match targets {
-            Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
-            None => true,
-        };
+        let is_in_target = targets.is_none() || target.is_some_and(|it| self.names_target(it));
         is_in_target && WantedIdentity { group, kind, namespace, name }.selects(resource)
+    }
+
+    pub(super) fn names_target(&self, target: &str) -> bool {
+        self.targets.iter().flatten().any(|name| name == target)
     }
 
     pub(super) fn paths(&self) -> &[RulePath] {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::blob::{Blob, Fingerprint, fingerprint_of};
 use crate::data::value::{Value, size};
-use crate::data::yaml;
+use crate::data::yaml::{self, Repeats};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::{Manifests, Object, read_text};
 use crate::snapshot::{Envelope, Snapshot};
@@ -26,6 +26,16 @@ pub enum Content {
 pub(super) enum Held<'a> {
     Inline(&'a Value),
     Bytes(&'a [u8]),
+}
+
+impl<'a> Held<'a> {
+    /// None unless it is text in UTF-8.
+    pub fn as_str(&self) -> Option<&'a str> {
+        match self {
+            Self::Inline(value) => value.as_str(),
+            Self::Bytes(bytes) => str::from_utf8(bytes).ok(),
+        }
+    }
 }
 
 impl fmt::Debug for Content {
@@ -77,12 +87,12 @@ impl Content {
         }
     }
 
-    pub fn objects(&self, origin: &Place) -> Result<Vec<Object>> {
+    pub fn objects(&self, origin: &Place, repeats: &Repeats) -> Result<Vec<Object>> {
         if let Self::Inline(value @ (Value::Array(_) | Value::Object(_))) = self {
             return Manifests(value.clone()).into_objects_at(origin.clone());
         }
         let text = self.text(origin)?;
-        read_text(&text, origin).map_err(|mut error| {
+        read_text(&text, origin, repeats).map_err(|mut error| {
             if is_from_template(&error, &text) {
                 error.code = ErrorCode::NotRendered;
                 error.detail += ". The file holds {{ }} templates: render it first";

@@ -31,7 +31,7 @@ pub struct TargetInput {
     /// Its files and folders. The default is the request's `paths`.
     #[serde(default, deserialize_with = "null_as_empty")]
     pub paths: Vec<String>,
-    /// For objects that name none. The default is the request's `namespace`.
+    /// The namespace of objects that name none. The default is the request's `namespace`.
     pub namespace: Option<String>,
     /// The tool that applies its manifests. The default is the request's `deployer`.
     pub deployer: Option<Deployer>,

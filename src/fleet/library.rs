@@ -1,4 +1,5 @@
-//! Parses each distinct file once, when a target first needs it, and lets it go after the last.
+//! Parses each distinct file and document once, when a target first needs it, and lets it go after the
+//! last.
 
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,9 +11,10 @@ use super::files::FileId;
 use super::{BySide, Files, Side, Target};
 use crate::budget;
 use crate::data::value::size;
-use crate::diagnostic::limits::{self, MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
+use crate::data::yaml::Repeats;
+use crate::diagnostic::limits::{MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
-use crate::kube::Object;
+use crate::kube::{Object, Original};
 use crate::snapshot::{Head, Snapshot};
 
 /// The objects of one file, or of one reading of a snapshot.
@@ -27,6 +29,15 @@ pub struct Read {
     pub head: Option<Head>,
 }
 
+impl Read {
+    /// For a content that is used more than once.
+    fn note_originals(&mut self, content: usize) {
+        for (position, object) in self.objects.iter_mut().enumerate() {
+            object.original.get_or_insert(Original::InFile { content, position });
+        }
+    }
+}
+
 impl From<Snapshot> for Read {
     fn from(snapshot: Snapshot) -> Self {
         Self { objects: snapshot.objects, head: Some(snapshot.head) }
@@ -34,8 +45,9 @@ impl From<Snapshot> for Read {
 }
 
 /// What all the files with one content share, on any side.
-#[derive(Default)]
 struct Shared {
+    /// Tells this content from the others.
+    number: usize,
     /// Held only between the first use and the last.
     objects: Option<Arc<Read>>,
     uses_left: usize,
@@ -44,6 +56,7 @@ struct Shared {
 pub struct Library<'a> {
     sides: &'a BySide<Files>,
     shared: BySide<HashMap<FileId, Arc<Mutex<Shared>>>>,
+    repeats: Repeats<'a>,
     objects: Tally,
 }
 
@@ -52,6 +65,7 @@ impl<'a> Library<'a> {
     pub fn new(sides: &'a BySide<Files>, targets: &[Target]) -> Result<Self> {
         let mut by_content: HashMap<Held, Arc<Mutex<Shared>>> = HashMap::default();
         let mut shared = BySide::<HashMap<FileId, Arc<Mutex<Shared>>>>::default();
+        let mut manifests = Vec::new();
         for target in targets {
             for side in Side::ALL {
                 for &file in &target.sides[side].files {
@@ -61,7 +75,13 @@ impl<'a> Library<'a> {
                             budget::check();
                             let held = sides[side][file].content.held();
                             let held = held.map_err(|error| error.at(sides[side].origin(file)))?;
-                            unknown.insert(by_content.entry(held).or_default().clone())
+                            let number = by_content.len();
+                            let content = by_content.entry(held).or_insert_with_key(|held| {
+                                // No two clusters give an object in the same words.
+                                manifests.extend(held.as_str().filter(|_| side != Side::Live));
+                                Mutex::new(Shared { number, objects: None, uses_left: 0 }).into()
+                            });
+                            unknown.insert(content.clone())
                         }
                     };
                     known.lock().unwrap_or_else(PoisonError::into_inner).uses_left += 1;
@@ -69,27 +89,26 @@ impl<'a> Library<'a> {
             }
         }
         let objects = Tally::new("objects summed over the targets", MAX_TARGET_OBJECTS);
-        Ok(Self { sides, shared, objects })
+        Ok(Self { sides, shared, repeats: Repeats::among(manifests.into_iter()), objects })
     }
 
     /// Call it once for each target.
-    pub fn objects_of(&self, target: &Target) -> Result<BySide<Vec<Parsed>>> {
+    pub fn objects_of(&self, target: &Target, threads: usize) -> Result<BySide<Vec<Parsed>>> {
         Ok(BySide {
-            running: self.read_side(target, Side::Running)?,
-            desired: self.read_side(target, Side::Desired)?,
-            live: self.read_side(target, Side::Live)?,
+            running: self.read_side(target, Side::Running, threads)?,
+            desired: self.read_side(target, Side::Desired, threads)?,
+            live: self.read_side(target, Side::Live, threads)?,
         })
     }
 
-    fn read_side(&self, target: &Target, side: Side) -> Result<Vec<Parsed>> {
+    fn read_side(&self, target: &Target, side: Side, threads: usize) -> Result<Vec<Parsed>> {
         let selected = &target.sides[side].files;
         let bytes: usize =
             selected.iter().map(|&file| self.sides[side][file].content.weight()).sum();
         // Less text than this cannot reach the limit, so its values need no counting.
         let may_reach_limit = bytes >= MAX_VALUES / 8;
-        let mut values = 0;
-        let mut parsed = Vec::with_capacity(selected.len());
-        for &file in selected {
+        let values = Tally::new("values on one side of one target", 2 * MAX_VALUES);
+        budget::try_map_on_threads(selected, threads, |&file| {
             let read = self.take(side, file)?;
             let objects = &read.objects;
             if read.head.is_some() && selected.len() > 1 {
@@ -102,19 +121,23 @@ impl<'a> Library<'a> {
             }
             self.objects.add(objects.len())?;
             if may_reach_limit {
-                values += objects.iter().map(|object| size(&object.value)).sum::<usize>();
-                limits::check(values, "values on one side of one target", 2 * MAX_VALUES)?;
+                values.add(objects.iter().map(|object| size(&object.value)).sum())?;
             }
-            parsed.push(Parsed { file: Some(file), read });
-        }
-        Ok(parsed)
+            Ok(Parsed { file: Some(file), read })
+        })
     }
 
     fn take(&self, side: Side, file: FileId) -> Result<Arc<Read>> {
         let mut shared = self.shared[side][&file].lock().unwrap_or_else(PoisonError::into_inner);
         let objects = match shared.objects.take() {
             Some(objects) => objects,
-            None => Arc::new(self.parse(side, file)?),
+            None => {
+                let mut read = self.parse(side, file)?;
+                if shared.uses_left > 1 {
+                    read.note_originals(shared.number);
+                }
+                Arc::new(read)
+            }
         };
         shared.uses_left -= 1;
         if shared.uses_left > 0 {
@@ -128,7 +151,7 @@ impl<'a> Library<'a> {
     fn parse(&self, side: Side, file: FileId) -> Result<Read> {
         let files = &self.sides[side];
         let content = &files[file].content;
-        let objects = match content.objects(&Place::default()) {
+        let objects = match content.objects(&Place::default(), &self.repeats) {
             Ok(objects) => objects,
             Err(_)
                 if side == Side::Live
@@ -136,7 +159,7 @@ impl<'a> Library<'a> {
             {
                 return Ok(snapshot.into());
             }
-            Err(_) => content.objects(&files.origin(file))?,
+            Err(_) => content.objects(&files.origin(file), &Repeats::default())?,
         };
         Ok(Read { objects, head: None })
     }

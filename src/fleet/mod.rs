@@ -35,7 +35,7 @@ pub use names::{
     CHART, KUSTOMIZATIONS, base_name, clean_name, folder_of, is_clutter, is_manifest_name,
     is_render_input, name_from_bytes,
 };
-pub use pairing::{LoadedTarget, Pair};
+pub use pairing::{Autoscaling, LoadedTarget, Pair};
 pub use rendering::{RenderedInput, Rendering};
 pub use side::{BySide, Compared, Side};
 pub use subject::Subject;
@@ -103,6 +103,10 @@ impl Fleet {
         self.sides.live.is_given() || self.clusters.is_some()
     }
 
+    pub fn has_several_targets(&self) -> bool {
+        self.targets.len() > 1
+    }
+
     /// Whether there is a running side. A request for versions has none.
     pub fn has_running(&self) -> bool {
         self.sides.running.is_given()
@@ -147,11 +151,19 @@ impl Fleet {
         let weight = self.targets.iter().map(|target| target.weight).sum();
         budget::expect_text(Text { distinct: self.weight().min(weight), with_repeats: weight });
         let library = Library::new(&self.sides, &self.targets)?;
+        let threads = if weight > PARALLEL_BYTES {
+            let largest = self.targets.iter().map(|target| target.weight).max().unwrap_or(weight);
+            budget::threads_for_a_request().min(LOADED_BYTES / largest).min(self.targets.len())
+        } else {
+            1
+        };
+        let threads_for_each = budget::threads_for_a_request() / threads.max(1);
         let load_and_work = |target: &Target| {
-            let mut parsed = library.objects_of(target)?;
+            let own_threads = if target.weight > PARALLEL_BYTES { threads_for_each } else { 1 };
+            let mut parsed = library.objects_of(target, own_threads)?;
             let mut reading = self.reading_for(target);
             loop {
-                let loaded = LoadedTarget::new(target, &parsed, self)?;
+                let loaded = LoadedTarget::new(target, &parsed, self, own_threads)?;
                 // What a snapshot gives can call for more, as a policy does for its params.
                 match &mut reading {
                     Some(reading) if let Some(wants) = reading.unasked(&loaded, needs) => {
@@ -160,12 +172,6 @@ impl Fleet {
                     _ => return work(loaded),
                 }
             }
-        };
-        let threads = if weight > PARALLEL_BYTES {
-            let largest = self.targets.iter().map(|target| target.weight).max().unwrap_or(weight);
-            budget::threads_for_a_request().min(LOADED_BYTES / largest)
-        } else {
-            1
         };
         budget::try_map_on_threads(&self.targets, threads, load_and_work)
     }

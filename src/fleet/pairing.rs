@@ -1,10 +1,11 @@
 //! One target's objects, with each resource's running, desired and live versions side by side.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::files::FileId;
 use super::library::Parsed;
@@ -13,7 +14,7 @@ use super::withheld::Filled;
 use super::{BySide, File, Files, Fleet, Side, Target};
 use crate::apiserver::kinds::ScaleTarget;
 use crate::budget;
-use crate::data::value::{Value, text};
+use crate::data::value::{Text, Value, text};
 use crate::deployer::{Applying, Deployer, Marked, Tool};
 use crate::diagnostic::{Error, ErrorCode, InputError, Place, Result, WarningCode};
 use crate::kube::schema::Schemas;
@@ -25,6 +26,10 @@ pub struct LoadedTarget<'a> {
     pub target: &'a Target,
     /// With the CRDs among its own manifests.
     pub schemas: Schemas,
+    /// Those CRDs, the strongest last.
+    pub own_crds: Vec<&'a Object>,
+    /// How many threads its work may be spread over.
+    pub threads: usize,
     /// In desired's order, then running's, then live's.
     pub pairs: Vec<Pair<'a>>,
     /// About the target's files. They name no target yet.
@@ -39,6 +44,7 @@ pub struct LoadedTarget<'a> {
 }
 
 /// What the autoscalers on all sides say of one workload.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Autoscaling {
     /// The counts that one of them may have set.
     pub replicas: RangeInclusive<i64>,
@@ -53,7 +59,7 @@ pub struct Pair<'a> {
     pub is_seen: bool,
     found: BySide<Option<InFile<'a>>>,
     /// The live object with what its snapshot withholds, made on first use.
-    pub(super) filled_in: OnceCell<Box<Filled>>,
+    pub(super) filled_in: OnceLock<Box<Filled>>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,7 +87,7 @@ struct PairKey<'a> {
 
 impl<'a> Pair<'a> {
     fn new(resource: Resource) -> Self {
-        Self { resource, is_seen: false, found: BySide::default(), filled_in: OnceCell::new() }
+        Self { resource, is_seen: false, found: BySide::default(), filled_in: OnceLock::new() }
     }
 
     pub fn on(&self, side: Side) -> Option<&'a Object> {
@@ -113,15 +119,22 @@ impl<'a> LoadedTarget<'a> {
         target: &'a Target,
         parsed: &'a BySide<Vec<Parsed>>,
         fleet: &'a Fleet,
+        threads: usize,
     ) -> Result<Self> {
         let files = &fleet.sides;
         let snapshot = parsed.live.last().and_then(|parsed| parsed.read.head.as_ref());
         let (mut schemas, mut warnings) = on_own_version(target, snapshot);
-        add_own_crds(&mut schemas, parsed);
+        let own_crds = crds_in_use(parsed);
+        for crd in &own_crds {
+            // A manifest need not be valid. Its kind then has no schema, which is a warning.
+            schemas.add_crd(&crd.value).ok();
+        }
         warnings.extend_from_slice(&target.warnings);
         let mut loaded = Self {
             target,
             schemas,
+            own_crds,
+            threads,
             pairs: Vec::new(),
             warnings,
             snapshot,
@@ -130,7 +143,10 @@ impl<'a> LoadedTarget<'a> {
             autoscaled: HashMap::default(),
             cluster_scoped: kinds_without_namespace(parsed),
         };
-        let mut positions = HashMap::default();
+        let expected = objects_in(&parsed.desired).count();
+        budget::make_room(expected * (size_of::<Pair>() + 2 * size_of::<PairKey>()));
+        loaded.pairs.reserve(expected);
+        let mut positions = HashMap::with_capacity(expected);
         for side in [Side::Desired, Side::Running, Side::Live] {
             loaded.add_side(side, &parsed[side], &files[side], &mut positions)?;
         }
@@ -200,7 +216,7 @@ impl<'a> LoadedTarget<'a> {
         let namespaces = resources.filter_map(|resource| {
             resource.namespace.as_ref().or(resource.is("", "Namespace").then_some(&resource.name))
         });
-        namespaces.map(String::as_str).collect()
+        namespaces.map(Text::as_str).collect()
     }
 
     fn is_namespaced(&self, resource: &Resource) -> bool {
@@ -319,8 +335,8 @@ fn on_own_version(target: &Target, snapshot: Option<&Head>) -> (Schemas, Vec<War
     (target.schemas.on_version(version), warnings)
 }
 
-/// Adds the CRDs among a target's objects that define a kind it uses.
-fn add_own_crds(schemas: &mut Schemas, parsed: &BySide<Vec<Parsed>>) {
+/// The CRDs among a target's objects that define a kind it uses.
+fn crds_in_use(parsed: &BySide<Vec<Parsed>>) -> Vec<&Object> {
     // A later CRD overrides an earlier one, so desired's win.
     let objects = || {
         let sides = [&parsed.live, &parsed.running, &parsed.desired];
@@ -330,11 +346,9 @@ fn add_own_crds(schemas: &mut Schemas, parsed: &BySide<Vec<Parsed>>) {
         let identities = objects().map(|object| object.resource.identity());
         identities.map(|identity| (identity.group, identity.kind)).collect::<HashSet<_>>()
     });
-    for crd in objects().filter(|object| object.is_crd()) {
+    let is_in_use = |crd: &&Object| {
         let spec = &crd.value["spec"];
-        if used_kinds.contains(&(text(&spec["group"]), text(&spec["names"]["kind"]))) {
-            // A manifest need not be valid. Its kind then has no schema, which is a warning.
-            schemas.add_crd(&crd.value).ok();
-        }
-    }
+        used_kinds.contains(&(text(&spec["group"]), text(&spec["names"]["kind"])))
+    };
+    objects().filter(|object| object.is_crd()).filter(is_in_use).collect()
 }

@@ -4,22 +4,28 @@ use std::cell::OnceCell;
 
 use super::live::Terms;
 use super::withheld::Filled;
-use super::{Compared, Live, LoadedTarget, Pair, Side, dump, withheld};
-use crate::apiserver::Body;
+use super::{Autoscaling, Compared, Live, LoadedTarget, Pair, Side, dump, withheld};
 use crate::apiserver::kinds::is_sops_encrypted;
+use crate::apiserver::{Body, Parts};
 use crate::data::path::FieldPath;
 use crate::data::value::{Map, Value};
 use crate::deployer::{Handling, Marked, Overwrite, Tool};
 use crate::diagnostic::Result;
 use crate::diff::{each_place, remove_changed};
 use crate::filters::{Filtered, Filters, Ignoring};
-use crate::kube::schema::Kind;
+use crate::kube::schema::{Kind, Schemas};
 use crate::kube::{Object, PathTree, Resource, is_byproduct};
 use crate::redaction::Redaction;
 
+/// It does not lead back to its target. Targets share what is found in a subject where all that it
+/// takes from them is the same, so whatever it gains here has to be compared in `plan/alike.rs`.
 pub struct Subject<'a> {
-    pub target: &'a LoadedTarget<'a>,
     pub resource: &'a Resource,
+    pub schemas: &'a Schemas,
+    tool: Option<&'static Tool>,
+    pub autoscaling: Option<&'a Autoscaling>,
+    /// Its target's snapshot does not say whether the cluster has it.
+    pub is_outside_snapshot: bool,
     pub kind: Kind<'a>,
     /// Every side's object as it came, whatever the deployer makes of it.
     pub marked: Marked<'a>,
@@ -72,13 +78,16 @@ impl<'a> Subject<'a> {
         let mut subject = Self {
             ignoring: filters.ignoring(filtered, Some(&target.target.name))?,
             redaction: filters.redaction(filtered)?,
-            is_untouched: running.zip(desired).is_some_and(|(old, new)| are_equal(old, new)),
+            is_untouched: running.zip(desired).is_some_and(|(old, new)| old.value == new.value),
             live: None,
             ignored: PathTree::default(),
             running_body: OnceCell::new(),
             desired_body: OnceCell::new(),
             filters,
-            target,
+            schemas: &target.schemas,
+            tool: target.tool(),
+            autoscaling: target.autoscaling(resource),
+            is_outside_snapshot: target.snapshot.is_some() && !marked.has_snapshot,
             resource,
             kind,
             marked,
@@ -124,7 +133,7 @@ impl<'a> Subject<'a> {
             manifests,
             api_version: &self.resource.api_version,
             kind: self.kind,
-            autoscaled: self.target.autoscaling(self.resource).map(|it| it.replicas.clone()),
+            autoscaled: self.autoscaling.map(|it| it.replicas.clone()),
         };
         Live::new(object, terms)
     }
@@ -177,7 +186,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn tool(&self) -> Option<&'static Tool> {
-        self.target.tool()
+        self.tool
     }
 
     /// What its deployer does in place of applying the desired manifest, if anything.
@@ -210,7 +219,9 @@ impl<'a> Subject<'a> {
         if let Some(body) = cell.get() {
             return Ok(body);
         }
-        let body = Body::of(object.value.clone(), self.kind)?;
+        let sent = Parts::of(object.value.clone(), self.kind).body;
+        let other = self.running_body.get().or(self.live.as_ref().map(|live| &live.body));
+        let body = Body::beside(sent, other, self.kind.shape)?;
         Ok(cell.get_or_init(|| body))
     }
 
@@ -224,9 +235,4 @@ impl<'a> Subject<'a> {
     pub fn has_generated_name(&self) -> bool {
         self.desired.or(self.running).is_some_and(|object| object.has_generated_name)
     }
-}
-
-fn are_equal(left: &Object, right: &Object) -> bool {
-    // Equal files share their objects, which spares comparing them.
-    std::ptr::eq(left, right) || left.value == right.value
 }

@@ -10,7 +10,7 @@ use crate::apiserver::Body;
 use crate::apiserver::ownership::{self, Owner, owner_as_string, owner_of};
 use crate::budget;
 use crate::data::path::Step;
-use crate::data::value::{Value, items, text};
+use crate::data::value::{Text, Value, items, text};
 use crate::deployer::{deploys_with_kubectl, is_deployers, is_persons_client, likeliest_author};
 use crate::diagnostic::Result;
 use crate::kube::schema::{Keyer, Kind, Origin, Shape};
@@ -171,7 +171,7 @@ impl Filler<'_> {
 
 /// None for a member of a set, and if a key is withheld.
 fn keys_of(item: &Value, keyer: Keyer) -> Option<Step> {
-    let key = |name: &String| Some((name.clone(), keyer.item.read(item, name)?.clone()));
+    let key = |name: &String| Some((Text::from(name), keyer.item.read(item, name)?.clone()));
     let mut keys: Vec<_> = keyer.names.iter().filter_map(key).collect();
     keys.sort_by(|left, right| left.0.cmp(&right.0));
     let is_usable = !keys.is_empty() && !keys.iter().any(|(_, value)| has_withheld(value));

@@ -57,7 +57,7 @@ mod tests {
                 api_version: api_version.into(),
                 kind: kind.into(),
                 namespace: None,
-                name: String::new(),
+                name: "".into(),
             };
             let scope = frozen_schemas().is_namespaced(&resource).to_string();
             facts.insert(format!("{api_version} {kind}"), scope);

@@ -80,7 +80,7 @@ fn cut_map(
 struct Wanted<'a> {
     trees: Vec<&'a PathTree>,
     /// The fields that say which item it is.
-    keys: BTreeSet<&'a String>,
+    keys: BTreeSet<&'a str>,
 }
 
 fn cut_list(
@@ -96,9 +96,9 @@ fn cut_list(
             let wanted = by_position.entry(position).or_default();
             wanted.trees.push(child);
             if let Step::Keys(selected_by) = step {
-                wanted.keys.extend(selected_by.iter().map(|(name, _)| name));
+                wanted.keys.extend(selected_by.iter().map(|(name, _)| name.as_str()));
             } else if let Some(keyer) = shape.keyer() {
-                wanted.keys.extend(keyer.names);
+                wanted.keys.extend(keyer.names.iter().map(String::as_str));
             }
         }
     }

@@ -1,11 +1,11 @@
 //! The Go templates in a ref's name and namespace. Only plain lookups in the cluster are followed.
 
-use crate::data::value::Value;
+use crate::data::value::{Text, Value};
 use crate::diagnostic::limits::{self, MAX_NAME_BYTES};
 use crate::diagnostic::{Error, ErrorCode, Result};
 
 /// Replaces each `{{ … }}` in `text` by what it finds in the cluster object.
-pub fn fill(text: &mut String, cluster: Option<&Value>) -> Result<()> {
+pub fn fill(text: &mut Text, cluster: Option<&Value>) -> Result<()> {
     if !text.contains("{{") {
         return Ok(());
     }
@@ -14,7 +14,7 @@ pub fn fill(text: &mut String, cluster: Option<&Value>) -> Result<()> {
         Error::new(ErrorCode::UnresolvedTemplate, format!("{text:?} cannot be filled in: {cause}"))
     };
     let cluster = cluster.ok_or_else(|| unresolved("send the cluster as `profileCluster`"))?;
-    let (mut filled, mut rest) = (String::new(), text.as_str());
+    let (mut filled, mut rest) = (Text::default(), text.as_str());
     while let Some((mut before, opened)) = rest.split_once("{{") {
         let (mut action, mut after) =
             opened.split_once("}}").ok_or_else(|| unresolved("a {{ is not closed"))?;

@@ -46,7 +46,7 @@ impl Sealed {
             is_keyed = covers_hidden(found, &redaction.without_copies());
         }
         let api_version = text(&found.object["apiVersion"]).into();
-        let kind = found.resource.kind.clone();
+        let kind = found.resource.kind.to_string();
         let snapshot = Snapshot { api_version, kind, value, sealed_by_content: true };
         self.snapshots.insert(found.identifier.into(), snapshot);
         if let Some(entries) = found.object["metadata"].get("managedFields") {

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{Resource, qualified_kind};
 use crate::budget;
 use crate::data::value::{Map, Value, text};
-use crate::data::yaml;
+use crate::data::yaml::{self, Repeats};
 use crate::diagnostic::limits::MAX_NAME_BYTES;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 
@@ -28,6 +28,17 @@ pub struct Object {
     pub list_positions: Vec<usize>,
     /// Its name is a `generateName`, so it is like no other object.
     pub has_generated_name: bool,
+    /// None unless the request reads this very object more than once.
+    pub original: Option<Original>,
+}
+
+/// What the objects have in common that were read from the same words, wherever those stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Original {
+    /// A document that several files have.
+    Document(usize),
+    /// An object in a file that several targets have.
+    InFile { content: usize, position: usize },
 }
 
 impl Manifests {
@@ -60,7 +71,7 @@ impl Manifests {
 fn collect(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<()> {
     match value {
         Value::String(text) => {
-            let mut read = read_text(&text, &place)?;
+            let mut read = read_text(&text, &place, &Repeats::default())?;
             budget::make_room_in(objects, read.len());
             objects.append(&mut read);
         }
@@ -79,12 +90,17 @@ fn collect(mut value: Value, place: Place, objects: &mut Vec<Object>) -> Result<
 }
 
 /// The objects in a text, which came from `origin`.
-pub fn read_text(text: &str, origin: &Place) -> Result<Vec<Object>> {
-    let mut objects = Vec::new();
-    for document in yaml::documents(text).map_err(|error| error.within(origin))? {
-        let (number, line) = (Some(document.number), Some(document.line));
+pub fn read_text(text: &str, origin: &Place, repeats: &Repeats) -> Result<Vec<Object>> {
+    let documents = yaml::documents_among(text, repeats).map_err(|error| error.within(origin))?;
+    budget::make_room(documents.len() * size_of::<Object>());
+    let mut objects = Vec::with_capacity(documents.len());
+    for document in documents {
+        let (number, line, first) = (Some(document.number), Some(document.line), objects.len());
         unpack(document.value, Place { document: number, line, ..origin.clone() }, &mut objects)
             .map_err(|error| yaml::mention_stray(error, text, document.line))?;
+        if let [only] = &mut objects[first..] {
+            only.original = document.repeat.map(Original::Document);
+        }
     }
     Ok(objects)
 }
@@ -143,7 +159,8 @@ impl Object {
     pub fn new(value: Value, place: Place) -> Result<Self> {
         match identify(&value) {
             Ok((resource, has_generated_name)) => {
-                Ok(Self { resource, value, place, list_positions: Vec::new(), has_generated_name })
+                let (list_positions, original) = (Vec::new(), None);
+                Ok(Self { resource, value, place, list_positions, has_generated_name, original })
             }
             Err(message) => Err(Error::new(ErrorCode::InvalidObject, message).at(place)),
         }
@@ -162,7 +179,7 @@ fn identify(value: &Value) -> Result<(Resource, bool), String> {
         Some(Value::String(text)) if text.len() > MAX_NAME_BYTES => {
             Err(format!("the object's {key} is over the limit of {MAX_NAME_BYTES} bytes"))
         }
-        Some(Value::String(text)) => Ok(Some(text.to_string()).filter(|text| !text.is_empty())),
+        Some(Value::String(text)) => Ok(Some(text.clone()).filter(|text| !text.is_empty())),
         None | Some(Value::Null) => Ok(None),
         Some(_) => Err(format!("the object's {key} is not a string; quote it")),
     };

@@ -18,7 +18,7 @@ use crate::data::value::Value;
 pub use byproduct::{has_controller, is_byproduct};
 pub use covers::Covers;
 pub use image::Image;
-pub use manifests::{Manifests, Object, read_text};
+pub use manifests::{Manifests, Object, Original, read_text};
 pub use path_tree::{PathTree, Selector};
 pub use positions::name_by_position;
 pub use resource::{Identity, Resource, group_of, qualified_kind, without_hash};

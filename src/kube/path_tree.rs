@@ -130,7 +130,7 @@ impl<'a> Selector<'a> {
 
     pub fn positions(&mut self, step: &Step) -> Vec<usize> {
         budget::make_room(0);
-        let (names, wanted): (Vec<&String>, Vec<_>) = match step {
+        let (names, wanted): (Vec<&str>, Vec<_>) = match step {
             Step::Field(_) => return Vec::new(),
             Step::Every => return (0..self.items.len()).collect(),
             Step::Index(position) => {
@@ -138,7 +138,7 @@ impl<'a> Selector<'a> {
             }
             Step::Member(value) => (Vec::new(), vec![Some(comparable(value))]),
             Step::Keys(keys) => {
-                keys.iter().map(|(name, value)| (name, Some(comparable(value)))).unzip()
+                keys.iter().map(|(name, value)| (name.as_str(), Some(comparable(value)))).unzip()
             }
         };
         let (items, shape) = (self.items, self.item);
@@ -160,7 +160,7 @@ impl<'a> Selector<'a> {
                 budget::make_room(0);
                 index.entry(key_of(item)).or_default().push(position);
             }
-            (names.iter().copied().cloned().collect(), index)
+            (names.iter().copied().map(String::from).collect(), index)
         });
         let wanted: Vec<_> =
             wanted.into_iter().map(|value| value.map(|v| Cow::Owned(v.into_owned()))).collect();

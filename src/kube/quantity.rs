@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use compact_str::ToCompactString;
+
 use crate::data::go_json;
 use crate::data::value::Value;
 
@@ -59,19 +61,17 @@ pub fn is_readable(text: &str) -> bool {
     !text.is_empty() && (DECIMAL.contains(&suffix) || BINARY.contains(&suffix) || is_exponent)
 }
 
-/// Respells a quantity, and leaves anything else. Resource lists hold nothing finer than `1m`.
-pub fn canonicalise(value: &mut Value, in_resource_list: bool) {
-    let Some(text) = text_of(value) else { return };
-    let Some(mut quantity) = Quantity::parse(&text) else { return };
+/// A quantity as the server spells it. None if it is spelt so already, or is no quantity. Resource
+/// lists hold nothing finer than `1m`.
+pub fn respelt(value: &Value, in_resource_list: bool) -> Option<Value> {
+    let text = text_of(value)?;
+    let mut quantity = Quantity::parse(&text)?;
     if in_resource_list && !quantity.nanos.is_multiple_of(NANOS_PER_MILLI) {
-        let Some(nanos) = quantity.nanos.checked_next_multiple_of(NANOS_PER_MILLI) else { return };
+        let nanos = quantity.nanos.checked_next_multiple_of(NANOS_PER_MILLI)?;
         quantity = Quantity { nanos, keeps_spelling: false, ..quantity };
     }
-    if !quantity.keeps_spelling {
-        *value = quantity.to_string().into();
-    } else if value.as_str() != Some(&text) {
-        *value = text.into_owned().into();
-    }
+    let spelling = if quantity.keeps_spelling { text.into() } else { quantity.to_compact_string() };
+    (value.as_str() != Some(&spelling)).then(|| spelling.into())
 }
 
 impl Quantity {

@@ -5,19 +5,25 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::data::value::Text;
+
 /// Names a Kubernetes object.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Resource {
     /// Its API group and version, such as `apps/v1`.
-    pub api_version: String,
+    #[schema(value_type = String)]
+    pub api_version: Text,
     /// Its kind, such as `Deployment`.
-    pub kind: String,
+    #[schema(value_type = String)]
+    pub kind: Text,
     /// Its namespace. Absent for a cluster-scoped kind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub namespace: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub namespace: Option<Text>,
     /// Its name.
-    pub name: String,
+    #[schema(value_type = String)]
+    pub name: Text,
 }
 
 /// What makes two objects the same one. The API version is no part of it.

@@ -22,10 +22,6 @@ pub fn read(annotation: Option<&Value>, kind: Kind) -> Result<Option<Value>> {
     Ok(Some(Parts::of(recorded, kind).body))
 }
 
-pub fn recorded_in(annotation: Option<&Value>, kind: Kind) -> Result<Option<Body>> {
-    read(annotation, kind)?.map(|body| Body::new(body, kind.shape)).transpose()
-}
-
 /// Whoever writes the annotation reads the others as strings, so a null one becomes empty.
 fn coerce_annotations(metadata: &mut Value) {
     let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);

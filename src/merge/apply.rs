@@ -178,6 +178,7 @@ impl Apply<'_> {
     pub(super) fn settle(&self, merged: Value) -> Result<Body> {
         match self.remote {
             Some(remote) => Body::replacing(merged, remote.stored, self.kind.shape),
+            None if merged == *self.local.as_written() => Ok(self.local.clone()),
             None => Body::new(merged, self.kind.shape),
         }
     }

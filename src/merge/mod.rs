@@ -16,9 +16,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumMessage};
 use utoipa::ToSchema;
 
-pub use annotation::{
-    in_namespace, read as read_last_applied, recorded_in, write as write_last_applied,
-};
+pub use annotation::{in_namespace, read as read_last_applied, write as write_last_applied};
 pub use apply::{Applied, Apply};
 pub use conflict::{Conflict, ConflictReason};
 pub use field_manager::FieldManager;

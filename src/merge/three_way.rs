@@ -11,6 +11,9 @@ use crate::kube::schema::{Keyer, Shape};
 use crate::redaction::{ListNames, Trail};
 
 pub fn merge(recorded: View, local: &Value, remote: View, shape: Shape) -> Value {
+    if let Some(merged) = without_merging(local, remote.sent, shape) {
+        return merged;
+    }
     match (local, shape.keyer()) {
         (Value::Object(_), _) if shape.merging().patch_replaces && remote.is_set() => {
             merge(View::ABSENT, local, View::ABSENT, shape)
@@ -67,6 +70,28 @@ fn merge_maps(
     merged.into()
 }
 
+/// What merging gives where remote has nothing, or just what local has. That holds for most of an
+/// object, which then needs no copy.
+fn without_merging(local: &Value, remote: &Value, shape: Shape) -> Option<Value> {
+    let is_alike = !remote.is_null() && remote == local;
+    let stays = (is_alike || remote.is_null()) && merges_into_itself(local, shape);
+    stays.then(|| if is_alike { remote } else { local }.clone())
+}
+
+/// Merging drops nulls, and the repeats in a list that is a set.
+fn merges_into_itself(value: &Value, shape: Shape) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Object(map) => map.iter().all(|(name, field)| match field {
+            Value::Object(_) | Value::Array(_) => merges_into_itself(field, shape.field(name)),
+            scalar => !scalar.is_null(),
+        }),
+        Value::Array(list) if list.len() > 1 && shape.keyer().is_some_and(Keyer::is_set) => false,
+        Value::Array(list) => list.iter().all(|item| merges_into_itself(item, shape.item())),
+        _ => true,
+    }
+}
+
 fn merge_lists(
     recorded: View,
     local: &[Value],
@@ -79,6 +104,9 @@ fn merge_lists(
     let mut merged = Vec::with_capacity(local.len());
     for ((item, &was), &is) in local.iter().zip(&in_recorded).zip(&in_remote) {
         merged.push(match item {
+            _ if let Some(merged) = without_merging(item, remote.item(is).sent, keyer.item) => {
+                merged
+            }
             Value::Object(item) if !keyer.is_set() => {
                 merge_maps(recorded.item(was), item, remote.item(is), keyer.item, retains_keys)
             }

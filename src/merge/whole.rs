@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::apply::Applied;
 use super::ignored_change::ignored_changes;
 use super::unknowns::NO_BASELINE;
-use super::{Apply, Conflict, FieldManager, Mode, annotation, recorded_in, refusals};
+use super::{Apply, Conflict, FieldManager, Mode, annotation, refusals};
 use crate::apiserver::kinds::count_template_change;
 use crate::apiserver::ownership::{self, Owner};
 use crate::apiserver::{
@@ -147,9 +147,10 @@ impl Merger<'_> {
         let annotation = self.new_annotation(&manifest.value, kept.last_applied.is_some());
         let sent = Parts::of(manifest.value.clone(), self.kind);
 
-        let local = Body::new(sent.body, shape)?;
         let remote = is_update.then(|| Body::new(kept.body.take(), shape)).transpose()?;
+        let local = Body::beside(sent.body, remote.as_ref(), shape)?;
         let recorded = self.applied_last(objects.recorded, &kept, is_update)?;
+        let recorded = recorded.map(|it| Body::beside(it, remote.as_ref(), shape)).transpose()?;
         let owners = self.owners(&mut kept)?;
         let remote_as_sent = remote.as_ref().map_or(&Value::Null, |remote| &remote.sent);
         let missing_owners = self.ignoring.missing_owners(&owners).filter(|_| is_update);
@@ -271,14 +272,14 @@ impl Merger<'_> {
         recorded: Option<Object>,
         remote: &Parts,
         is_update: bool,
-    ) -> Result<Option<Body>> {
+    ) -> Result<Option<Value>> {
         let is_server_side = self.options.mode == Mode::ServerSide;
         if is_server_side && !self.ignoring.names_managers() {
             return Ok(None);
         }
         let body = match recorded {
-            Some(recorded) => Some(Body::of(recorded.value, self.kind)?),
-            None => recorded_in(remote.last_applied.as_ref(), self.kind)?,
+            Some(recorded) => Some(Parts::of(recorded.value, self.kind).body),
+            None => annotation::read(remote.last_applied.as_ref(), self.kind)?,
         };
         if body.is_none() && is_update && !is_server_side && self.options.requires_baseline {
             let message = format!("{NO_BASELINE} Send `recorded`.");

@@ -27,7 +27,7 @@ pub fn candidate<'a>(
         resource: subject.resource,
         namespace: subject.resource.identity().namespace,
         kind: subject.kind,
-        schemas: &subject.target.schemas,
+        schemas: subject.schemas,
         manifest: body.sent,
         sent: body.sent,
         stored: body.stored,

@@ -1,5 +1,7 @@
 //! A Namespace or a CRD takes its objects with it when it is deleted, whatever marks them as kept.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::{Action, ResourcePlan};
@@ -33,11 +35,11 @@ impl<'a> Containers<'a> {
     }
 
     /// Turns each orphan inside one into a deletion.
-    pub fn take_orphans_along(&self, plans: &mut [ResourcePlan]) -> Vec<Warning> {
+    pub fn take_orphans_along(&self, plans: &mut [Arc<ResourcePlan>]) -> Vec<Warning> {
         let mut warnings = Vec::new();
         for plan in plans.iter_mut().filter(|plan| plan.action == Action::Orphan) {
             let Some(container) = self.around(&plan.resource) else { continue };
-            plan.action = Action::Delete;
+            Arc::make_mut(plan).action = Action::Delete;
             let message =
                 format!("It is marked to be kept, but goes when its {container} is deleted.");
             warnings

@@ -9,7 +9,7 @@ use super::Proposal;
 use super::apply::Applier;
 use crate::apiserver::kinds::has_sops_record;
 use crate::budget;
-use crate::data::value::{Value, or_null, text};
+use crate::data::value::{Text, Value, or_null, text};
 use crate::deployer::{Handling, Tool};
 use crate::fleet::{LoadedTarget, Pair, Side, Subject};
 use crate::kube::{Object, Resource, group_of};
@@ -26,13 +26,15 @@ pub struct Contexts<'a> {
     /// None if the plan changes none of it.
     before: Option<Context<'a>>,
     reach: Reach,
+    /// The positions of the target's pairs that these are made of.
+    pub sources: Vec<usize>,
 }
 
 /// The objects that the plan's changes to the context can bear on.
 #[derive(Default)]
 struct Reach {
     is_everywhere: bool,
-    namespaces: HashSet<String>,
+    namespaces: HashSet<Text>,
 }
 
 /// One object of the context over the course of a plan. None stands for absent.
@@ -59,8 +61,8 @@ impl<'a> Contexts<'a> {
         let mut shared = Context::new(&proposal.context);
         shared.covers = target.snapshot.map(|head| &head.covers);
         let params = param_kinds(target, &shared);
-        let (mut courses, mut reach) = (Vec::new(), Reach::default());
-        for pair in &target.pairs {
+        let (mut courses, mut reach, mut sources) = (Vec::new(), Reach::default(), Vec::new());
+        for (position, pair) in target.pairs.iter().enumerate() {
             let identity = pair.resource.identity();
             let is_param = params.contains(&(identity.group, identity.kind));
             if is_param || bears_on_admission(identity.group, identity.kind) {
@@ -72,6 +74,7 @@ impl<'a> Contexts<'a> {
                 }
                 budget::make_room_in(&courses, 1);
                 courses.push((identity, course));
+                sources.push(position);
             }
         }
         let context_with = |version: for<'c> fn(&'c Course<'a>) -> Option<&'c Known<'a>>| {
@@ -89,6 +92,7 @@ impl<'a> Contexts<'a> {
                 .then(|| context_with(|it| it.meanwhile.as_ref().or(it.after.as_ref()))),
             before: has_changes.then(|| context_with(|it| it.before.as_ref())),
             reach,
+            sources,
         }
     }
 

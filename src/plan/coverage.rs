@@ -1,6 +1,7 @@
 //! What a plan cannot see, because its snapshot does not cover it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::resource::BlindSpot;
 use super::{Action, ResourcePlan};
@@ -16,7 +17,7 @@ use crate::warning::Warning;
 pub fn is_uncovered(subject: &Subject) -> bool {
     let is_hook = matches!(subject.handling, Handling::Hook { .. });
     let needs_live = !is_hook && !subject.has_generated_name() && !subject.is_left_alone();
-    subject.target.snapshot.is_some() && !subject.marked.has_snapshot && needs_live
+    subject.is_outside_snapshot && needs_live
 }
 
 /// One target's objects that are not covered, by kind.
@@ -60,11 +61,11 @@ pub fn unread_context(target: &LoadedTarget) -> Option<Warning> {
 /// For the other kinds that were not read, where the plan looks for objects that only the cluster has.
 pub fn unread_in_search(
     target: &LoadedTarget,
-    plans: &[ResourcePlan],
+    plans: &[Arc<ResourcePlan>],
     lists_unmanaged: bool,
 ) -> Option<Warning> {
     let takes_away =
-        |plan: &ResourcePlan| plan.action == Action::Delete || !plan.keys_lost.is_empty();
+        |plan: &Arc<ResourcePlan>| plan.action == Action::Delete || !plan.keys_lost.is_empty();
     let sought = match (plans.iter().any(takes_away), lists_unmanaged) {
         (true, true) => "need what the plan removes, or be unmanaged",
         (true, false) => "need what the plan removes",

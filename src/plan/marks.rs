@@ -67,8 +67,7 @@ pub fn about_plan(subject: &Subject, plan: &ResourcePlan) -> Option<Warning> {
         return Some(Warning::new(WarningCode::NotApplied, message));
     }
     subject.overwrite()?;
-    let has_others_work =
-        !plan.drift.is_empty() || subject.target.autoscaling(subject.resource).is_some();
+    let has_others_work = !plan.drift.is_empty() || subject.autoscaling.is_some();
     let message = format!("{name} replaces this object whole, so what others set in it goes too.");
     has_others_work.then(|| Warning::new(WarningCode::ApplyLosesData, message))
 }

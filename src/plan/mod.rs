@@ -1,6 +1,7 @@
 //! The one pass over a fleet, and what comes of it: the strategy alone, or the whole plan.
 
 mod admission;
+mod alike;
 mod apply;
 mod containers;
 mod contexts;
@@ -24,6 +25,7 @@ mod warnings;
 mod written;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use drift::Drift;
 pub use method::{ApplyOptions, Reader};
@@ -75,7 +77,8 @@ pub struct TargetPlan {
     pub verdict: Verdict,
     /// Where its objects go that name no namespace.
     pub namespace: String,
-    pub resources: Vec<ResourcePlan>,
+    /// Targets that make the same change share one.
+    pub resources: Vec<Arc<ResourcePlan>>,
     pub cluster: String,
     pub snapshot: Option<Stamp>,
     /// None unless they are asked for.
@@ -105,7 +108,7 @@ impl Plan {
     }
 
     pub fn resources(&self) -> impl Iterator<Item = &ResourcePlan> {
-        self.targets.iter().flat_map(|target| &target.resources)
+        self.targets.iter().flat_map(TargetPlan::resources)
     }
 
     pub fn strategy(&self) -> Strategy {
@@ -150,13 +153,17 @@ impl TargetPlan {
         &self.verdict.target
     }
 
+    pub fn resources(&self) -> impl Iterator<Item = &ResourcePlan> {
+        self.resources.iter().map(Arc::as_ref)
+    }
+
     /// This can differ from the verdict, since the cluster need not match the running side.
     pub fn changes_objects(&self) -> bool {
         self.resources.iter().any(|resource| resource.action.is_change())
     }
 
     pub fn counts(&self) -> Counts {
-        self.resources.iter().collect()
+        self.resources().collect()
     }
 
     pub fn refused(&self) -> usize {

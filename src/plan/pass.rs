@@ -3,9 +3,11 @@
 //! Each step takes a subject and returns a value, and knows nothing of the other steps.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::alike::Precedents;
 use super::apply::Applier;
 use super::containers::Containers;
 use super::contexts::Contexts;
@@ -39,19 +41,24 @@ struct Pass<'a> {
     planning: Planning<'a>,
     /// None where only the strategy is asked for.
     applier: Option<Applier<'a>>,
-    answer: &'a Tally,
+    answer: Tally,
+    precedents: Precedents<Result<Option<Findings>>>,
 }
 
-/// What the steps found in one resource.
-#[derive(Default)]
+/// What the steps found in one resource. Nothing in it says which target or file that is in.
+#[derive(Clone, Default)]
 struct Findings {
     judgement: Judgement,
-    plan: Option<ResourcePlan>,
+    plan: Option<Arc<ResourcePlan>>,
+    /// The plan's refusals are of the desired manifest, and not of a deletion.
+    is_of_manifest: bool,
     warnings: Vec<Warning>,
     /// The tools under which the answer would differ, where no deployer is named.
     tools_that_matter: Vec<&'static str>,
     afterwards: Option<Afterwards>,
     is_uncovered: bool,
+    /// How many values its reasons count as, against the limit on an answer.
+    size_of_reasons: usize,
 }
 
 struct TargetFindings {
@@ -68,16 +75,15 @@ struct TargetFindings {
 pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
     let Proposal { fleet, filters, rule_set, commit_message, .. } = proposal;
     // Files that many targets share make an answer that is many times its request.
-    let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
+    let answer = Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
     let judge = Judge {
         rule_set: *rule_set,
         workloads: &fleet.workloads,
         work: &filters.work,
         compares: fleet.has_running(),
-        answer,
     };
     let planning = Planning::new(fleet, *rule_set, commit_message.as_deref())?;
-    let pass = Pass { proposal, judge, planning, applier, answer };
+    let pass = Pass { proposal, judge, planning, applier, answer, precedents: Precedents::new() };
 
     let needs = Needs { context: &proposal.context, hand_made: pass.lists_unmanaged() };
     let found = fleet.map_targets(needs, |target| pass.target(&target))?;
@@ -120,9 +126,10 @@ impl Pass<'_> {
         let mut uncovered = Uncovered::default();
         let contexts =
             self.applier.as_ref().map(|applier| Contexts::of(loaded, self.proposal, applier));
+        let precedents = self.precedents.of(loaded, contexts.as_ref(), self.proposal);
         for pair in &loaded.pairs {
             budget::check();
-            let found = self.resource(loaded, pair, contexts.as_ref(), &mut locator);
+            let found = precedents.get_or(pair, || self.resource(loaded, pair, contexts.as_ref()));
             let found = found.map_err(|error| in_resource(error, &target.name, &pair.resource))?;
             // What is not planned stays as the cluster has it.
             let planned = found.as_ref().filter(|found| found.plan.is_some());
@@ -144,10 +151,15 @@ impl Pass<'_> {
             images.extend(found.judgement.images.drain(..));
             named_workloads.extend(found.judgement.named_by.drain(..));
             judgements.push(found.judgement);
+            self.answer.add(found.size_of_reasons)?;
             if let Some((mut plan, applier)) = found.plan.zip(self.applier.as_ref()) {
-                if found.is_uncovered {
-                    uncovered.note(&mut plan, &applier.gates.allow_uncovered);
+                if found.is_of_manifest && !plan.refusals.is_empty() {
+                    locator.locate(&mut Arc::make_mut(&mut plan).refusals, loaded, pair);
                 }
+                if found.is_uncovered {
+                    uncovered.note(Arc::make_mut(&mut plan), &applier.gates.allow_uncovered);
+                }
+                self.answer.add(plan.size())?;
                 deleted.note(pair, plan.action);
                 resources.push(plan);
             }
@@ -205,12 +217,11 @@ impl Pass<'_> {
     }
 
     /// None for an object that no manifest is for.
-    fn resource<'t>(
+    fn resource(
         &self,
-        target: &LoadedTarget<'t>,
+        target: &LoadedTarget,
         pair: &Pair,
         contexts: Option<&Contexts>,
-        locator: &mut Locator<'t>,
     ) -> Result<Option<Findings>> {
         let Some(subject) = Subject::new(target, pair, &self.proposal.filters)? else {
             return Ok(None);
@@ -219,19 +230,20 @@ impl Pass<'_> {
         if self.judge.compares {
             found.warnings.extend(marks::about_handling(&subject));
         }
-        found.judgement = self.judge.judge(&subject)?;
+        let reasons = self.answer.for_part();
+        found.judgement = self.judge.judge(&subject, &reasons)?;
+        found.size_of_reasons = reasons.into_count();
         if subject.handling == Handling::LeftOut {
             return Ok(Some(found));
         }
         found.warnings.append(&mut found.judgement.warnings);
 
         if let Some((applier, contexts)) = self.applier.as_ref().zip(contexts)
-            && let Some(mut applied) = applier.apply(&subject, contexts)?
+            && let Some(applied) = applier.apply(&subject, contexts)?
         {
-            locator.locate(&mut applied.plan.refusals, &subject, target.desired_file(pair));
+            found.is_of_manifest = subject.desired.is_some();
             found.is_uncovered = coverage::is_uncovered(&subject);
             found.afterwards = Afterwards::of(&subject, &applied.plan);
-            self.answer.add(applied.plan.size())?;
             found.warnings.extend(applied.warnings);
             // Any other warning tells why nothing happens.
             let is_silent = applied.plan.action == Action::Unchanged
@@ -240,18 +252,18 @@ impl Pass<'_> {
             if is_silent && found.judgement.has_reasons() && !subject.is_live_ahead()? {
                 found.warnings.push(warnings::without_effect());
             }
-            found.plan = Some(applied.plan.compacted());
+            found.plan = Some(applied.plan.compacted().into());
         }
         if self.judge.compares {
             let names_workloads = !self.judge.workloads.running.is_empty();
             found.tools_that_matter =
-                unnamed::tools_that_matter(&subject, found.plan.as_ref(), names_workloads);
+                unnamed::tools_that_matter(&subject, found.plan.as_deref(), names_workloads);
         }
         Ok(Some(found))
     }
 }
 
-fn ambiguous_kinds(plans: &[ResourcePlan]) -> BTreeSet<String> {
+fn ambiguous_kinds(plans: &[Arc<ResourcePlan>]) -> BTreeSet<String> {
     let mut groups: HashMap<&str, &str> = HashMap::default();
     let identities = plans.iter().map(|plan| plan.resource.identity());
     let others = identities.filter(|it| *groups.entry(it.kind).or_insert(it.group) != it.group);

@@ -12,7 +12,7 @@ use crate::data::value::Value;
 use crate::data::yaml::Lines;
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::diff;
-use crate::fleet::{File, Subject};
+use crate::fleet::{File, LoadedTarget, Pair, Side, Subject};
 use crate::merge::{self, Mode};
 use crate::snapshot::is_withheld;
 use crate::validate::{self, Assessment, Candidate, MAX_ANNOTATION_BYTES, Old, Refusal};
@@ -112,7 +112,7 @@ pub fn frozen_fields(
 /// An untouched manifest is not judged, but an upgrade of the cluster may have removed its API, and
 /// the plan may bring a policy, a label or a limit that it breaks.
 pub fn of_untouched(subject: &Subject, contexts: &Contexts) -> Result<Vec<Warning>> {
-    let unserved = validate::unserved_kind(subject.resource, subject.kind, &subject.target.schemas);
+    let unserved = validate::unserved_kind(subject.resource, subject.kind, subject.schemas);
     let unserved = unserved
         .map(|it| it.into_warning_after(WarningCode::NotChecked, admission::IF_APPLIED_AGAIN));
     let mut warnings = Vec::from_iter(unserved);
@@ -214,16 +214,17 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    /// `file` holds the subject's desired manifest.
-    pub fn locate(&mut self, refusals: &mut [Refusal], subject: &Subject, file: Option<&'a File>) {
-        let (Some(manifest), Some(file), false) = (subject.desired, file, refusals.is_empty())
-        else {
+    /// For refusals of the pair's desired manifest.
+    pub fn locate(&mut self, refusals: &mut [Refusal], target: &LoadedTarget<'a>, pair: &Pair) {
+        let (manifest, file) = (pair.on(Side::Desired), target.desired_file(pair));
+        let (Some(manifest), Some(file), false) = (manifest, file, refusals.is_empty()) else {
             return;
         };
         if !self.file.is_some_and(|known| std::ptr::eq(known, file)) {
             (self.file, self.lines) = (Some(file), file.content.lines());
         }
-        merge::add_lines(refusals, manifest, subject.kind.shape, self.lines.as_mut());
+        let kind = target.schemas.kind(&pair.resource.api_version, &pair.resource.kind);
+        merge::add_lines(refusals, manifest, kind.shape, self.lines.as_mut());
         for refusal in refusals {
             budget::make_room(file.name.len());
             refusal.file = (!file.name.is_empty()).then(|| file.name.clone());

@@ -56,7 +56,7 @@ impl Action {
 }
 
 /// Why a resource's conflicts, if it has any, cannot be seen.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BlindSpot {
     NotInSnapshot,
     NoBaseline,
@@ -64,21 +64,41 @@ pub enum BlindSpot {
     NotCovered,
 }
 
+/// What happens to one object.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct ResourcePlan {
+    /// Which object it is.
     pub resource: Resource,
+    /// What applying does to it.
     pub action: Action,
+    /// The deployer runs it as a hook, so only running and desired are compared.
+    #[serde(rename = "hook", skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
     pub is_hook: bool,
+    /// From the live object to what applying leaves.
     pub changes: Vec<Change>,
+    /// The edits of the live object that applying overwrites.
     pub conflicts: Vec<Conflict>,
+    /// Hand edits: from what was applied last to the live object.
     pub drift: Vec<Drift>,
-    pub immutable_fields: Vec<FieldPath>,
+    /// Why the API server would refuse it. An `unchanged` object has some only if its manifest is
+    /// edited and the server cannot read that.
     pub refusals: Vec<Refusal>,
+    /// What makes it a `replace`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub immutable_fields: Vec<FieldPath>,
     /// The keys that applying takes out of a ConfigMap or Secret.
+    #[serde(skip)]
     pub keys_lost: Vec<Text>,
     /// For a ConfigMap or Secret that goes, the changes that would create it. A report compares
     /// them with those of its successor, to show a rename.
+    #[serde(skip)]
     pub former_content: Vec<Change>,
+    #[serde(skip)]
     pub privileges_gained: Vec<Gain>,
+    #[serde(skip)]
     pub blind_spot: Option<BlindSpot>,
 }
 

@@ -14,12 +14,14 @@ use crate::budget;
 use crate::deployer::Handling;
 use crate::diagnostic::limits::{MAX_ANSWER_VALUES, Tally};
 use crate::diagnostic::{ErrorCode, RefusalCode, Result, WarningCode};
-use crate::fleet::{LoadedTarget, Needs, Subject};
+use crate::fleet::{LoadedTarget, Needs, Pair, Subject};
 use crate::kube::schema::Origin;
 use crate::kube::{PathTree, Resource};
 use crate::merge::Apply;
 use crate::validate::{Assessment, Refusal};
 use crate::warning::Warning;
+
+const BATCHES_PER_THREAD: usize = 32;
 
 /// What the API server would say to the creation of each object.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -65,15 +67,9 @@ pub fn validate(proposal: &Proposal, options: &ApplyOptions) -> Result<Validatio
     let validator = Validator { proposal, options, answer };
     let mut all = Validation::default();
     let needs = Needs { context: &proposal.context, hand_made: false };
-    for mut found in fleet.map_targets(needs, |target| validator.target(&target))? {
+    for found in fleet.map_targets(needs, |target| validator.target(&target))? {
         all.targets += 1;
-        all.counts.accepted += found.counts.accepted;
-        all.counts.refused += found.counts.refused;
-        all.counts.unchecked += found.counts.unchecked;
-        budget::make_room_in(&all.refusals, found.refusals.len());
-        all.refusals.append(&mut found.refusals);
-        budget::make_room_in(&all.warnings, found.warnings.len());
-        all.warnings.append(&mut found.warnings);
+        all.append(found);
     }
     all.warnings.extend(fleet.unclaimed_manifests());
     all.warnings.extend(filters.unused());
@@ -95,18 +91,36 @@ impl Validator<'_> {
         found.warnings.extend(coverage::unread_context(loaded).map(|it| it.in_target(name)));
         let applier = Applier { options: self.options, gates: &Gates::default() };
         let contexts = Contexts::of(loaded, self.proposal, &applier);
-        let mut locator = Locator::default();
-        for pair in &loaded.pairs {
+        // Objects differ much in cost, so each thread gets several batches.
+        let batch_count = if loaded.threads > 1 { BATCHES_PER_THREAD * loaded.threads } else { 1 };
+        let batches: Vec<&[Pair]> =
+            loaded.pairs.chunks(loaded.pairs.len().div_ceil(batch_count).max(1)).collect();
+        let validate = |pairs: &&[Pair]| self.batch(loaded, pairs, &contexts);
+        for in_batch in budget::try_map_on_threads(&batches, loaded.threads, validate)? {
+            found.append(in_batch);
+        }
+        Ok(found)
+    }
+
+    fn batch(
+        &self,
+        loaded: &LoadedTarget,
+        pairs: &[Pair],
+        contexts: &Contexts,
+    ) -> Result<Validation> {
+        let name = &loaded.target.name;
+        let (mut found, mut locator) = (Validation::default(), Locator::default());
+        for pair in pairs {
             budget::check();
             let blame = |error| in_resource(error, name, &pair.resource);
             let subject = Subject::new(loaded, pair, &self.proposal.filters).map_err(blame)?;
             let Some(subject) = subject.filter(|it| it.handling != Handling::LeftOut) else {
                 continue;
             };
-            let mut assessment = self.creation(&subject, &contexts).map_err(blame)?;
-            locator.locate(&mut assessment.refusals, &subject, loaded.desired_file(pair));
-            self.answer.add(size_of_answer(&assessment, &subject))?;
-            found.add(&subject, assessment);
+            let mut assessment = self.creation(&subject, contexts).map_err(blame)?;
+            locator.locate(&mut assessment.refusals, loaded, pair);
+            self.answer.add(size_of_answer(&assessment, name, &subject))?;
+            found.add(name, &subject, assessment);
         }
         Ok(found)
     }
@@ -143,14 +157,24 @@ impl Validator<'_> {
 }
 
 /// Each refusal repeats the names of its object and its target.
-fn size_of_answer(assessment: &Assessment, subject: &Subject) -> usize {
-    let names = (subject.resource.name.len() + subject.target.target.name.len()) / 64;
+fn size_of_answer(assessment: &Assessment, target: &str, subject: &Subject) -> usize {
+    let names = (subject.resource.name.len() + target.len()) / 64;
     let refusals = assessment.refusals.iter().map(|refusal| refusal.size() + names);
     refusals.chain(assessment.warnings.iter().map(|warning| 1 + warning.size() + names)).sum()
 }
 
 impl Validation {
-    fn add(&mut self, subject: &Subject, assessment: Assessment) {
+    fn append(&mut self, mut more: Self) {
+        self.counts.accepted += more.counts.accepted;
+        self.counts.refused += more.counts.refused;
+        self.counts.unchecked += more.counts.unchecked;
+        budget::make_room_in(&self.refusals, more.refusals.len());
+        self.refusals.append(&mut more.refusals);
+        budget::make_room_in(&self.warnings, more.warnings.len());
+        self.warnings.append(&mut more.warnings);
+    }
+
+    fn add(&mut self, target: &str, subject: &Subject, assessment: Assessment) {
         let Assessment { refusals, mut warnings, .. } = assessment;
         if !refusals.is_empty() {
             self.counts.refused += 1;
@@ -161,10 +185,10 @@ impl Validation {
         } else {
             self.counts.accepted += 1;
         }
-        let (target, resource) = (&subject.target.target.name, subject.resource);
+        let resource = subject.resource;
         for refusal in refusals {
             budget::make_room_in(&self.refusals, 1);
-            let (target, resource) = (target.clone(), resource.clone());
+            let (target, resource) = (target.into(), resource.clone());
             self.refusals.push(ObjectRefusal { target, resource, refusal });
         }
         for warning in warnings {

@@ -55,7 +55,7 @@ pub fn without_effect() -> Warning {
 
 fn autoscaled_replicas(subject: &Subject) -> Option<Warning> {
     let desired = subject.desired?;
-    if !subject.target.autoscaling(subject.resource)?.goes_on {
+    if !subject.autoscaling?.goes_on {
         return None;
     }
     let sets_replicas = |object: &Object| !object.value["spec"]["replicas"].is_null();

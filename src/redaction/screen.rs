@@ -55,6 +55,7 @@ impl<'a> Screened<'a> {
     }
 
     /// Null if there is no such field.
+    #[inline]
     pub fn field(self, name: &str) -> Self {
         Self { value: &self.value[name], mask: self.mask.field(name) }
     }

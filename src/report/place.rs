@@ -27,7 +27,7 @@ pub struct KindName<'a> {
 impl<'a> Label<'a> {
     pub fn of(resource: &'a Resource, target: Option<&TargetPlan>) -> Self {
         let is_own = |namespace: &str| target.is_some_and(|target| target.namespace == namespace);
-        let is_ambiguous = target.is_some_and(|it| it.ambiguous_kinds.contains(&resource.kind));
+        let is_ambiguous = target.is_some_and(|it| it.ambiguous_kinds.contains(&*resource.kind));
         let group = if is_ambiguous { resource.identity().group } else { "" };
         Self {
             kind: KindName { name: &resource.kind, group },

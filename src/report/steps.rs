@@ -111,7 +111,7 @@ pub fn steps(plan: &Plan) -> impl Iterator<Item = Step<'_>> {
 
 fn in_target<'a>(position: usize, target: &'a TargetPlan) -> Vec<Step<'a>> {
     let with_stem = |action| {
-        let plans = target.resources.iter().filter(move |plan| plan.action == action);
+        let plans = target.resources().filter(move |plan| plan.action == action);
         plans.filter_map(|plan| Some((Stem::of(&plan.resource)?, plan)))
     };
     let mut deleted: HashMap<Stem, &ResourcePlan> = with_stem(Action::Delete).collect();
@@ -130,7 +130,7 @@ fn in_target<'a>(position: usize, target: &'a TargetPlan) -> Vec<Step<'a>> {
         Step { plan, place, renames: predecessors.get(&plan.resource).copied() }
     };
     budget::make_room(target.resources.len() * size_of::<Step>());
-    target.resources.iter().filter(|plan| !renamed.contains(&plan.resource)).map(step).collect()
+    target.resources().filter(|plan| !renamed.contains(&plan.resource)).map(step).collect()
 }
 
 /// How the content differs between an object and its successor. Both are known only by the changes

@@ -102,7 +102,7 @@ impl Store {
         const ADVANCE_AND_INSERT: &str = concat!(
             "WITH advanced AS (",
             advance_watch!(),
-            " RETURNING *) ",
+            " RETURNING tenant, name, revision, hash, state_digest, changed_at, cluster) ",
             insert_revision!("$15, $16, $17, $18, $19 FROM advanced")
         );
         let statement = match decision.outcome {

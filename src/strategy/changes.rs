@@ -1,14 +1,16 @@
 //! The reasons of an object that both sides have: what changed in it, and what kind of change each is.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::judge::Standing;
 use super::templates::{IMAGE_FIELDS, Templates, container_of, is_container_list};
 use super::{Judge, Reason, RuleSet};
 use crate::apiserver::kinds::is_config;
-use crate::apiserver::{Body, Fidelity, normalise, pruned_change};
+use crate::apiserver::{Body, Fidelity, normalised, pruned_change};
 use crate::data::value::{Value, items, text};
 use crate::deployer::is_release;
+use crate::diagnostic::limits::Tally;
 use crate::diagnostic::{ReasonCode, Result, WarningCode};
 use crate::diff::{Change, Difference, Reading, each_difference};
 use crate::filters::with_ignored_from;
@@ -22,11 +24,16 @@ pub const NOT_A_WORKLOAD: &str = "What this runs changes, but it does not count 
 
 #[derive(Default)]
 pub struct Reasons {
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<Arc<Reason>>,
     pub warnings: Vec<Warning>,
 }
 
-pub fn between_manifests(judge: &Judge, subject: &Subject, standing: Standing) -> Result<Reasons> {
+pub fn between_manifests(
+    judge: &Judge,
+    subject: &Subject,
+    standing: Standing,
+    answer: &Tally,
+) -> Result<Reasons> {
     let (resource, shape) = (subject.resource, subject.kind.shape);
     let (Some(running), Some(desired)) = (subject.running_body()?, subject.desired_body()?) else {
         return Ok(Reasons::default());
@@ -52,8 +59,8 @@ pub fn between_manifests(judge: &Judge, subject: &Subject, standing: Standing) -
     for change in changes {
         let class = classifier.classify(&change);
         not_gated = class.not_gated.or(not_gated);
-        judge.answer.add(change.size() + (resource.name.len() + resource.kind.len()) / 32)?;
-        reasons.push(Reason::of_change(resource, class.code, change));
+        answer.add(change.size() + (resource.name.len() + resource.kind.len()) / 32)?;
+        reasons.push(Reason::of_change(resource, class.code, change).into());
     }
 
     let mut warnings = Vec::new();
@@ -69,9 +76,7 @@ fn as_compared<'a>(body: &'a Body, shape: Shape, rule_set: RuleSet) -> Result<Co
     match rule_set {
         RuleSet::Standard => Ok(Cow::Borrowed(&body.stored)),
         RuleSet::Pipecd => {
-            let mut value = body.sent.clone();
-            normalise(&mut value, shape, Fidelity::WithoutDefaults)?;
-            Ok(Cow::Owned(value))
+            normalised(&body.sent, &Value::Null, shape, Fidelity::WithoutDefaults).map(Cow::Owned)
         }
     }
 }

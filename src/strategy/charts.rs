@@ -10,6 +10,7 @@ use crate::fleet::Subject;
 use crate::kube::{Identity, Resource};
 use crate::warning::Warning;
 
+#[derive(Clone)]
 pub struct ChartUse {
     user: Resource,
     is_workload: bool,
@@ -32,7 +33,7 @@ pub fn follow_chart_sources(judgements: &mut [Judgement]) -> Vec<Warning> {
     for (position, reason) in reasons_from_sources(judgements) {
         let judgement = &mut judgements[position];
         if judgement.chart.as_ref().is_some_and(|chart| chart.is_workload) {
-            judgement.reasons.push(reason);
+            judgement.reasons.push(reason.into());
         } else {
             let warning = Warning::new(WarningCode::NotGated, NOT_A_WORKLOAD);
             warnings.push(Warning { resource: reason.resource, ..warning });

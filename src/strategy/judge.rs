@@ -1,6 +1,7 @@
 //! What one resource means for its target's strategy.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::charts::ChartUse;
 use super::{Reason, RuleSet, changes, templates};
@@ -20,8 +21,6 @@ pub struct Judge<'a> {
     /// What each side names as its workloads. Where it names none, the rule set decides.
     pub workloads: &'a Compared<Vec<WorkloadInput>>,
     pub work: &'a PathWork,
-    /// The values in the answer so far.
-    pub answer: &'a Tally,
     /// False where there is no running side, so that nothing is a change.
     pub compares: bool,
 }
@@ -42,7 +41,7 @@ impl Standing {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Judgement {
     /// They name no resource yet.
     pub warnings: Vec<Warning>,
@@ -50,7 +49,7 @@ pub struct Judgement {
     pub images: Vec<String>,
     /// The entries of desired's `workloads` that select the desired object, by position.
     pub named_by: Vec<usize>,
-    pub(super) reasons: Vec<Reason>,
+    pub(super) reasons: Vec<Arc<Reason>>,
     /// Whether it is a workload before the change, and whether it is one after it.
     pub(super) runs: Compared<bool>,
     /// It goes and has the kind of a named workload, so that workload may only be its new name.
@@ -66,7 +65,8 @@ impl Judgement {
 }
 
 impl Judge<'_> {
-    pub fn judge(&self, subject: &Subject) -> Result<Judgement> {
+    /// `answer` counts the values that its reasons add to an answer.
+    pub fn judge(&self, subject: &Subject, answer: &Tally) -> Result<Judgement> {
         let (resource, named) = (subject.resource, self.workloads);
         self.work.spend(named.running.len() + named.desired.len(), || 1)?;
         let mut judgement = Judgement::default();
@@ -123,16 +123,16 @@ impl Judge<'_> {
         match (subject.running, subject.desired) {
             _ if subject.is_untouched => {}
             (None, _) => {
-                judgement.reasons.push(self.counted(addition(resource, is_workload))?);
+                judgement.reasons.push(counted(addition(resource, is_workload), answer)?);
                 if self.compares && !is_workload && (has_template || is_release(resource)) {
                     judgement.warnings.push(Warning::new(WarningCode::NotGated, ADDED_UNGATED));
                 }
             }
             // No tool prunes a hook, so nothing happens in the cluster.
             (_, None) if matches!(subject.handling, Handling::Hook { .. }) => {}
-            (_, None) => judgement.reasons.push(self.counted(removal(resource, was_workload))?),
+            (_, None) => judgement.reasons.push(counted(removal(resource, was_workload), answer)?),
             _ => {
-                let found = changes::between_manifests(self, subject, standing)?;
+                let found = changes::between_manifests(self, subject, standing, answer)?;
                 (judgement.reasons, judgement.warnings) = (found.reasons, found.warnings);
             }
         }
@@ -158,11 +158,6 @@ impl Judge<'_> {
         }
     }
 
-    fn counted(&self, reason: Reason) -> Result<Reason> {
-        self.answer.add(1 + reason.message.len() / 32)?;
-        Ok(reason)
-    }
-
     /// A misspelt entry of `workloads` would let its workload change without a rollout. `found`
     /// has the positions of the entries that select a desired object in some target.
     pub fn require_named_workloads(&self, found: &BTreeSet<usize>) -> Result<()> {
@@ -180,6 +175,11 @@ impl Judge<'_> {
         Err(Error::new(ErrorCode::WorkloadNotFound, message)
             .at_pointer(format!("/workloads/{position}")))
     }
+}
+
+fn counted(reason: Reason, answer: &Tally) -> Result<Arc<Reason>> {
+    answer.add(1 + reason.message.len() / 32)?;
+    Ok(reason.into())
 }
 
 fn addition(resource: &Resource, is_workload: bool) -> Reason {

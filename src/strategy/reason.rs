@@ -1,5 +1,7 @@
 //! One reason for a verdict.
 
+use std::fmt::Write;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -71,7 +73,10 @@ impl Reason {
 
     /// `what` ends a sentence that starts with the resource.
     pub(super) fn about(resource: &Resource, code: ReasonCode, what: std::fmt::Arguments) -> Self {
-        Self { resource: Some(resource.clone()), ..Self::new(code, format!("{resource} {what}")) }
+        const USUAL_BYTES: usize = 96;
+        let mut message = String::with_capacity(USUAL_BYTES);
+        write!(message, "{resource} {what}").ok();
+        Self { resource: Some(resource.clone()), ..Self::new(code, message) }
     }
 
     pub(super) fn of_change(resource: &Resource, code: ReasonCode, change: Change) -> Self {

@@ -1,6 +1,7 @@
 //! Finds the pod templates of any kind, custom ones included.
 
 use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
 
 use crate::data::path::{FieldPath, Step};
 use crate::data::value::Value;
@@ -114,13 +115,17 @@ impl<'a> Templates<'a> {
 
     /// Whether a change at this path is in a template, or replaces something around one that differs.
     pub fn are_changed_at(&self, path: &FieldPath) -> bool {
-        let fields: Vec<&str> = path.fields().collect();
+        if self.is_empty() {
+            return false;
+        }
+        let mut fields = Vec::with_capacity(path.0.len());
+        fields.extend(path.fields());
         let mut enclosing = (1..=fields.len()).map(|length| &fields[..length]);
         if enclosing.any(|place| self.places.contains_key(place)) {
             return true;
         }
         // The places that start with these fields sort right after them.
-        let from_here = self.places.range(fields.clone()..);
+        let from_here = self.places.range::<[&str], _>((Included(&fields[..]), Unbounded));
         let mut enclosed = from_here.take_while(|(place, _)| place.starts_with(&fields));
         enclosed.any(|(_, templates)| templates.running != templates.desired)
     }

@@ -1,5 +1,7 @@
 //! The verdict on one target, and on all of them together.
 
+use std::sync::Arc;
+
 use super::{Judgement, Reason, RuleSet, Strategy};
 use crate::diagnostic::ReasonCode;
 use crate::fleet::{Compared, Target};
@@ -9,7 +11,7 @@ const NOTHING_CHANGES: &str = "Nothing changes.";
 pub struct Verdict {
     pub target: String,
     pub strategy: Strategy,
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<Arc<Reason>>,
     /// A config can call for its pipeline even where this is false.
     changes_manifests: bool,
 }
@@ -23,7 +25,7 @@ impl Verdict {
         ruling: Option<Reason>,
     ) -> Self {
         let has_workloads = has_workloads(&judgements, rule_set);
-        let mut reasons: Vec<Reason> =
+        let mut reasons: Vec<Arc<Reason>> =
             judgements.into_iter().flat_map(|judgement| judgement.reasons).collect();
         for reason in &mut reasons {
             soften(reason, has_workloads, rule_set);
@@ -31,7 +33,7 @@ impl Verdict {
         let changes_manifests = target.is_removed || !reasons.is_empty();
         let strategy = match overriding_reason(target, &reasons, has_workloads, ruling) {
             Some(overriding) => {
-                reasons.insert(0, overriding);
+                reasons.insert(0, overriding.into());
                 reasons[0].strategy
             }
             None => {
@@ -49,7 +51,7 @@ impl Verdict {
     /// The reason by which an application config decides, if it does.
     pub fn ruling(&self) -> Option<&Reason> {
         use ReasonCode::{AlwaysUsePipeline, CommitMatched, NoPipeline};
-        let first = self.reasons.first();
+        let first = self.reasons.first().map(Arc::as_ref);
         first.filter(|reason| matches!(reason.code, NoPipeline | AlwaysUsePipeline | CommitMatched))
     }
 
@@ -64,7 +66,9 @@ impl Verdict {
 
     /// The reason that says most about the verdict, and how many others there are.
     fn cause(&self) -> String {
-        let deciding = || self.reasons.iter().filter(|reason| reason.strategy == self.strategy);
+        let deciding = || {
+            self.reasons.iter().map(Arc::as_ref).filter(|reason| reason.strategy == self.strategy)
+        };
         let new_image = deciding().find(|reason| reason.code == ReasonCode::ImageChanged);
         let leading =
             self.ruling().or(new_image).or(deciding().next()).map_or("", |it| &it.message);
@@ -88,21 +92,22 @@ fn has_workloads(judgements: &[Judgement], rule_set: RuleSet) -> Compared<bool> 
 }
 
 /// Takes back a call for a rollout where the rest of the target leaves nothing to roll out.
-fn soften(reason: &mut Reason, has_workloads: Compared<bool>, rule_set: RuleSet) {
+fn soften(reason: &mut Arc<Reason>, has_workloads: Compared<bool>, rule_set: RuleSet) {
     let adds_workload = reason.code == ReasonCode::WorkloadAdded;
     let has_none = !has_workloads.running && !has_workloads.desired;
     if adds_workload && !has_workloads.running {
+        let reason = Arc::make_mut(reason);
         reason.code = ReasonCode::ResourceAdded;
         reason.strategy = Strategy::QuickSync;
     } else if rule_set == RuleSet::Pipecd && (adds_workload || has_none) {
-        reason.strategy = Strategy::QuickSync;
+        Arc::make_mut(reason).strategy = Strategy::QuickSync;
     }
 }
 
 /// A reason that decides the target whatever its other reasons are.
 fn overriding_reason(
     target: &Target,
-    reasons: &[Reason],
+    reasons: &[Arc<Reason>],
     has_workloads: Compared<bool>,
     ruling: Option<Reason>,
 ) -> Option<Reason> {

@@ -73,9 +73,9 @@ impl Assessment {
     pub fn soften(&mut self, code: WarningCode, why: &str) {
         let own = self.refusals.drain(..).map(|refusal| refusal.into_warning_after(code, why));
         self.warnings.extend(own);
-        let why = format!("{why}: {OF_PODS}");
-        self.warnings
-            .extend(self.of_pods.drain(..).map(|refusal| refusal.into_warning_after(code, &why)));
+        for refusal in self.of_pods.drain(..) {
+            self.warnings.push(refusal.into_warning_after(code, &format!("{why}: {OF_PODS}")));
+        }
     }
 
     /// Makes `PodsRefused` of what is left in `of_pods`.

@@ -64,6 +64,7 @@ impl<'a> At<'a> {
         Self::root(value, self.setting)
     }
 
+    #[inline]
     pub fn field(mut self, name: &'a str) -> Self {
         if let Some(value) = self.value().get(name) {
             return self.inner(value);
@@ -76,7 +77,11 @@ impl<'a> At<'a> {
 
     /// Several steps at once, such as `spec.template.spec`.
     pub fn path(self, fields: &'a str) -> Self {
-        fields.split('.').fold(self, Self::field)
+        // For names this short, a plain loop is several times quicker than `split`.
+        match fields.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.field(&fields[..dot]).path(&fields[dot + 1..]),
+            None => self.field(fields),
+        }
     }
 
     /// The same, for names that may hold a dot.

@@ -8,14 +8,15 @@ use std::cell::RefCell;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Assessment, Refusal};
+use super::at::{At, Setting};
+use super::{Assessment, Candidate, Refusal};
 use crate::budget;
 use crate::data::go_json;
 use crate::data::path::{FieldPath, Step};
-use crate::data::value::{Text, Value};
+use crate::data::value::{Text, Value, deep_copy, has_map_twice};
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
 use crate::kube::schema::Shape;
-use crate::redaction::{ListNames, PathBudget, Redaction, Screened, Trail};
+use crate::redaction::{ListNames, PathBudget, Screened, Trail};
 use crate::warning::Warning;
 
 /// The most of a value or a key that a message quotes.
@@ -58,24 +59,29 @@ impl Findings {
         budget::make_room(0);
         self.by_address.borrow_mut().entry(value).or_default().push(finding);
     }
+}
 
-    /// `object` is the very value that the rules walked.
-    pub fn explain(
-        &self,
-        object: &Value,
-        shape: Shape,
-        redaction: &Redaction,
-    ) -> Result<Assessment> {
-        let by_address = self.by_address.take();
-        if by_address.is_empty() {
-            return Ok(Assessment::default());
-        }
-        let mut explainer =
-            Explainer { by_address, paths: PathBudget::default(), found: Assessment::default() };
-        explainer.walk(redaction.screen(object).root(), shape, Trail::Root);
-        explainer.paths.check()?;
-        Ok(explainer.found)
+/// Runs rules on one version of the candidate, and explains what they find.
+pub(super) fn inspect(
+    candidate: &Candidate,
+    object: &Value,
+    rules: impl Fn(At),
+) -> Result<Assessment> {
+    let setting = Setting::of(candidate);
+    rules(At::root(object, &setting));
+    let by_address = setting.findings.by_address.take();
+    if by_address.is_empty() {
+        return Ok(Assessment::default());
     }
+    // An address has to stand for one place.
+    if has_map_twice(object) {
+        return inspect(candidate, &deep_copy(object), rules);
+    }
+    let mut explainer =
+        Explainer { by_address, paths: PathBudget::default(), found: Assessment::default() };
+    explainer.walk(candidate.redaction.screen(object).root(), candidate.kind.shape, Trail::Root);
+    explainer.paths.check()?;
+    Ok(explainer.found)
 }
 
 struct Explainer {

@@ -82,7 +82,7 @@ impl<'a> Candidate<'a> {
         if !self.kind.plural.is_empty() {
             return self.kind.plural.into();
         }
-        let singular = self.resource.kind.to_lowercase();
+        let singular = self.resource.kind.as_str().to_lowercase();
         let is_vowel = |c| "aeiou".contains(c);
         Cow::Owned(match singular.strip_suffix('y') {
             Some(stem) if !stem.ends_with(is_vowel) => format!("{stem}ies"),

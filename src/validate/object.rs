@@ -1,6 +1,7 @@
 //! The walk that holds an object to the rules of its metadata and of every type in it.
 
-use super::at::{At, Setting};
+use super::at::At;
+use super::findings::inspect;
 use super::rule::Rule::{Each, Is};
 use super::syntax::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, Syntax};
 use super::{Assessment, Candidate, kinds, metadata};
@@ -11,14 +12,12 @@ use crate::kube::schema::{Form, Origin, Shape};
 use crate::kube::{LAST_APPLIED, Resource, group_of};
 
 pub(super) fn check(candidate: &Candidate, object: &Value) -> Result<Assessment> {
-    let shape = candidate.kind.shape;
-    let setting = Setting::of(candidate);
-    let root = At::root(object, &setting);
-    check_metadata(root.field("metadata"), candidate);
-    if candidate.kind.origin == Origin::BuiltIn {
-        walk(root, shape);
-    }
-    setting.findings.explain(object, shape, candidate.redaction)
+    inspect(candidate, object, |root| {
+        check_metadata(root.field("metadata"), candidate);
+        if candidate.kind.origin == Origin::BuiltIn {
+            walk(root, candidate.kind.shape);
+        }
+    })
 }
 
 fn walk(at: At, shape: Shape) {

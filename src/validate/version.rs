@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::at::{At, Setting};
+use super::at::At;
+use super::findings::inspect;
 use super::{Candidate, decode};
 use crate::apiserver::{self, gated_fields};
 use crate::data::path::FieldPath;
@@ -41,21 +42,22 @@ fn old_of<'a>(candidate: &Candidate<'a>) -> &'a Value {
 
 fn edited_gated_fields(candidate: &Candidate) -> Result<Vec<Warning>> {
     let (shape, version) = (candidate.kind.shape, candidate.schemas.version());
-    let fields = gated_fields(candidate.stored, shape);
-    if fields.is_empty() {
-        return Ok(Vec::new());
-    }
-    let before = gated_fields(old_of(candidate), shape);
-    let before: HashSet<_> = before.iter().map(|field| (field.name, field.value)).collect();
-    let setting = Setting::of(candidate);
-    for field in fields.iter().filter(|field| !before.contains(&(field.name, field.value))) {
-        let gate = field.gate.name;
-        let predicate = format!(
-            "needs the feature gate {gate}, which is off by default in Kubernetes {version}. Without it, the server drops the field"
-        );
-        At::root(field.value, &setting).warn(WarningCode::GatedField, predicate);
-    }
-    Ok(setting.findings.explain(candidate.stored, shape, candidate.redaction)?.warnings)
+    let warn_of_edited = |root: At| {
+        let fields = gated_fields(root.value(), shape);
+        if fields.is_empty() {
+            return;
+        }
+        let before = gated_fields(old_of(candidate), shape);
+        let before: HashSet<_> = before.iter().map(|field| (field.name, field.value)).collect();
+        for field in fields.iter().filter(|field| !before.contains(&(field.name, field.value))) {
+            let gate = field.gate.name;
+            let predicate = format!(
+                "needs the feature gate {gate}, which is off by default in Kubernetes {version}. Without it, the server drops the field"
+            );
+            root.inner(field.value).warn(WarningCode::GatedField, predicate);
+        }
+    };
+    Ok(inspect(candidate, candidate.stored, warn_of_edited)?.warnings)
 }
 
 fn deprecated_api(candidate: &Candidate) -> Option<Warning> {

@@ -1,6 +1,7 @@
 //! The few rules that need the manifest as it is written, since storing it hides their cause.
 
-use super::at::{At, Setting};
+use super::at::At;
+use super::findings::inspect;
 use super::kinds::READS_STATEFUL_TEMPLATES;
 use super::{Candidate, Old, Refusal};
 use crate::apiserver::kinds::template_spec_fields;
@@ -10,8 +11,10 @@ use crate::diagnostic::{RefusalCode, Result};
 use crate::kube::schema::{Form, Origin, Repeats, Shape};
 
 pub(super) fn check(candidate: &Candidate) -> Result<Vec<Refusal>> {
-    let setting = Setting::of(candidate);
-    let manifest = At::root(candidate.manifest, &setting);
+    Ok(inspect(candidate, candidate.manifest, |manifest| rules(manifest, candidate))?.refusals)
+}
+
+fn rules(manifest: At, candidate: &Candidate) {
     let shape = candidate.kind.shape;
     copied_from_a_cluster(manifest.field("metadata"), candidate);
     if candidate.is_server_side && candidate.kind.origin == Origin::BuiltIn {
@@ -30,7 +33,6 @@ pub(super) fn check(candidate: &Candidate) -> Result<Vec<Refusal>> {
     {
         empty_lists(manifest.below(fields));
     }
-    Ok(setting.findings.explain(candidate.manifest, shape, candidate.redaction)?.refusals)
 }
 
 fn copied_from_a_cluster(metadata: At, candidate: &Candidate) {

@@ -56,7 +56,7 @@ pub struct PlanRequest {
     /// Which set of verdicts to judge by.
     #[serde(default)]
     rules: RuleSet,
-    /// The tool that applies the manifests, whose marks and ways then count.
+    /// The tool that applies the manifests, so that its hooks and annotations are followed.
     deployer: Option<Deployer>,
     /// For the `commitMatcher` of a PipeCD config, under `rules: pipecd`.
     commit_message: Option<String>,
@@ -104,7 +104,7 @@ pub struct PlanRequest {
     /// Answer 409 if the plan has any of these.
     #[serde(default)]
     fail_on: Vec<FailOn>,
-    /// The most that the Markdown comment may take.
+    /// The largest size of the Markdown comment, in bytes.
     #[serde(default = "default_comment_bytes")]
     #[schema(default = 60000, minimum = 400)]
     max_comment_bytes: usize,

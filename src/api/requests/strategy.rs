@@ -54,7 +54,7 @@ pub struct StrategyRequest<Running = FilesInput> {
     /// Which set of verdicts to judge by.
     #[serde(default)]
     pub(super) rules: RuleSet,
-    /// The tool that applies the manifests, whose marks and ways then count.
+    /// The tool that applies the manifests, so that its hooks and annotations are followed.
     pub(super) deployer: Option<Deployer>,
     /// For the `commitMatcher` of a PipeCD config, under `rules: pipecd`.
     pub(super) commit_message: Option<String>,

@@ -39,7 +39,7 @@ pub struct ValidateRequest {
     namespace: Option<String>,
     /// The version of the clusters that name none. The default is the latest that Driftgate knows.
     kubernetes_version: Option<ClusterVersion>,
-    /// The tool that applies the manifests, whose marks and ways then count.
+    /// The tool that applies the manifests, so that its hooks and annotations are followed.
     deployer: Option<Deployer>,
     /// How each object is applied. The default is the deployer's way, or else `three-way`.
     mode: Option<Mode>,

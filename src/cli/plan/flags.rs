@@ -63,7 +63,7 @@ pub struct Options {
     /// What counts as a workload
     #[arg(long, visible_alias = "workload", value_delimiter = ',', value_name = "KIND[/NAME]", value_parser = workload)]
     workloads: Vec<WorkloadInput>,
-    /// Whose verdicts to give [default: standard]
+    /// The rules that choose the rollout strategy [default: standard]
     #[arg(long)]
     rules: Option<RuleSet>,
     /// For the commitMatcher of a PipeCD config, with --rules pipecd
@@ -87,7 +87,7 @@ pub struct Options {
     /// Exit 1 if the plan has any of these
     #[arg(long, value_delimiter = ',', value_name = "WHAT")]
     fail_on: Vec<FailOn>,
-    /// The most that the Markdown may take [default: 60000]
+    /// The largest size of the Markdown comment [default: 60000]
     #[arg(long, value_name = "BYTES")]
     max_comment_bytes: Option<usize>,
     /// Where the whole plan can be read, for the Markdown to link to

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub enum Step {
     Field(Text),
     /// The items with these values in these fields, which are in alphabetical order.
-    Keys(Vec<(String, Value)>),
+    Keys(Vec<(Text, Value)>),
     /// A member of a set of scalars.
     Member(Value),
     Index(usize),
@@ -72,7 +72,8 @@ impl Step {
 
 fn is_bare_key(key: &str) -> bool {
     let is_special = |c: char| ".[]\"*\\".contains(c) || c.is_whitespace() || c.is_control();
-    !key.is_empty() && !key.contains(is_special)
+    let is_usual = key.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    !key.is_empty() && (is_usual || !key.contains(is_special))
 }
 
 fn is_bare_value(text: &str) -> bool {
@@ -80,7 +81,7 @@ fn is_bare_value(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(is_plain) && parse::number(text).is_none()
 }
 
-fn write_value(f: &mut fmt::Formatter<'_>, value: &Value) -> fmt::Result {
+fn write_value(f: &mut impl Write, value: &Value) -> fmt::Result {
     match value {
         Value::String(text) if is_bare_value(text) => f.write_str(text),
         other => write!(f, "{}", other.as_json()),
@@ -89,6 +90,15 @@ fn write_value(f: &mut fmt::Formatter<'_>, value: &Value) -> fmt::Result {
 
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelt()?)
+    }
+}
+
+impl FieldPath {
+    /// An answer has many paths, and a formatter is slow for pieces as small as theirs.
+    fn spelt(&self) -> Result<String, fmt::Error> {
+        const USUAL_BYTES: usize = 128;
+        let mut f = String::with_capacity(USUAL_BYTES);
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 // At the start, these would read as JSONPath.
@@ -111,26 +121,26 @@ impl fmt::Display for FieldPath {
                             write!(f, "{}", Value::from(name.as_str()).as_json())?;
                         }
                         f.write_char('=')?;
-                        write_value(f, value)?;
+                        write_value(&mut f, value)?;
                     }
                     f.write_char(']')?;
                 }
                 Step::Member(value) => {
                     f.write_str("[=")?;
-                    write_value(f, value)?;
+                    write_value(&mut f, value)?;
                     f.write_char(']')?;
                 }
                 Step::Index(index) => write!(f, "[{index}]")?,
                 Step::Every => f.write_str("[*]")?,
             }
         }
-        Ok(())
+        Ok(f)
     }
 }
 
 impl Serialize for FieldPath {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.to_string())
+        serializer.serialize_str(&self.spelt().map_err(serde::ser::Error::custom)?)
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Deserializer;
 
 use super::{FieldPath, Step};
 use crate::budget;
-use crate::data::value::Value;
+use crate::data::value::{Text, Value};
 use crate::diagnostic::limits::{self, MAX_DEPTH};
 
 type Parsed<T> = Result<T, &'static str>;
@@ -124,7 +124,7 @@ impl Cursor<'_> {
                 return Err("only a test for equality can select items");
             }
             budget::make_room_in(&keys, 1);
-            keys.push((name, self.value()?));
+            keys.push((Text::from(name), self.value()?));
         }
         keys.sort_by(|left, right| left.0.cmp(&right.0));
         Ok(Step::Keys(keys))

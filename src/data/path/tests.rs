@@ -47,7 +47,7 @@ proptest! {
         let [first, second, key, value, member] = <[String; 5]>::try_from(texts).unwrap();
         let path = FieldPath(vec![
             Step::Field(first.into()),
-            Step::Keys(vec![(key, value.into())]),
+            Step::Keys(vec![(key.into(), value.into())]),
             Step::Member(member.into()),
             Step::Member(Value::from(number)),
             Step::Field(second.into()),

@@ -1,6 +1,9 @@
 //! Reading values whose form nobody has checked.
 
-use super::{Map, Value};
+use foldhash::HashSet;
+
+use super::{Map, Value, compare};
+use crate::budget;
 
 /// A string's text; empty for anything else.
 pub fn text(value: &Value) -> &str {
@@ -32,12 +35,40 @@ pub fn zip_fields<'a>(
     let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
     std::iter::from_fn(move || {
         let order = match (left.peek(), right.peek()) {
-            (Some((l, _)), Some((r, _))) => l.cmp(r),
+            (Some((l, _)), Some((r, _))) => compare(l, r),
             (l, r) => r.is_some().cmp(&l.is_some()),
         };
         let (l, r) = (left.next_if(|_| order.is_le()), right.next_if(|_| order.is_ge()));
         Some((l.or(r)?.0.as_str(), l.map(|(_, value)| value), r.map(|(_, value)| value)))
     })
+}
+
+/// Whether one map stands in several places of the value, as a default can. The values inside it
+/// then have one address for all those places.
+pub fn has_map_twice(value: &Value) -> bool {
+    fn search(value: &Value, seen: &mut HashSet<*const Value>) -> bool {
+        let Some(map) = value.as_object() else {
+            return items(value).iter().any(|item| search(item, seen));
+        };
+        budget::make_room(0);
+        map.values().next().is_some_and(|first| !seen.insert(first))
+            || map.values().any(|field| search(field, seen))
+    }
+    search(value, &mut HashSet::default())
+}
+
+/// Unlike a clone, it shares no map.
+pub fn deep_copy(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.iter().map(|(key, field)| (key.clone(), deep_copy(field))).collect()
+        }
+        Value::Array(list) => {
+            budget::make_room(size_of_val(list.as_slice()));
+            list.iter().map(deep_copy).collect()
+        }
+        scalar => scalar.clone(),
+    }
 }
 
 /// How many values this one is made of. Long text counts for more.

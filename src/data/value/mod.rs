@@ -2,6 +2,7 @@
 //!
 //! It reads like `serde_json::Value`, whose B-tree for every map and allocation for every string
 //! took most of a merge's time. Here a map is one sorted vector, and short strings are inline.
+//! Copies of a map share it, so the versions of an object hold, and compare, only what differs.
 
 mod access;
 mod convert;
@@ -13,8 +14,8 @@ use std::ops::{Index, IndexMut};
 
 use serde_json::Number;
 
-pub use access::{items, map_at, or_null, size, text, zip_fields};
-pub use map::{Map, compare};
+pub use access::{deep_copy, has_map_twice, items, map_at, or_null, size, text, zip_fields};
+pub use map::{Edit, Entries, Map, compare};
 
 use crate::budget;
 
@@ -49,7 +50,7 @@ impl Clone for Value {
                 Self::Array(list.clone())
             }
             Self::Object(map) => {
-                budget::make_room(map.len() * size_of::<(Text, Self)>());
+                budget::make_room(0);
                 Self::Object(map.clone())
             }
         }
@@ -112,6 +113,7 @@ impl Value {
         if let Self::Object(map) = self { Some(map) } else { None }
     }
 
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.as_object()?.get(key)
     }
@@ -138,6 +140,7 @@ impl Value {
 impl<K: AsRef<str> + ?Sized> Index<&K> for Value {
     type Output = Self;
 
+    #[inline]
     fn index(&self, key: &K) -> &Self {
         self.get(key.as_ref()).unwrap_or(&Self::Null)
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
-use super::{Map, Value};
+use super::{Entries, Map, Value};
 use crate::budget;
 
 /// A value as JSON, secrets and all: for hashing, for storing, and for writing what has been
@@ -100,10 +100,12 @@ impl<'de> Visitor<'de> for Builder {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(entry) = access.next_entry()? {
-            budget::make_room_in(&entries, 1);
-            entries.push(entry);
+        const USUAL_ENTRIES: usize = 4;
+        let Some((key, value)) = access.next_entry()? else { return Ok(Map::new().into()) };
+        let mut entries = Entries::with_capacity(USUAL_ENTRIES);
+        entries.push(key, value);
+        while let Some((key, value)) = access.next_entry()? {
+            entries.push(key, value);
         }
         Ok(Map::from(entries).into())
     }

@@ -1,7 +1,7 @@
 //! Anchors, aliases and tags.
 
 use super::parser::{Parsed, Parser, is_blank};
-use crate::data::value::Value;
+use crate::data::value::{Value, deep_copy};
 use crate::diagnostic::limits::{self, ALIAS_VALUES_PER_BYTE};
 
 /// Bytes of copied text that cost an alias as much as one value.
@@ -104,6 +104,7 @@ impl<'a> Parser<'a, '_> {
         };
         self.copy(cost)?;
         self.spend(cost, height)?;
-        Ok(self.anchors[name].value.clone())
+        // What aliases multiply has to take memory, which is what limits the work of a request.
+        Ok(deep_copy(&self.anchors[name].value))
     }
 }

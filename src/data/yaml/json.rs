@@ -27,7 +27,7 @@ pub(super) fn stream(text: &str) -> Result<Vec<Document>, (usize, ReadError)> {
             Some(Err(error)) => return Err(fail(read_error(&error))),
             Some(Ok(mut value)) => {
                 settle(&mut value).map_err(|error| fail(ReadError::new(error, text, start)))?;
-                documents.push(Document { value, number, line });
+                documents.push(Document { value, number, line, repeat: None });
             }
         }
     }

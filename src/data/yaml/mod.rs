@@ -6,6 +6,7 @@ mod flow;
 pub mod json;
 mod lines;
 mod parser;
+mod repeats;
 mod resolve;
 mod scalars;
 mod stray;
@@ -18,13 +19,14 @@ use memchr::memmem;
 
 pub use encoding::decode;
 pub use lines::Lines;
+pub use repeats::Repeats;
 pub use stray::{Stray, find_stray, mention_stray};
 
 use crate::budget;
 use crate::data::packed;
 use crate::data::value::Value;
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
-use parser::{Allowance, Parser};
+use parser::Allowance;
 
 /// A document that is not empty.
 #[derive(Debug)]
@@ -34,12 +36,15 @@ pub struct Document {
     pub number: usize,
     /// The line of its first content.
     pub line: usize,
+    /// Which of the [`Repeats`] it is, if it is one.
+    pub repeat: Option<usize>,
 }
 
 /// Why a text cannot be read. It never quotes the text, which may be a Secret.
 #[derive(Debug)]
 pub struct ReadError {
-    error: Error,
+    // Boxed, since every step of the parser returns room for one.
+    error: Box<Error>,
     place: Box<Place>,
 }
 
@@ -52,12 +57,15 @@ impl ReadError {
 
     fn on_line(error: Error, line: usize, column: usize) -> Self {
         let place = Place { line: Some(line), column: Some(column), ..Place::default() };
-        Self { error, place: Box::new(place) }
+        Self { error: error.into(), place: place.into() }
     }
 
     /// None unless the bytes are an archive, in which lines and columns mean nothing.
     fn for_archive(code: ErrorCode, bytes: &[u8]) -> Option<Self> {
-        Some(Self { error: Error::new(code, packed::refusal(bytes)?), place: Box::default() })
+        Some(Self {
+            error: Error::new(code, packed::refusal(bytes)?).into(),
+            place: Box::default(),
+        })
     }
 
     /// A stray on the line that failed is the cause. One on an earlier line only may be.
@@ -98,18 +106,24 @@ fn count_lines(text: &str) -> usize {
 }
 
 pub fn documents(text: &str) -> Result<Vec<Document>, ReadError> {
-    json_or_yaml(text.trim_start_matches('\u{feff}')).map_err(|error| error.blame_stray(text))
+    documents_among(text, &Repeats::default())
 }
 
-fn json_or_yaml(text: &str) -> Result<Vec<Document>, ReadError> {
+/// The same, for one of the texts that `repeats` were found in.
+pub fn documents_among(text: &str, repeats: &Repeats) -> Result<Vec<Document>, ReadError> {
+    let read = json_or_yaml(text.trim_start_matches('\u{feff}'), repeats);
+    read.map_err(|error| error.blame_stray(text))
+}
+
+fn json_or_yaml(text: &str, repeats: &Repeats) -> Result<Vec<Document>, ReadError> {
     if !text.trim_start().starts_with('{') {
-        return yaml_documents(text);
+        return yaml_documents(text, repeats);
     }
     // Like kubectl, take it for YAML after all unless a second object has shown it to be JSON.
     match json::stream(text) {
         Ok(documents) => Ok(documents),
         Err((read, error)) if read > 1 => Err(error),
-        Err((read, error)) => match yaml_documents(text) {
+        Err((read, error)) => match yaml_documents(text, repeats) {
             Ok(documents) if documents.len() > read || json::is_followed_by_yaml(text) => {
                 Ok(documents)
             }
@@ -123,7 +137,7 @@ fn json_or_yaml(text: &str) -> Result<Vec<Document>, ReadError> {
     }
 }
 
-fn yaml_documents(text: &str) -> Result<Vec<Document>, ReadError> {
+fn yaml_documents(text: &str, repeats: &Repeats) -> Result<Vec<Document>, ReadError> {
     let text = tidy(text)?;
     let mut allowance = Allowance::for_text(&text);
     let mut documents = Vec::new();
@@ -132,15 +146,17 @@ fn yaml_documents(text: &str) -> Result<Vec<Document>, ReadError> {
     for (position, range) in split(&text)?.into_iter().enumerate() {
         number += 1;
         budget::make_room_in(&documents, 1);
-        let mut parser = Parser::new(&text[..range.end], range.start, &mut allowance);
-        match parser.document().map_err(|error| error.in_document(number))? {
+        let section = repeats.read(&text, range.clone(), &mut allowance);
+        let section = section.map_err(|error| error.in_document(number))?;
+        match section.value {
             // What stands before a leading `---` is no document, unless it has content.
-            (Value::Null, _) if position == 0 => number = 0,
-            (Value::Null, _) => {}
-            (value, start) => {
+            Value::Null if position == 0 => number = 0,
+            Value::Null => {}
+            value => {
+                let start = range.start + section.offset;
                 line += count_lines(&text[counted_to..start]);
                 counted_to = start;
-                documents.push(Document { value, number, line });
+                documents.push(Document { value, number, line, repeat: section.repeat });
             }
         }
     }

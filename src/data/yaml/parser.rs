@@ -14,6 +14,7 @@ use crate::diagnostic::limits::{self, ALIAS_VALUES_PER_BYTE, MAX_DEPTH, MAX_VALU
 pub type Parsed<T> = Result<T, ReadError>;
 
 /// What a text has left to spend, over all its documents.
+#[derive(Clone, Copy)]
 pub struct Allowance {
     values: usize,
     pub(super) copies: usize,
@@ -23,7 +24,15 @@ impl Allowance {
     pub fn for_text(text: &str) -> Self {
         Self { values: MAX_VALUES, copies: MAX_VALUES.min(ALIAS_VALUES_PER_BYTE * text.len()) }
     }
+
+    /// None if that is more than there is.
+    pub fn less(self, spent: Self) -> Option<Self> {
+        let values = self.values.checked_sub(spent.values)?;
+        Some(Self { values, copies: self.copies.checked_sub(spent.copies)? })
+    }
 }
+
+const USUAL_OPEN_ENTRIES: usize = 32;
 
 /// A node in the place of a key, and where it began.
 type Key = (Value, usize);
@@ -58,7 +67,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             key_allowed: true,
             flow_depth: 0,
             depth: 0,
-            entries: Vec::new(),
+            entries: Vec::with_capacity(USUAL_OPEN_ENTRIES),
             anchors: HashMap::new(),
             allowance,
             spots: None,
@@ -107,9 +116,8 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     pub(super) fn skip_spaces(&mut self) {
-        while self.peek() == b' ' {
-            self.position += 1;
-        }
+        let rest = self.text.as_bytes().get(self.position..).unwrap_or_default();
+        self.position += rest.iter().take_while(|&&byte| byte == b' ').count();
     }
 
     pub(super) fn skip_blanks(&mut self) {
@@ -268,12 +276,28 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     fn implicit_key(&mut self, column: isize) -> Parsed<Key> {
         let (start, line) = (self.position, self.line_start);
+        if let Some(word) = self.word_before_colon() {
+            self.key_allowed = false;
+            return Ok((self.scalar(None, word.into(), true, start)?, start));
+        }
         let properties = self.properties()?;
         let key = self.inline_node(column, properties, None)?;
         if self.line_start != line || !self.at_indicator(b':') {
             return self.fail_at(start, "expected `key: value`");
         }
         Ok((self.anchored(properties.anchor, key)?, start))
+    }
+
+    /// Nearly every key is one such word, which needs none of the general reading. Steps over it.
+    fn word_before_colon(&mut self) -> Option<&'a str> {
+        let rest = &self.text[self.position..];
+        let length = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let is_whole =
+            length > 0 && self.peek_at(length) == b':' && is_blank(self.peek_at(length + 1));
+        is_whole.then(|| {
+            self.position += length;
+            &rest[..length]
+        })
     }
 
     /// Moves to the next token, and tells whether it belongs to the collection at `column`.

@@ -1,6 +1,6 @@
 //! What `tests/cases` does not record: where errors are, the budgets, and encodings.
 
-use super::{decode, documents};
+use super::{Repeats, decode, documents, documents_among};
 use crate::data::value::{Value, json};
 use crate::diagnostic::{Error, ErrorCode, Place};
 
@@ -86,4 +86,17 @@ fn a_file_reads_the_same_however_it_was_saved() {
             .detail
             .starts_with("line 2, column 7")
     );
+}
+
+#[test]
+fn a_repeated_document_has_its_own_place_and_counts_against_each_text() {
+    let list = format!("\na: [{}]\n", "1,".repeat(600_000));
+    let texts = [list.clone(), format!("b: 1\n---\n{list}"), format!("{list}---\n{list}")];
+    let repeats = Repeats::among(texts.iter().map(String::as_str));
+    let last = |text| documents_among(text, &repeats).map(|mut all| all.pop().unwrap());
+    let (first, second) = (last(&texts[0]).unwrap(), last(&texts[1]).unwrap());
+    assert!(first.value.as_object().unwrap().is_copy_of(second.value.as_object().unwrap()));
+    assert_eq!([(first.number, first.line), (second.number, second.line)], [(1, 2), (2, 4)]);
+    let too_many = last(&texts[2]).unwrap_err().within(&Place::default());
+    assert_eq!(too_many.code, ErrorCode::LimitExceeded);
 }

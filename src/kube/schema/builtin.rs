@@ -77,6 +77,7 @@ impl BuiltIn {
         catalogue.metadata = catalogue.field_id("core.v1.Pod", "metadata").unwrap_or(UNKNOWN);
         catalogue.pod_template =
             catalogue.field_id("core.v1.PodTemplate", "template").unwrap_or(UNKNOWN);
+        catalogue.find_ways_to_gates();
         Self(catalogue)
     }
 }

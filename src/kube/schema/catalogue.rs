@@ -37,6 +37,8 @@ pub(super) struct Fields {
     pub atomic: bool,
     pub by_name: HashMap<Text, usize>,
     pub defaulted: Vec<(Text, usize)>,
+    /// Those that need a feature gate, or that have such a field inside.
+    pub towards_gates: Vec<(Text, usize)>,
 }
 
 /// One version of a kind.
@@ -91,6 +93,28 @@ impl Catalogue {
         if has_default {
             self.types[type_id].defaulted.push((name.into(), id));
         }
+    }
+
+    /// Call it once every type has its fields.
+    pub fn find_ways_to_gates(&mut self) {
+        // Types can hold themselves, so this goes on until no more are found.
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for type_id in 0..self.types.len() {
+                let fields = self.types[type_id].by_name.iter();
+                let ways = fields.filter(|(_, node)| self.leads_to_gate(**node));
+                let ways: Vec<_> = ways.map(|(name, node)| (name.clone(), *node)).collect();
+                has_grown |= ways.len() > self.types[type_id].towards_gates.len();
+                self.types[type_id].towards_gates = ways;
+            }
+        }
+    }
+
+    fn leads_to_gate(&self, id: usize) -> bool {
+        let node = &self.nodes[id];
+        node.storage.gate.is_some()
+            || node.fields.is_some_and(|type_id| !self.types[type_id].towards_gates.is_empty())
+            || node.inner.is_some_and(|inner| self.leads_to_gate(inner))
     }
 
     pub fn add_kind(&mut self, kind: &str, entry: KindEntry) {

@@ -9,6 +9,9 @@ use super::Shape;
 use super::node::List;
 use crate::data::value::Value;
 
+/// Up to this many items, looking at each is quicker than building a table.
+const SHORT: usize = 4;
+
 /// Identifies items by their key fields or, in a set, by themselves.
 #[derive(Clone, Copy)]
 pub struct Keyer<'a> {
@@ -111,8 +114,19 @@ impl<'a> Keyer<'a> {
     pub fn pair(self, left: &'a [Value], right: &'a [Value]) -> Vec<Option<usize>> {
         let aligned =
             left.iter().zip(right).take_while(|(l, r)| self.key(l) == self.key(r)).count();
-        let mut partners: Vec<_> = (0..aligned).map(Some).collect();
-        if aligned < left.len() {
+        let mut partners = Vec::with_capacity(left.len());
+        partners.extend((0..aligned).map(Some));
+        if aligned == left.len() || aligned == right.len() {
+            partners.resize(left.len(), None);
+        } else if left.len().max(right.len()) - aligned <= SHORT {
+            for item in &left[aligned..] {
+                let is_partner = |&at: &usize| {
+                    self.key(&right[at]) == self.key(item)
+                        && !partners[aligned..].contains(&Some(at))
+                };
+                partners.push((aligned..right.len()).find(is_partner));
+            }
+        } else {
             let mut index = self.index(&right[aligned..]);
             let mut partner = |item| Some(aligned + index.get_mut(&self.key(item))?.pop()?);
             partners.extend(left[aligned..].iter().map(&mut partner));
@@ -146,8 +160,6 @@ impl<'a> Repeats<'a> {
     }
 
     pub fn is_repeated(&self, position: usize) -> bool {
-        // Up to here, counting is quicker than building a table.
-        const SHORT: usize = 4;
         if self.items.len().max(self.others.len()) <= SHORT {
             let key = self.keyer.key(&self.items[position]);
             let count =

@@ -4,7 +4,7 @@ use super::catalogue::{Catalogue, FREE, Fields, UNKNOWN};
 use super::node::{Decoding, Form, Merging, Node, Storage};
 use super::{Elsewhere, Keyer, KubernetesVersion};
 use crate::data::path::Step;
-use crate::data::value::Value;
+use crate::data::value::{Text, Value};
 
 #[derive(Clone, Copy)]
 pub struct Shape<'s> {
@@ -94,9 +94,21 @@ impl<'s> Shape<'s> {
         self.node.inner.is_some() && self.node.fields.is_none()
     }
 
-    pub fn defaulted_fields(self) -> impl Iterator<Item = (&'s str, Self)> {
-        let defaulted = self.fields().into_iter().flat_map(|fields| &fields.defaulted);
-        defaulted.map(move |(name, id)| (name.as_str(), self.catalogue.shape(*id)))
+    pub fn defaulted_fields(self) -> impl ExactSizeIterator<Item = (&'s str, Self)> {
+        self.listed(|fields| &fields.defaulted)
+    }
+
+    /// The fields that need a feature gate, or that have such a field inside.
+    pub fn fields_towards_gates(self) -> impl Iterator<Item = (&'s str, Self)> {
+        self.listed(|fields| &fields.towards_gates)
+    }
+
+    fn listed(
+        self,
+        list: fn(&Fields) -> &[(Text, usize)],
+    ) -> impl ExactSizeIterator<Item = (&'s str, Self)> {
+        let listed = self.fields().map_or(&[][..], list).iter();
+        listed.map(move |(name, id)| (name.as_str(), self.catalogue.shape(*id)))
     }
 
     pub fn default_value(self) -> Option<&'s Value> {

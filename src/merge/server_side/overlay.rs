@@ -7,6 +7,7 @@ use crate::redaction::{ListNames, PathBudget, Screened, Trail};
 
 pub fn overlay(live: &Value, local: &Value, shape: Shape) -> Value {
     match (live, local, shape.apply_keyer()) {
+        _ if live == local => live.clone(),
         // Null leaves a map or a list as it is, unless that is atomic.
         (Value::Object(live), Value::Object(_) | Value::Null, _)
             if !shape.is_atomic() && !live.is_empty() =>

@@ -1,5 +1,7 @@
 //! What desired objects need, and a snapshot shows their cluster not to have.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::removed::{Removed, comes_back};
@@ -35,7 +37,7 @@ impl Absence {
 
 pub fn find_absent(
     target: &LoadedTarget,
-    plans: &[ResourcePlan],
+    plans: &[Arc<ResourcePlan>],
     survivors: &[Survivor],
     filters: &Filters,
 ) -> Result<Vec<Absence>> {

@@ -6,6 +6,7 @@ mod search;
 mod survivor;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -29,7 +30,7 @@ use search::{Need, needs};
 /// `merge` applies an object's manifest once more, since keeping every result would take much room.
 pub fn find(
     target: &LoadedTarget,
-    plans: &[ResourcePlan],
+    plans: &[Arc<ResourcePlan>],
     survivors: &[Survivor],
     filters: &Filters,
     merge: impl Fn(&Pair) -> Result<Option<Value>>,

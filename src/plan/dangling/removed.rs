@@ -1,5 +1,7 @@
 //! The objects and the keys that a plan removes.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::apiserver::kinds::is_config;
@@ -57,7 +59,7 @@ pub struct Removal<'a> {
 }
 
 impl<'a> Removed<'a> {
-    pub fn by(plans: &'a [ResourcePlan]) -> Self {
+    pub fn by(plans: &'a [Arc<ResourcePlan>]) -> Self {
         let mut removed = Self::default();
         for plan in plans {
             let is_deleted = plan.action == Action::Delete && !comes_back(plan.resource.identity());

@@ -25,7 +25,7 @@ use crate::server::problem::Reply;
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Scope {
-    /// Strategy, versions, hash, merge and plan.
+    /// Strategy, versions, hash, merge, plan and validate.
     Decide,
     /// Watches, their history and the feed.
     Read,

@@ -29,7 +29,7 @@ pub fn find<'a>(review: &Review<'a>, policy: &Value, binding: &Value) -> Params<
         api_version: api_version.into(),
         kind: kind.into(),
         namespace: None,
-        name: String::new(),
+        name: "".into(),
     };
     let is_namespaced = review.candidate.schemas.scope_is_namespace(&of_kind);
     let named = text(&reference["namespace"]);

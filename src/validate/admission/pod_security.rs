@@ -3,7 +3,8 @@
 use super::pods::Holder;
 use crate::data::value::{Value, text};
 use crate::diagnostic::{RefusalCode, Result, WarningCode};
-use crate::validate::at::{At, Setting};
+use crate::validate::at::At;
+use crate::validate::findings::inspect;
 use crate::validate::syntax::{is_among, is_digits};
 use crate::validate::{Assessment, Candidate};
 use crate::warning::Warning;
@@ -140,25 +141,25 @@ pub fn namespace_labels(candidate: &Candidate) -> Result<Assessment> {
     if !candidate.resource.is("", "Namespace") {
         return Ok(Assessment::default());
     }
-    let setting = Setting::of(candidate);
-    for (key, label) in At::root(candidate.stored, &setting).path("metadata.labels").entries() {
-        let is_kept = candidate
-            .old
-            .is_some_and(|old| old.stored["metadata"]["labels"][key] == *label.value());
-        let demand = match key.strip_prefix(LABEL_PREFIX).filter(|_| !is_kept) {
-            Some("audit" | "enforce" | "warn") if Level::parse(label.text()).is_none() => {
-                "must be privileged, baseline or restricted"
-            }
-            Some("audit-version" | "enforce-version" | "warn-version")
-                if !label.is("latest") && parse_minor(label.text()).is_none() =>
-            {
-                "must be latest, or a version such as v1.30"
-            }
-            _ => continue,
-        };
-        label.refuse_value(RefusalCode::PodSecurity, demand);
-    }
-    setting.findings.explain(candidate.stored, candidate.kind.shape, candidate.redaction)
+    inspect(candidate, candidate.stored, |root| {
+        for (key, label) in root.path("metadata.labels").entries() {
+            let is_kept = candidate
+                .old
+                .is_some_and(|old| old.stored["metadata"]["labels"][key] == *label.value());
+            let demand = match key.strip_prefix(LABEL_PREFIX).filter(|_| !is_kept) {
+                Some("audit" | "enforce" | "warn") if Level::parse(label.text()).is_none() => {
+                    "must be privileged, baseline or restricted"
+                }
+                Some("audit-version" | "enforce-version" | "warn-version")
+                    if !label.is("latest") && parse_minor(label.text()).is_none() =>
+                {
+                    "must be latest, or a version such as v1.30"
+                }
+                _ => continue,
+            };
+            label.refuse_value(RefusalCode::PodSecurity, demand);
+        }
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -12,7 +12,8 @@ use crate::diagnostic::{Result, WarningCode};
 use crate::kube::Resource;
 use crate::kube::schema::Origin;
 use crate::redaction::Redaction;
-use crate::validate::at::{At, Setting};
+use crate::validate::at::At;
+use crate::validate::findings::inspect;
 use crate::validate::{Assessment, Candidate};
 
 /// A Pod, a claim or a workload, without the fields that the server drops.
@@ -25,12 +26,8 @@ pub struct Holder<'a> {
 
 impl Holder<'_> {
     /// Runs rules on the whole object. Their refusals are put down to `policy`.
-    pub fn judge(&self, policy: &str, rules: impl FnOnce(At)) -> Result<Assessment> {
-        let candidate = self.review.candidate;
-        let setting = Setting::of(candidate);
-        rules(At::root(self.object, &setting));
-        let mut found =
-            setting.findings.explain(self.object, candidate.kind.shape, candidate.redaction)?;
+    pub fn judge(&self, policy: &str, rules: impl Fn(At)) -> Result<Assessment> {
+        let mut found = inspect(self.review.candidate, self.object, rules)?;
         found.refusals.iter_mut().for_each(|refusal| refusal.policy = Some(policy.into()));
         Ok(found)
     }
@@ -159,7 +156,7 @@ fn with_pod(
     let resource = Resource {
         api_version: "v1".into(),
         kind: "Pod".into(),
-        name,
+        name: name.into(),
         ..workload.resource.clone()
     };
     // A `redact` rule's paths do not lead into the Pod, so all of it is hidden if anything is.

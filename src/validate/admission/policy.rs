@@ -206,7 +206,7 @@ impl<'a> Bound<'a> {
                 let request = self.review.operation.object();
                 let message = format!("The policy {} denies {request}: {message}", as_code(name));
                 let refusal = Refusal::new(RefusalCode::PolicyDenied, message);
-                found.refusals.push(Refusal { policy: Some(name.clone()), ..refusal });
+                found.refusals.push(Refusal { policy: Some(name.to_string()), ..refusal });
             } else if self.has_action("Warn") {
                 let verb = if self.doubt.is_some() { "may warn" } else { "warns" };
                 let message = format!("The policy {} {verb}: {message}", as_code(name));

@@ -130,7 +130,7 @@ fn request(review: &Review, api_version: &str) -> Value {
     let resource_in = |it| json!({"group": group, "version": version_of(it), "resource": plural});
     let mut request = json!({
         "dryRun": false,
-        "name": review.candidate.generated_name().unwrap_or_else(|| resource.name.clone()),
+        "name": review.candidate.generated_name().unwrap_or_else(|| resource.name.to_string()),
         "operation": review.operation.name(),
         "options": UNKNOWN,
         "uid": UNKNOWN,

@@ -12,7 +12,8 @@ pub(super) use keywords::check_default;
 pub(super) use node::declared_field;
 pub(super) use structure::embedded;
 
-use super::at::{At, Setting};
+use super::at::At;
+use super::findings::inspect;
 use super::syntax::field_path;
 use super::{Assessment, Candidate, Refusal};
 use crate::data::path::FieldPath;
@@ -64,33 +65,32 @@ fn judge(
 ) -> Result<Assessment> {
     let object = judged::new_object(candidate, &definition.schema);
     let old = judged::old_object(candidate, &definition.schema, &object);
-    let setting = Setting::of(candidate);
-    let root = Node::new(At::root(&object, &setting), &definition.schema, old.as_deref());
-    let mut flow = ControlFlow::Continue(());
-    if selection == Selection::All {
-        flow = keywords::check(root);
-        structure::embedded_resources(root);
-        structure::unique_items(root);
-        definition.crd.iter().for_each(|crd| replicas(root.at, crd));
-    }
-    if flow.is_continue() {
-        let is_old_unconverted =
-            old.as_ref().is_some_and(|old| old["apiVersion"] != object["apiVersion"])
-                && !candidate.kind.has_equal_versions;
-        let rules =
-            Rules { selection, may_quote: !candidate.has_hidden_values(), is_old_unconverted };
-        _ = rules.check(root);
-    }
-    setting.findings.explain(&object, candidate.kind.shape, candidate.redaction)
+    inspect(candidate, &object, |at| {
+        let root = Node::new(at, &definition.schema, old.as_deref());
+        let mut flow = ControlFlow::Continue(());
+        if selection == Selection::All {
+            flow = keywords::check(root);
+            structure::embedded_resources(root);
+            structure::unique_items(root);
+            definition.crd.iter().for_each(|crd| replicas(root.at, crd));
+        }
+        if flow.is_continue() {
+            let is_old_unconverted =
+                old.as_ref().is_some_and(|old| old["apiVersion"] != object["apiVersion"])
+                    && !candidate.kind.has_equal_versions;
+            let rules =
+                Rules { selection, may_quote: !candidate.has_hidden_values(), is_old_unconverted };
+            _ = rules.check(root);
+        }
+    })
 }
 
 /// The three-way merge keeps each member of a set once, but every deployer sends what is written.
 fn repeats_as_written(candidate: &Candidate, definition: &Definition) -> Result<Assessment> {
-    let (setting, old) = (Setting::of(candidate), candidate.old.map(|old| old.stored));
-    let manifest = Node::new(At::root(candidate.manifest, &setting), &definition.schema, old);
-    structure::unique_items(manifest);
-    let mut found =
-        setting.findings.explain(candidate.manifest, candidate.kind.shape, candidate.redaction)?;
+    let old = candidate.old.map(|old| old.stored);
+    let mut found = inspect(candidate, candidate.manifest, |manifest| {
+        structure::unique_items(Node::new(manifest, &definition.schema, old));
+    })?;
     let is_dropped =
         |path: &FieldPath| candidate.kind.has_status && path.after(&["status"]).is_some();
     found.refusals.retain(|refusal| !refusal.path.as_ref().is_some_and(is_dropped));

@@ -23,7 +23,8 @@ pub fn check(candidate: &Candidate, assessment: &mut Assessment) {
 
 pub fn unserved_kind(resource: &Resource, kind: Kind, schemas: &Schemas) -> Option<Refusal> {
     if let Some(served) = schemas.crd_versions(resource) {
-        return (!served.contains(&resource.api_version)).then(|| unserved_by_crd(served));
+        let is_served = served.iter().any(|version| *version == resource.api_version);
+        return (!is_served).then(|| unserved_by_crd(served));
     }
     // kubectl reads `/v1` as `v1`.
     let api_version = resource.api_version.strip_prefix('/').unwrap_or(&resource.api_version);

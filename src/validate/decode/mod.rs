@@ -11,7 +11,8 @@ use std::cell::Cell;
 pub use kind::unserved_kind;
 pub(super) use scalar::wrap_integers;
 
-use super::at::{At, Setting};
+use super::at::At;
+use super::findings::inspect;
 use super::{Assessment, Candidate};
 use crate::budget;
 use crate::data::value::Value;
@@ -24,26 +25,26 @@ use field::Surroundings;
 const HINTS: usize = 50;
 
 pub(super) fn check(candidate: &Candidate) -> Result<Assessment> {
-    let (manifest, shape) = (candidate.manifest, candidate.kind.shape);
-    let setting = Setting::of(candidate);
+    let mut assessment = inspect(candidate, candidate.manifest, |root| decode(root, candidate))?;
+    kind::check(candidate, &mut assessment);
+    Ok(assessment)
+}
+
+fn decode(root: At, candidate: &Candidate) {
+    let shape = candidate.kind.shape;
     let hints_left = Cell::new(HINTS);
     let decoder = Decoder {
         is_server_side: candidate.is_server_side,
         is_strict: true,
         hints_left: &hints_left,
     };
-    let root = At::root(manifest, &setting);
-    let metadata = root.field("metadata");
     if candidate.kind.origin == Origin::BuiltIn {
         decoder.value(root, shape, None);
     } else if let Some(schema) = candidate.crd_schema() {
         decoder.custom(root, Described { shape, parent: None, schema, keeps_unknown: false });
     } else {
-        decoder.value(metadata, shape.field("metadata"), None);
+        decoder.value(root.field("metadata"), shape.field("metadata"), None);
     }
-    let mut assessment = setting.findings.explain(manifest, shape, candidate.redaction)?;
-    kind::check(candidate, &mut assessment);
-    Ok(assessment)
 }
 
 #[derive(Clone, Copy)]

@@ -18,9 +18,11 @@ fn hash_request() -> String {
     json!({"resources": config_map("a", json!({"k": "é"}))}).to_string()
 }
 
-/// A plan whose targets all share the same files.
+/// A plan whose targets all share the same files. Each has its own namespace, so they share no work.
 fn fleet(running: Value, desired: Value, targets: usize) -> String {
-    let targets: Value = (0..targets).map(|n| json!({"name": format!("t{n}")})).collect();
+    let targets: Value = (0..targets)
+        .map(|n| json!({"name": format!("t{n}"), "namespace": format!("n{n}")}))
+        .collect();
     json!({"running": {"files": running}, "desired": {"files": desired}, "targets": targets})
         .to_string()
 }

@@ -1,4 +1,5 @@
 mod actions;
+mod alike;
 mod comment;
 mod outline;
 mod page;

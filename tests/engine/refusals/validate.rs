@@ -112,3 +112,40 @@ fn no_example_is_refused() {
     }
     assert!(accepted > 50, "{accepted}");
 }
+
+#[test]
+fn a_fault_is_refused_in_each_place_that_an_alias_or_a_default_copies_it_to() {
+    let pod = "\
+apiVersion: v1
+kind: Pod
+metadata: {name: a}
+spec:
+  containers:
+  - {name: a, image: a, resources: &wrong {limits: {cpu: '-1'}}}
+  - {name: b, image: b, resources: *wrong}
+";
+    let paths = each(&validate(pod.into(), json!({}))["refusals"], "path");
+    let expected = ["a", "b"].map(|name| {
+        ["limits", "requests"]
+            .map(|list| format!("spec.containers[name={name}].resources.{list}.cpu"))
+    });
+    assert_eq!(paths, expected.concat());
+}
+
+#[test]
+fn a_target_that_is_spread_over_threads_keeps_the_order_of_its_files() {
+    let padding = "x".repeat(2_000);
+    let file = |number: usize| {
+        let key = if number.is_multiple_of(7) { "no key" } else { "key" };
+        let text = format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: c{number}}}\ndata:\n  {key}: {padding}\n"
+        );
+        (format!("{number:03}.yaml"), text)
+    };
+    let answer =
+        post("/v1/validate", json!({"desired": {"files": Value::from_iter((0..700).map(file))}}))
+            .ok();
+    assert_eq!(answer["counts"], json!({"accepted": 600, "refused": 100, "unchecked": 0}));
+    let expected: Vec<_> = (0..700).step_by(7).map(|number| file(number).0).collect();
+    assert_eq!(each(&answer["refusals"], "file"), expected);
+}
