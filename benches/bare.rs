@@ -1,4 +1,4 @@
-//! The floor that `scripts/bench.py` holds the merge against: a route on the service's own stack
+//! What `scripts/bench.py` shows beside the merge: a route on the service's own stack
 //! that parses a merge request and writes its live object back.
 
 use std::io;

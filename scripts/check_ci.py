@@ -198,7 +198,8 @@ def lints(forge: Forge) -> None:
     workflows = forge.project / ".github/workflows"
     shutil.copytree(ROOT / ".github/workflows", workflows)
     shutil.copy(ROOT / "action.yml", forge.project)
-    examples = re.findall(r"```yaml\n(name: .*?)```", (ROOT / "docs/install.md").read_text(), re.S)
+    pages = "".join((ROOT / "docs" / page).read_text() for page in ("guide.md", "install.md"))
+    examples = re.findall(r"```yaml\n(name: .*?)```", pages, re.S)
     assert examples
     for number, example in enumerate(examples):
         (workflows / f"{number}.yml").write_text(re.sub(rf"{REPOSITORY}@\S+", "./", example))

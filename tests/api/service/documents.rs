@@ -111,3 +111,17 @@ fn every_route_under_v1_refuses_an_unknown_query_parameter() {
     }
     assert!(refused >= 12);
 }
+
+#[test]
+fn the_readmes_catch_is_a_real_one() {
+    let readme = page("README.md");
+    let example =
+        readme.split_once("```console\n$ driftgate ").unwrap().1.split("```").next().unwrap();
+    let (arguments, shown) = example.split_once('\n').unwrap();
+    let output = driftgate().current_dir(project("")).args(arguments.split(' ')).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let printed = String::from_utf8(output.stdout).unwrap();
+    for line in shown.lines().filter(|line| *line != "…") {
+        assert!(printed.lines().any(|it| it == line), "{line} is not in {printed}");
+    }
+}
