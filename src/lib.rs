@@ -16,6 +16,7 @@ mod fleet;
 mod hash;
 mod history;
 mod kube;
+mod locking;
 mod merge;
 mod plan;
 mod redaction;

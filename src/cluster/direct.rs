@@ -1,7 +1,7 @@
 //! Answers a plan's wants from the clusters themselves, as their snapshots would.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
@@ -13,6 +13,7 @@ use crate::diagnostic::{Error, ErrorCode, Result};
 use crate::filters::Filters;
 use crate::kube::schema::Schemas;
 use crate::kube::{Covers, Object};
+use crate::locking::Locking;
 use crate::snapshot::{
     CRD_KIND, ClusterRef, Clusters, Head, Origin, Snapshot, Want, is_churn, wants_met_by, withhold,
 };
@@ -54,7 +55,7 @@ impl Direct {
 impl Clusters for Direct {
     fn read(&self, cluster: ClusterRef, wants: &[Want]) -> Result<Snapshot> {
         let context = Some(cluster.name).filter(|_| !cluster.is_implied);
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.locked();
         let slot = sessions.entry(context.map(String::from)).or_default().clone();
         drop(sessions);
         let read = self.runtime.block_on(async {

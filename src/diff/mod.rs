@@ -86,10 +86,23 @@ pub fn changes_as(
     shape: Shape,
     redaction: &Redaction,
 ) -> Result<Vec<Change>> {
+    changes_with_details(reading, before, after, shape, redaction, |_, _| Vec::new())
+}
+
+/// The same, with each change followed by those that `details` finds inside it.
+pub fn changes_with_details(
+    reading: Reading,
+    before: &Value,
+    after: &Value,
+    shape: Shape,
+    redaction: &Redaction,
+    details: impl Fn(Difference, &PathBudget) -> Vec<Change>,
+) -> Result<Vec<Change>> {
     let (paths, mut changes) = (PathBudget::default(), Vec::new());
     let (before, after) = (redaction.screen(before), redaction.screen(after));
     each_difference(&before, &after, shape, reading, |difference| {
         changes.push(Change::new(difference, &paths));
+        changes.extend(details(difference, &paths));
     });
     paths.check()?;
     Ok(changes)

@@ -2,7 +2,7 @@
 //! last.
 
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
@@ -15,6 +15,7 @@ use crate::data::yaml::Repeats;
 use crate::diagnostic::limits::{MAX_TARGET_OBJECTS, MAX_VALUES, Tally};
 use crate::diagnostic::{Error, ErrorCode, Place, Result};
 use crate::kube::{Object, Original};
+use crate::locking::Locking;
 use crate::snapshot::{Head, Snapshot};
 
 /// The objects of one file, or of one reading of a snapshot.
@@ -84,7 +85,7 @@ impl<'a> Library<'a> {
                             unknown.insert(content.clone())
                         }
                     };
-                    known.lock().unwrap_or_else(PoisonError::into_inner).uses_left += 1;
+                    known.locked().uses_left += 1;
                 }
             }
         }
@@ -128,7 +129,7 @@ impl<'a> Library<'a> {
     }
 
     fn take(&self, side: Side, file: FileId) -> Result<Arc<Read>> {
-        let mut shared = self.shared[side][&file].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = self.shared[side][&file].locked();
         let objects = match shared.objects.take() {
             Some(objects) => objects,
             None => {

@@ -3,7 +3,7 @@
 //! The steps of the pass see a target only through a `Subject` and its `Contexts`. The two keys here
 //! hold all that those take from it. Where that cannot be said, nothing is shared.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
@@ -15,6 +15,7 @@ use crate::deployer::Deployer;
 use crate::fleet::{Autoscaling, LoadedTarget, Pair, Side};
 use crate::kube::Original;
 use crate::kube::schema::ClusterVersion;
+use crate::locking::Locking;
 
 /// What bears on every resource of a target.
 #[derive(PartialEq, Eq, Hash)]
@@ -96,7 +97,7 @@ impl<T> Precedents<T> {
         proposal: &Proposal,
     ) -> TargetPrecedents<'a, T> {
         let circumstances = Circumstances::of(target, contexts, proposal);
-        let by_case = circumstances.map(|key| lock(&self.0).entry(key).or_default().clone());
+        let by_case = circumstances.map(|key| self.0.locked().entry(key).or_default().clone());
         TargetPrecedents { target, by_case }
     }
 }
@@ -109,11 +110,7 @@ impl<T: Clone> TargetPrecedents<'_, T> {
         let case = Case::of(self.target, pair).filter(|case| case.running != case.desired);
         let Some(case) = case else { return work() };
         budget::make_room(0);
-        let precedent = lock(by_case).entry(case).or_default().clone();
+        let precedent = by_case.locked().entry(case).or_default().clone();
         precedent.get_or_init(work).clone()
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,6 @@
 //! Prometheus metrics. Every label has a fixed set of values, unless clusters are to be named.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use axum::http::{Method, StatusCode};
@@ -14,6 +14,7 @@ use prometheus_client::registry::{Metric, Registry};
 
 use super::App;
 use crate::history::Outcome;
+use crate::locking::Locking;
 use crate::plan::Plan;
 use crate::store::Taken;
 use crate::strategy::Strategy;
@@ -194,7 +195,7 @@ impl Metrics {
     }
 
     pub fn note_snapshots(&self, all: Vec<Taken>) {
-        *self.snapshots.lock().unwrap_or_else(PoisonError::into_inner) = all;
+        *self.snapshots.locked() = all;
     }
 
     fn set_snapshot_ages(&self, snapshots: &[Taken], names_clusters: bool) {
@@ -212,7 +213,7 @@ impl Metrics {
 
     pub fn encode(&self, app: &App) -> Result<String, std::fmt::Error> {
         // Held to the end, so that one scrape does not clear the ages that another is writing.
-        let snapshots = self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
+        let snapshots = self.snapshots.locked();
         self.set_snapshot_ages(&snapshots, app.settings.metrics_name_clusters);
         let (open, idle) = app.store.connections();
         self.connections.get_or_create(&[("state", "idle")]).set(idle as i64);

@@ -1,7 +1,7 @@
 //! The stored snapshots, as one caller's engines may read them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::extract::FromRequestParts;
@@ -15,6 +15,7 @@ use super::problem::{self, Reply};
 use crate::api::Problem;
 use crate::api::requests::Reach;
 use crate::diagnostic::{Error, ErrorCode, Result};
+use crate::locking::Locking;
 use crate::snapshot::{ClusterRef, Clusters, Snapshot, Want, is_name, no_snapshot};
 use crate::store::{Excerpt, StoreError};
 
@@ -57,7 +58,7 @@ impl FromRequestParts<Arc<App>> for Reach {
 
 impl CallersSnapshots {
     fn fetch(&self, cluster: &str, wants: &[Want], max_bytes: usize) -> Result<Option<Excerpt>> {
-        let outages = || self.app.outages.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let outages = || self.app.outages.0.locked();
         if outages().get(&self.tenant).is_some_and(|last| last.elapsed() < PAUSE_AFTER_OUTAGE) {
             return Err(problem::store_unavailable());
         }

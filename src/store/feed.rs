@@ -5,7 +5,7 @@
 //! are committed, under one lock for the tenant, which evaluations never take.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -22,6 +22,7 @@ use super::{
     Caller, Connection, MayUse, OPERATION_TIMEOUT, Store, StoreError, StoreResult, bad_cursor,
     in_time,
 };
+use crate::locking::Locking;
 
 /// Revisions given a place in one transaction.
 const PLACED_AT_ONCE: i64 = 2_000;
@@ -240,14 +241,7 @@ impl Store {
     }
 
     async fn recent_head(&self, tenant: &str) -> StoreResult<Head> {
-        let shared = self
-            .recent_heads
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(tenant.into())
-            .or_default()
-            .clone();
+        let shared = self.recent_heads.0.locked().entry(tenant.into()).or_default().clone();
         let mut recent = in_time(OPERATION_TIMEOUT, shared.lock()).await?;
         if let Some((_, head)) = recent.filter(|(read_at, _)| read_at.elapsed() < POLL_INTERVAL) {
             return Ok(head);

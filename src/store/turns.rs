@@ -4,11 +4,12 @@
 //! Callers queue here first, each among their own kind, where waiting holds no connection.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::history::WatchName;
+use crate::locking::Locking;
 
 /// On whose behalf an operation runs.
 #[derive(Clone, Copy)]
@@ -112,7 +113,7 @@ impl Turns {
     }
 
     fn queues(&self) -> MutexGuard<'_, HashMap<Queue, Line>> {
-        self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+        self.queues.locked()
     }
 }
 

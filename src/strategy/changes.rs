@@ -12,12 +12,12 @@ use crate::data::value::{Value, items, text};
 use crate::deployer::is_release;
 use crate::diagnostic::limits::Tally;
 use crate::diagnostic::{ReasonCode, Result, WarningCode};
-use crate::diff::{Change, Difference, Reading, each_difference};
+use crate::diff::{Change, Difference, Reading, changes_with_details};
 use crate::filters::with_ignored_from;
 use crate::fleet::Subject;
 use crate::kube::Image;
 use crate::kube::schema::{Origin, Shape};
-use crate::redaction::{ListNames, PathBudget, Redaction, Shown, Trail};
+use crate::redaction::{ListNames, PathBudget, Shown, Trail};
 use crate::warning::Warning;
 
 pub const NOT_A_WORKLOAD: &str = "What this runs changes, but it does not count as a workload. Name it in `workloads` to gate it.";
@@ -43,7 +43,9 @@ pub fn between_manifests(
     let compared_by = if subject.is_running_a_dump() { RuleSet::Standard } else { judge.rule_set };
     let before = as_compared(running, shape, compared_by)?;
     let after = as_compared(&desired, shape, compared_by)?;
-    let mut changes = differences(&before, &after, shape, &subject.redaction)?;
+    let images = |list: Difference, paths: &PathBudget| images_among_reordered(list, shape, paths);
+    let mut changes =
+        changes_with_details(Reading::Rollout, &before, &after, shape, &subject.redaction, images)?;
     // Fields come in alphabetical order, so a pull policy is right after its image, and `dedup_by`
     // gives the later of two neighbours first.
     changes.dedup_by(|policy, image| only_follows(policy, image));
@@ -183,26 +185,11 @@ fn only_follows(policy: &Change, image: &Change) -> bool {
         && is_default(&policy.after, &image.after)
 }
 
-fn differences(
-    before: &Value,
-    after: &Value,
-    shape: Shape,
-    redaction: &Redaction,
-) -> Result<Vec<Change>> {
-    let (paths, mut changes) = (PathBudget::default(), Vec::new());
-    let (before, after) = (redaction.screen(before), redaction.screen(after));
-    each_difference(&before, &after, shape, Reading::Rollout, |difference| {
-        changes.push(Change::new(difference, &paths));
-        if is_container_list(difference.trail) {
-            changes.extend(images_among_reordered(difference, shape, &paths));
-        }
-    });
-    paths.check()?;
-    Ok(changes)
-}
-
 /// Containers that change order are one change to their list, which must not hide a new image.
 fn images_among_reordered(list: Difference, shape: Shape, paths: &PathBudget) -> Vec<Change> {
+    if !is_container_list(list.trail) {
+        return Vec::new();
+    }
     let keyer = shape.pod_template().field("spec").field("containers").keyer();
     let (Some(old), Some(new), Some(keyer)) = (list.before, list.after, keyer) else {
         return Vec::new();

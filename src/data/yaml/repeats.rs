@@ -1,7 +1,7 @@
 //! The documents that several texts have word for word, each of which is parsed once.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use foldhash::HashMap;
 
@@ -9,6 +9,7 @@ use super::parser::{Allowance, Parsed, Parser};
 use super::split;
 use crate::budget;
 use crate::data::value::Value;
+use crate::locking::Locking;
 
 /// What stands between two `---` lines.
 #[derive(Clone)]
@@ -65,7 +66,7 @@ impl<'a> Repeats<'a> {
         let Some(repeat) = self.0.get(&text[range.clone()]) else {
             return parse(text, range, allowance);
         };
-        let mut kept = repeat.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = repeat.kept.locked();
         let section = match kept.section.take() {
             Some(section) if let Some(left) = allowance.less(section.spent) => {
                 *allowance = left;

@@ -1,7 +1,7 @@
 //! An issuer that publishes its keys, and the last ones that it gave.
 
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -11,6 +11,7 @@ use serde_json::Value;
 use url::{Host, Url};
 
 use super::keys::KeySet;
+use crate::locking::Locking;
 use crate::web;
 
 /// How long a key that the issuer has withdrawn may still be taken.
@@ -52,7 +53,7 @@ impl Issuer {
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        self.known.locked()
     }
 
     /// None if no fetch has worked yet.

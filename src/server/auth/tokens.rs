@@ -13,6 +13,7 @@ use crate::api::{Problem, envelope};
 use crate::data::yaml;
 use crate::diagnostic::{ErrorCode, Place};
 use crate::hash::sha256_hex;
+use crate::locking::Locking;
 use crate::server::problem::Reply;
 
 pub struct Tokens {
@@ -62,7 +63,7 @@ impl Tokens {
     /// How many entries there now are, if a file changed or `force` is set. On an error the old
     /// ones stay.
     pub fn reload(&self, force: bool) -> Result<Option<usize>, String> {
-        let mut files = self.last_read.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = self.last_read.locked();
         if !force && !files.have_changed() {
             return Ok(None);
         }

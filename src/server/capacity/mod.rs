@@ -13,7 +13,7 @@ mod stock;
 mod turn;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use attempts::{Halt, answer};
@@ -23,6 +23,7 @@ pub use share::{SMALL_TRANSIT_BYTES, Share};
 pub use turn::Turn;
 
 use crate::diagnostic::{Error, ErrorCode};
+use crate::locking::Locking;
 use pool::Supply;
 
 #[derive(Clone, Copy)]
@@ -82,14 +83,14 @@ impl Capacity {
     }
 
     pub fn share_of(&self, tenant: &Arc<str>) -> Arc<Share> {
-        let mut shares = self.shares.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shares = self.shares.locked();
         let share = shares.entry(tenant.clone());
         share.or_insert_with(|| Share::new(&self.supplies, self.limits).into()).clone()
     }
 
     pub fn load(&self) -> Load {
         let mut load = Load::default();
-        for share in self.shares.lock().unwrap_or_else(PoisonError::into_inner).values() {
+        for share in self.shares.locked().values() {
             share.add_load_to(&mut load);
         }
         load

@@ -4,9 +4,11 @@
 //! Newcomers follow in order of arrival, and those behind cannot pass with smaller wants. A semaphore
 //! would not do: it hands all that is free to the first who waits.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use tokio::sync::Notify;
+
+use crate::locking::Locking;
 
 pub(super) struct Stock {
     size: usize,
@@ -76,7 +78,7 @@ impl Stock {
     }
 
     fn level(&self) -> MutexGuard<'_, Level> {
-        self.level.lock().unwrap_or_else(PoisonError::into_inner)
+        self.level.locked()
     }
 
     fn change(&self, change: impl FnOnce(&mut Level)) {

@@ -1,6 +1,6 @@
 //! One attempt at a request's work: what it has been given, and when it has to stop.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use axum::response::Response;
@@ -11,6 +11,7 @@ use super::share::{Seat, Share};
 use super::{Halt, Hold, overloaded};
 use crate::budget::{Budget, Overseer, Stopped, Text};
 use crate::diagnostic::limits;
+use crate::locking::Locking;
 use crate::server::problem::{self, Reply};
 use crate::server::respond::Written;
 use crate::store::Room;
@@ -185,7 +186,7 @@ impl State {
 
 impl Grant {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.locked()
     }
 
     fn count<T>(&self, budget: &Budget, work: impl FnOnce() -> T) -> Result<T, Stopped> {

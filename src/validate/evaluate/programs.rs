@@ -1,11 +1,12 @@
 //! The expressions and patterns of one request, each compiled when it is first needed.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
 use super::rewrite::{self, Program};
+use crate::locking::Locking;
 use crate::validate::expression::parse;
 use crate::validate::pattern::{Alphabet, Pattern, Unusable};
 
@@ -53,7 +54,7 @@ impl Programs {
 }
 
 fn once<T: Clone>(known: &BySource<T>, source: &str, compile: impl FnOnce() -> T) -> T {
-    let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = known.locked();
     if let Some(compiled) = known.get(source) {
         return compiled.clone();
     }
