@@ -23,7 +23,7 @@ const BYTES_BETWEEN_CHECKS: isize = 64 << 10;
 const STEPS_BETWEEN_CHECKS: u32 = 4_096;
 /// About what rounding up to the allocator's sizes adds to each allocation.
 const BYTES_PER_ALLOCATION: isize = 8;
-/// Each thread works on a target of its own, so more of them take more memory.
+/// Each thread has its own work in memory, so more of them take more.
 const MAX_THREADS: usize = 8;
 
 /// The work may not go on. Its overseer knows why.
@@ -236,6 +236,7 @@ pub fn try_map_on_threads<I: Sync, T: Send, E: Send>(
             let Some(item) = items.get(position) else { break };
             let outcome = work(item);
             has_failed.fetch_or(outcome.is_err(), Relaxed);
+            make_room_in(&outcomes, 1);
             outcomes.push((position, outcome));
         }
         outcomes

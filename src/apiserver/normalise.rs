@@ -123,7 +123,11 @@ impl Normaliser {
         let known = if has_parts { &known_map[name] } else { &Value::Null };
         let changed = match map.named_field(name) {
             Some(field) if is_absent(value, field) => return Ok(Edit::Remove),
-            Some(field) => self.value(value, known, field)?,
+            Some(field) => match self.value(value, known, field)? {
+                // Otherwise a second normalising would change it again.
+                Some(changed) if is_absent(&changed, field) => return Ok(Edit::Remove),
+                changed => changed,
+            },
             None if map.storage().prunes_unknown => return Ok(Edit::Remove),
             None if !map.is_collection() => {
                 let is_dropped = value.is_null() && map.storage().is_typed;

@@ -51,7 +51,7 @@ use crate::warning::Warning;
 use cluster::Reading;
 use library::Library;
 
-/// From this size on, summed over the targets, it pays to spread them over the cores.
+/// From this size on, it pays to spread the work over the cores.
 const PARALLEL_BYTES: usize = 1 << 20;
 /// Of the targets that are worked on at once, so that more cores cannot put a request over its budget.
 const LOADED_BYTES: usize = 16 << 20;
@@ -96,6 +96,15 @@ impl Fleet {
     /// About the bytes of all its files.
     pub fn weight(&self) -> usize {
         self.sides.iter().map(Files::weight).sum()
+    }
+
+    /// The same, with a file counted once for each target that has it.
+    fn weight_of_targets(&self) -> usize {
+        self.targets.iter().map(|target| target.weight).sum()
+    }
+
+    pub fn is_spread_over_threads(&self) -> bool {
+        self.weight_of_targets() > PARALLEL_BYTES
     }
 
     /// Whether the request says what the clusters hold now.
@@ -146,18 +155,19 @@ impl Fleet {
     pub fn map_targets<T: Send>(
         &self,
         needs: Needs,
+        most_threads: usize,
         work: impl Fn(LoadedTarget) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let weight = self.targets.iter().map(|target| target.weight).sum();
+        let weight = self.weight_of_targets();
         budget::expect_text(Text { distinct: self.weight().min(weight), with_repeats: weight });
         let library = Library::new(&self.sides, &self.targets)?;
-        let threads = if weight > PARALLEL_BYTES {
+        let threads = if self.is_spread_over_threads() {
             let largest = self.targets.iter().map(|target| target.weight).max().unwrap_or(weight);
-            budget::threads_for_a_request().min(LOADED_BYTES / largest).min(self.targets.len())
+            most_threads.min(LOADED_BYTES / largest).min(self.targets.len())
         } else {
             1
         };
-        let threads_for_each = budget::threads_for_a_request() / threads.max(1);
+        let threads_for_each = most_threads / threads.max(1);
         let load_and_work = |target: &Target| {
             let own_threads = if target.weight > PARALLEL_BYTES { threads_for_each } else { 1 };
             let mut parsed = library.objects_of(target, own_threads)?;

@@ -28,7 +28,7 @@ pub struct Object {
     pub list_positions: Vec<usize>,
     /// Its name is a `generateName`, so it is like no other object.
     pub has_generated_name: bool,
-    /// None unless the request reads this very object more than once.
+    /// None unless the request reads this very object more than once. It vouches for `value`.
     pub original: Option<Original>,
 }
 

@@ -25,6 +25,7 @@ use crate::merge::{Applied, Apply, Mode, Unknowns};
 use crate::validate::{Assessment, Old};
 use crate::warning::Warning;
 
+#[derive(Clone, Copy)]
 pub struct Applier<'a> {
     pub options: &'a ApplyOptions,
     pub gates: &'a Gates,

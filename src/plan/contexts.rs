@@ -17,6 +17,7 @@ use crate::merge::has_text;
 use crate::snapshot::has_withheld;
 use crate::validate::{ADMISSION_GROUP, Context, Known, POLICY, bears_on_admission};
 
+/// What these take from their target has to be compared in `alike.rs`.
 pub struct Contexts<'a> {
     /// Verdicts go by this one.
     pub after: Context<'a>,

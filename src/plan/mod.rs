@@ -37,6 +37,7 @@ pub use violations::{FailOn, Gates, Violation};
 
 use foldhash::HashSet;
 
+use crate::budget;
 use crate::diagnostic::{Result, WarningCode};
 use crate::filters::Filters;
 use crate::fleet::{Fleet, Stamp};
@@ -55,6 +56,19 @@ pub struct Proposal {
     pub context: SharedContext,
     pub rule_set: RuleSet,
     pub commit_message: Option<String>,
+}
+
+impl Proposal {
+    /// `work` is told how many threads it may use. Patterns are compiled as they are first needed, up
+    /// to a limit, so past that limit only a single thread checks the same objects each time.
+    fn repeatably<T>(&self, work: impl Fn(usize) -> Result<T>) -> Result<T> {
+        let made = work(budget::threads_for_a_request());
+        if !self.fleet.is_spread_over_threads() || !self.context.forget_patterns_if_spent() {
+            return made;
+        }
+        drop(made);
+        work(1)
+    }
 }
 
 /// The strategy, which goes by the manifests alone.

@@ -73,6 +73,10 @@ struct TargetFindings {
 }
 
 pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
+    proposal.repeatably(|threads| run_on(threads, proposal, applier))
+}
+
+fn run_on(threads: usize, proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFindings> {
     let Proposal { fleet, filters, rule_set, commit_message, .. } = proposal;
     // Files that many targets share make an answer that is many times its request.
     let answer = Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
@@ -86,7 +90,7 @@ pub fn run(proposal: &Proposal, applier: Option<Applier>) -> Result<FleetFinding
     let pass = Pass { proposal, judge, planning, applier, answer, precedents: Precedents::new() };
 
     let needs = Needs { context: &proposal.context, hand_made: pass.lists_unmanaged() };
-    let found = fleet.map_targets(needs, |target| pass.target(&target))?;
+    let found = fleet.map_targets(needs, threads, |target| pass.target(&target))?;
     let named_workloads =
         found.iter().flat_map(|target| &target.named_workloads).copied().collect();
     pass.judge.require_named_workloads(&named_workloads)?;

@@ -21,8 +21,6 @@ use crate::merge::Apply;
 use crate::validate::{Assessment, Refusal};
 use crate::warning::Warning;
 
-const BATCHES_PER_THREAD: usize = 32;
-
 /// What the API server would say to the creation of each object.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Validation {
@@ -62,12 +60,16 @@ pub struct ObjectRefusal {
 }
 
 pub fn validate(proposal: &Proposal, options: &ApplyOptions) -> Result<Validation> {
+    proposal.repeatably(|threads| validate_on(threads, proposal, options))
+}
+
+fn validate_on(threads: usize, proposal: &Proposal, options: &ApplyOptions) -> Result<Validation> {
     let Proposal { fleet, filters, .. } = proposal;
     let answer = &Tally::new("values in the answer", MAX_ANSWER_VALUES + fleet.weight() / 4);
     let validator = Validator { proposal, options, answer };
     let mut all = Validation::default();
     let needs = Needs { context: &proposal.context, hand_made: false };
-    for found in fleet.map_targets(needs, |target| validator.target(&target))? {
+    for found in fleet.map_targets(needs, threads, |target| validator.target(&target))? {
         all.targets += 1;
         all.append(found);
     }
@@ -83,6 +85,12 @@ struct Validator<'a> {
     answer: &'a Tally,
 }
 
+/// What is found in one object. Its refusals have no file or line yet.
+struct Outcome {
+    assessment: Assessment,
+    has_schema: bool,
+}
+
 impl Validator<'_> {
     fn target(&self, loaded: &LoadedTarget) -> Result<Validation> {
         let name = &loaded.target.name;
@@ -91,38 +99,37 @@ impl Validator<'_> {
         found.warnings.extend(coverage::unread_context(loaded).map(|it| it.in_target(name)));
         let applier = Applier { options: self.options, gates: &Gates::default() };
         let contexts = Contexts::of(loaded, self.proposal, &applier);
-        // Objects differ much in cost, so each thread gets several batches.
-        let batch_count = if loaded.threads > 1 { BATCHES_PER_THREAD * loaded.threads } else { 1 };
-        let batches: Vec<&[Pair]> =
-            loaded.pairs.chunks(loaded.pairs.len().div_ceil(batch_count).max(1)).collect();
-        let validate = |pairs: &&[Pair]| self.batch(loaded, pairs, &contexts);
-        for in_batch in budget::try_map_on_threads(&batches, loaded.threads, validate)? {
-            found.append(in_batch);
+        // This only stops the work early. The answer is counted below, with the names of its files.
+        let so_far = self.answer.for_part();
+        let outcomes = budget::try_map_on_threads(&loaded.pairs, loaded.threads, |pair| {
+            let outcome = self.object(loaded, pair, &contexts);
+            let outcome = outcome.map_err(|error| in_resource(error, name, &pair.resource))?;
+            let size = |it: &Outcome| size_of_answer(&it.assessment, name, &pair.resource);
+            so_far.add(outcome.as_ref().map_or(0, size)).map(|()| outcome)
+        })?;
+        let mut locator = Locator::default();
+        for (pair, outcome) in loaded.pairs.iter().zip(outcomes) {
+            let Some(mut outcome) = outcome else { continue };
+            locator.locate(&mut outcome.assessment.refusals, loaded, pair);
+            self.answer.add(size_of_answer(&outcome.assessment, name, &pair.resource))?;
+            found.add(name, &pair.resource, outcome);
         }
         Ok(found)
     }
 
-    fn batch(
+    /// None for one that its deployer does not send.
+    fn object(
         &self,
         loaded: &LoadedTarget,
-        pairs: &[Pair],
+        pair: &Pair,
         contexts: &Contexts,
-    ) -> Result<Validation> {
-        let name = &loaded.target.name;
-        let (mut found, mut locator) = (Validation::default(), Locator::default());
-        for pair in pairs {
-            budget::check();
-            let blame = |error| in_resource(error, name, &pair.resource);
-            let subject = Subject::new(loaded, pair, &self.proposal.filters).map_err(blame)?;
-            let Some(subject) = subject.filter(|it| it.handling != Handling::LeftOut) else {
-                continue;
-            };
-            let mut assessment = self.creation(&subject, contexts).map_err(blame)?;
-            locator.locate(&mut assessment.refusals, loaded, pair);
-            self.answer.add(size_of_answer(&assessment, name, &subject))?;
-            found.add(name, &subject, assessment);
-        }
-        Ok(found)
+    ) -> Result<Option<Outcome>> {
+        let subject = Subject::new(loaded, pair, &self.proposal.filters)?;
+        let Some(subject) = subject.filter(|it| it.handling != Handling::LeftOut) else {
+            return Ok(None);
+        };
+        let assessment = self.creation(&subject, contexts)?;
+        Ok(Some(Outcome { assessment, has_schema: subject.kind.origin != Origin::Unknown }))
     }
 
     fn creation(&self, subject: &Subject, contexts: &Contexts) -> Result<Assessment> {
@@ -157,8 +164,8 @@ impl Validator<'_> {
 }
 
 /// Each refusal repeats the names of its object and its target.
-fn size_of_answer(assessment: &Assessment, target: &str, subject: &Subject) -> usize {
-    let names = (subject.resource.name.len() + target.len()) / 64;
+fn size_of_answer(assessment: &Assessment, target: &str, resource: &Resource) -> usize {
+    let names = (resource.name.len() + target.len()) / 64;
     let refusals = assessment.refusals.iter().map(|refusal| refusal.size() + names);
     refusals.chain(assessment.warnings.iter().map(|warning| 1 + warning.size() + names)).sum()
 }
@@ -174,18 +181,17 @@ impl Validation {
         self.warnings.append(&mut more.warnings);
     }
 
-    fn add(&mut self, target: &str, subject: &Subject, assessment: Assessment) {
-        let Assessment { refusals, mut warnings, .. } = assessment;
+    fn add(&mut self, target: &str, resource: &Resource, outcome: Outcome) {
+        let Assessment { refusals, mut warnings, .. } = outcome.assessment;
         if !refusals.is_empty() {
             self.counts.refused += 1;
-        } else if subject.kind.origin == Origin::Unknown {
+        } else if !outcome.has_schema {
             self.counts.unchecked += 1;
             let message = "No schema is known for this kind, so only its metadata is checked.";
             warnings.push(Warning::new(WarningCode::NoSchema, message));
         } else {
             self.counts.accepted += 1;
         }
-        let resource = subject.resource;
         for refusal in refusals {
             budget::make_room_in(&self.refusals, 1);
             let (target, resource) = (target.into(), resource.clone());

@@ -61,7 +61,8 @@ impl Findings {
     }
 }
 
-/// Runs rules on one version of the candidate, and explains what they find.
+/// Runs rules on one version of the candidate, and explains what they find. They may be run on a copy
+/// too, so they must reach the object only through the cursor that they are given.
 pub(super) fn inspect(
     candidate: &Candidate,
     object: &Value,

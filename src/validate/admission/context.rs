@@ -65,6 +65,11 @@ impl SharedContext {
         }
         Ok(shared)
     }
+
+    /// Tells whether the compiled patterns had passed their limit.
+    pub fn forget_patterns_if_spent(&self) -> bool {
+        self.programs.forget_patterns_if_spent()
+    }
 }
 
 /// The shared context, under what one target adds, changes and removes.

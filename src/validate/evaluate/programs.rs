@@ -34,6 +34,17 @@ impl Programs {
         once(&self.0.expressions, source, compile)
     }
 
+    pub(in crate::validate) fn forget_patterns_if_spent(&self) -> bool {
+        let Compiled { ascii_patterns, patterns, pattern_bytes, .. } = &*self.0;
+        let is_spent = pattern_bytes.load(Relaxed) > MAX_PATTERN_BYTES;
+        if is_spent {
+            ascii_patterns.locked().clear();
+            patterns.locked().clear();
+            pattern_bytes.store(0, Relaxed);
+        }
+        is_spent
+    }
+
     /// For a search through this text.
     pub(super) fn pattern(&self, source: &str, text: &str) -> Result<Arc<Pattern>, Unusable> {
         let Compiled { ascii_patterns, patterns, pattern_bytes, .. } = &*self.0;

@@ -282,3 +282,19 @@ fn a_hand_edit_under_an_empty_key_is_drift() {
     assert_eq!(each(&first(&answer)["drift"], "path"), [r#"spec[""]"#]);
     assert_eq!(each(&first(&answer)["conflicts"], "reason"), ["Modified"]);
 }
+
+#[test]
+fn a_bundle_of_nothing_but_line_breaks_is_no_bundle() {
+    let with_bundle = |bundle: Value| {
+        let client = json!({"url": "https://hook.example/", "caBundle": bundle});
+        let webhook = json!({"name": "a.hook.example", "admissionReviewVersions": ["v1"], "sideEffects": "None", "clientConfig": client});
+        let kind = "ValidatingWebhookConfiguration";
+        json!({"manifests": object("admissionregistration.k8s.io/v1", kind, "a", json!({"webhooks": [webhook]}))})
+    };
+    for (running, desired) in
+        [(json!("\n"), json!("")), (json!(""), json!("\n")), (json!(null), json!("\r\n"))]
+    {
+        let request = json!({"running": with_bundle(running), "desired": with_bundle(desired)});
+        assert_eq!(post("/v1/plan", request).ok()["changed"], false);
+    }
+}

@@ -149,3 +149,47 @@ fn a_target_that_is_spread_over_threads_keeps_the_order_of_its_files() {
     let expected: Vec<_> = (0..700).step_by(7).map(|number| file(number).0).collect();
     assert_eq!(each(&answer["refusals"], "file"), expected);
 }
+
+#[test]
+fn patterns_past_their_limit_hide_no_earlier_refusal_on_any_thread() {
+    let heavy_fields = || (0..90).map(|number| format!("h{number}"));
+    let heavy = |name: String| {
+        let pattern = format!("é|{name}{}", r"\p{Ogham}".repeat(60));
+        (name, json!({"type": "string", "pattern": pattern}))
+    };
+    let slow_rule = json!({"rule": "self.all(a, self.all(b, a + b >= 0))"});
+    let properties = with(
+        heavy_fields().map(heavy).collect(),
+        json!({
+            "word": {"type": "string", "pattern": "^[a-z]+$"},
+            "slow": {"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": [slow_rule]},
+        }),
+    );
+    let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": properties}}});
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "widgets.shop.example",
+        json!({"spec": {
+            "group": "shop.example", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
+        }}),
+    );
+    let widget =
+        |name, spec: Value| object("shop.example/v1", "Widget", name, json!({"spec": spec}));
+    let padding = |name| config_map(name, json!({"a": "x".repeat(600_000)}));
+    // Each target is on a thread of its own, and the second reaches the limit while the first is busy.
+    let first = [
+        widget("slow", json!({"slow": Vec::from_iter(0..250)})),
+        widget("bad", json!({"word": "BAD"})),
+        padding("a"),
+    ];
+    let second = [widget("heavy", heavy_fields().map(|name| (name, "é")).collect()), padding("b")];
+    let text = |objects: &[Value]| objects.iter().map(Value::to_string).collect::<String>();
+    let files = json!({"a/all.json": text(&first), "b/all.json": text(&second)});
+    let answer =
+        post("/v1/validate", json!({"desired": {"files": files}, "targetsFrom": "*", "crds": crd}))
+            .ok();
+    assert_eq!(each(&answer["refusals"], "path"), ["spec.word"]);
+    assert!(each(&answer["warnings"], "code").contains(&"NotChecked".into()));
+}
