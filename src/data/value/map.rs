@@ -31,7 +31,6 @@ pub enum Edit {
 }
 
 /// The entries of a map to be, in any order. Of those with one key, the last wins.
-#[derive(Default)]
 pub struct Entries(EcoVec<Entry>);
 
 impl Entries {

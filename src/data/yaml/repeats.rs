@@ -45,7 +45,9 @@ impl<'a> Repeats<'a> {
         for text in texts {
             let ranges = split(text).unwrap_or_default().into_iter();
             for section in ranges.filter_map(|range| text.get(range)) {
-                budget::make_room(0);
+                // Growing doubles the table in one step.
+                let growth = if uses.len() == uses.capacity() { 2 * uses.len() } else { 0 };
+                budget::make_room(growth * size_of::<(&str, usize)>());
                 *uses.entry(section).or_default() += 1;
             }
         }
