@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use crate::fleet::Stamp;
 use crate::kube::Resource;
+use crate::locking::Locking;
 use crate::plan::{self, Counts, Decision, ResourcePlan};
 use crate::strategy::{Reason, Strategy, Verdict, Version, overall_strategy, overall_summary};
 use crate::warning::Warning;
@@ -110,7 +111,7 @@ impl<T> WrittenOnce<T> {
 
 impl<T: Serialize> Serialize for WrittenOnce<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let items = self.0.lock().ok().and_then(|mut items| items.take());
+        let items = self.0.locked().take();
         serializer.collect_seq(items.ok_or_else(|| S::Error::custom("the list has been written"))?)
     }
 }

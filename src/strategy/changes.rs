@@ -1,6 +1,5 @@
 //! The reasons of an object that both sides have: what changed in it, and what kind of change each is.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::judge::Standing;
@@ -74,12 +73,10 @@ pub fn between_manifests(
 }
 
 /// PipeCD compares manifests without the server's defaults, so spelling one out is a change to it.
-fn as_compared<'a>(body: &'a Body, shape: Shape, rule_set: RuleSet) -> Result<Cow<'a, Value>> {
+fn as_compared(body: &Body, shape: Shape, rule_set: RuleSet) -> Result<Value> {
     match rule_set {
-        RuleSet::Standard => Ok(Cow::Borrowed(&body.stored)),
-        RuleSet::Pipecd => {
-            normalised(&body.sent, &Value::Null, shape, Fidelity::WithoutDefaults).map(Cow::Owned)
-        }
+        RuleSet::Standard => Ok(body.stored.clone()),
+        RuleSet::Pipecd => normalised(&body.sent, &Value::Null, shape, Fidelity::WithoutDefaults),
     }
 }
 

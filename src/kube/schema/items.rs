@@ -9,9 +9,6 @@ use super::Shape;
 use super::node::List;
 use crate::data::value::Value;
 
-/// Up to this many items, looking at each is quicker than building a table.
-const SHORT: usize = 4;
-
 /// Identifies items by their key fields or, in a set, by themselves.
 #[derive(Clone, Copy)]
 pub struct Keyer<'a> {
@@ -118,14 +115,6 @@ impl<'a> Keyer<'a> {
         partners.extend((0..aligned).map(Some));
         if aligned == left.len() || aligned == right.len() {
             partners.resize(left.len(), None);
-        } else if left.len().max(right.len()) - aligned <= SHORT {
-            for item in &left[aligned..] {
-                let is_partner = |&at: &usize| {
-                    self.key(&right[at]) == self.key(item)
-                        && !partners[aligned..].contains(&Some(at))
-                };
-                partners.push((aligned..right.len()).find(is_partner));
-            }
         } else {
             let mut index = self.index(&right[aligned..]);
             let mut partner = |item| Some(aligned + index.get_mut(&self.key(item))?.pop()?);
@@ -160,6 +149,8 @@ impl<'a> Repeats<'a> {
     }
 
     pub fn is_repeated(&self, position: usize) -> bool {
+        // Up to here, counting is quicker than building a table.
+        const SHORT: usize = 4;
         if self.items.len().max(self.others.len()) <= SHORT {
             let key = self.keyer.key(&self.items[position]);
             let count =
